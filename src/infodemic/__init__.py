@@ -1,0 +1,26 @@
+"""Detect misinformation on a new topic before that topic has labels."""
+
+from importlib.metadata import version
+
+from infodemic.api import datasets
+from infodemic.api.fitting import adapt, train
+from infodemic.api.scoring import evaluate, load, score
+from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError
+from infodemic.evaluation.summary import Evaluation
+from infodemic.models.detector import Detector
+
+__version__ = version("infodemic")
+__all__ = [
+    "CollapseError",
+    "Detector",
+    "Evaluation",
+    "InfodemicError",
+    "InputError",
+    "ModelError",
+    "adapt",
+    "datasets",
+    "evaluate",
+    "load",
+    "score",
+    "train",
+]

@@ -1,0 +1,3 @@
+from infodemic.cli.main import main
+
+main()

@@ -1,0 +1,120 @@
+"""The commands."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from infodemic.api import datasets, fitting, scoring
+from infodemic.cli import display
+from infodemic.cli.options import with_options
+from infodemic.methods import DEFAULT, methods_for
+
+app = typer.Typer(
+    help="Find what to review first on a new topic, before it has labels. It judges text, not facts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+datasets_app = typer.Typer(help="List or download the public corpora.", no_args_is_help=True)
+app.add_typer(datasets_app, name="datasets")
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A run folder, or its model/.")]
+File = Annotated[str, typer.Argument(metavar="FILE", help="A file, or a corpus such as constraint:test.")]
+RunOut = Annotated[Path, typer.Option("--out", metavar="DIR", help="The run folder to write.")]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of settings. Options win over it.")]
+Budget = Annotated[int | None, typer.Option(metavar="N", help="Flag the N highest posts, whatever the threshold.")]
+Device = Annotated[str, typer.Option(help="Where to run: auto, cpu, cuda or mps.")]
+DataDir = Annotated[Path | None, typer.Option(help="The folder that holds the public corpora.")]
+
+
+@app.command()
+@with_options("adapt")
+def adapt(
+    target: Annotated[str, typer.Option(metavar="FILE", help="Posts on the new topic. Its labels are never read.")],
+    out: RunOut,
+    source: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Labelled posts on an older topic. Repeat for several."),
+    ] = None,
+    labels: Annotated[str | None, typer.Option(metavar="FILE", help="Labelled posts on the new topic.")] = None,
+    labels_random: Annotated[bool, typer.Option("--labels-random", help="The labels are a random sample.")] = False,
+    method: Annotated[str | None, typer.Option(help=f"{', '.join(methods_for('adapt'))}. Default: {DEFAULT}.")] = None,
+    from_model: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="MODEL", help="Start from a detector fine-tuned on the source."),
+    ] = None,
+    budget: Budget = None,
+    config: Config = None,
+    **settings: Any,
+) -> None:
+    """Make a detector for a new topic, and a queue of its posts to review."""
+    detector = fitting.adapt(
+        target,
+        source,
+        labels,
+        out,
+        method=method,
+        from_model=from_model,
+        labels_random=labels_random,
+        budget=budget,
+        config=config,
+        **settings,
+    )
+    display.show_run(detector.card, out)
+
+
+@app.command()
+@with_options("train")
+def train(
+    file: File,
+    out: RunOut,
+    method: Annotated[str | None, typer.Option(help=f"{', '.join(methods_for('train'))}. Default: {DEFAULT}.")] = None,
+    config: Config = None,
+    **settings: Any,
+) -> None:
+    """Make a detector from labelled posts."""
+    display.show_run(fitting.train(file, out, method=method, config=config, **settings).card, out)
+
+
+@app.command()
+@with_options()
+def score(
+    model: Model,
+    file: File,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write. Its extension chooses the format.")],
+    budget: Budget = None,
+    device: Device = "auto",
+    **options: Any,
+) -> None:
+    """Write each row with its misinfo_score and misinfo_flag."""
+    scoring.score(model, file, out, budget=budget, device=device, **options)
+
+
+@app.command()
+@with_options()
+def evaluate(
+    model: Model,
+    file: File,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    device: Device = "auto",
+    **options: Any,
+) -> None:
+    """Measure a detector on labelled posts."""
+    display.show_evaluation(scoring.evaluate(model, file, device=device, **options), as_json)
+
+
+@datasets_app.command("list")
+def list_datasets(data_dir: DataDir = None) -> None:
+    """Show each corpus's splits, or how to get it."""
+    display.show_corpora(datasets.available(data_dir))
+
+
+@datasets_app.command()
+def fetch(
+    names: Annotated[list[str] | None, typer.Argument(help="Default: all that can be downloaded.")] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Download corpora and check them, and say how to get the rest."""
+    for folder in datasets.fetch(names or (), data_dir):
+        print(folder)

@@ -1,0 +1,86 @@
+"""Results, as text for a terminal. Users' text is never read as markup or as control codes."""
+
+import json
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from infodemic.api.datasets import Status
+from infodemic.evaluation.summary import Evaluation
+from infodemic.models.manifest import Card
+
+_TITLES = {"macro_f1": "macro F1", "auroc": "AUROC", "misinfo_f1": "misinfo F1", "reliable_f1": "reliable F1"}
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def show_table(header: list[str], rows: list[list[str]]) -> None:
+    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console().print(table)
+
+
+def show_evaluation(result: Evaluation, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+        return
+    print(f"{result.posts:,} posts, {result.misinfo_posts:,} of them misinformation.")
+    if result.skipped_rows:
+        print(f"Left out for having no text or no label: {result.skipped_rows:,} rows.")
+    flattered = " They make the figures look better than they are." if result.seen_in_training else ""
+    print(f"{result.seen_in_training:,} of the posts were also in the training labels.{flattered}\n")
+    show_table(
+        ["metric", "value", "95% interval", f"always {result.constant_answer}"],
+        [
+            [
+                _TITLES.get(name, name.replace("_", " ")),
+                _number(metric.value),
+                "" if metric.value is None else f"{_number(metric.low)} to {_number(metric.high)}",
+                _number(metric.constant),
+            ]
+            for name, metric in result.metrics.items()
+        ],
+    )
+    print()
+    counts = {cell: f"{count:,}" for cell, count in result.confusion.items()}
+    show_table(
+        ["labelled", "flagged", "not flagged"],
+        [
+            ["misinformation", counts["true_positive"], counts["false_negative"]],
+            ["reliable", counts["false_positive"], counts["true_negative"]],
+        ],
+    )
+
+
+def show_run(card: Card, out: Path) -> None:
+    print(f"Detector: {out / 'model'} ({card.method} on {card.encoder}; label budget {card.label_budget:,})")
+    if not card.target_posts:
+        return
+    print(f"Queue: {out / 'queue.csv'}")
+    trust = card.trust
+    basis = f", from {trust.random_labels:,} random labels"
+    print(f"Balanced accuracy: {f'{trust.balanced_accuracy}{basis}' if trust.balanced_accuracy else 'not measured'}")
+    print(f"Share of misinformation: {f'{trust.prevalence}{basis}' if trust.prevalence else 'not measured'}")
+    if not trust.calibrated:
+        print("Scores rank the posts. They are not calibrated on a random sample, so do not read them as chances.")
+    if not trust.balanced_accuracy:
+        print("To measure it, label posts drawn at random, and give them with --labels and --labels-random.")
+
+
+def show_corpora(statuses: list[Status]) -> None:
+    for status in statuses:
+        print(f"{status.name} ({status.credit}; terms: {status.terms})")
+        for split, (posts, misinfo) in status.splits.items():
+            print(f"  {f'{status.name}:{split}':<26}{posts:>8,} posts{misinfo:>8,} misinformation")
+        if not status.splits:
+            print(f"  Not here. {status.how_to_get}.")
+
+
+def _number(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.3f}"

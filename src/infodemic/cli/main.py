@@ -1,0 +1,30 @@
+"""The entry point: notes go to standard error, and a user's mistake is one message and exit code 2."""
+
+import logging
+import sys
+
+from infodemic.cli.commands import app
+from infodemic.cli.display import printable
+from infodemic.errors import InfodemicError
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # sys.stderr is looked up each time, since a live progress bar puts its own in place.
+        print(printable(record.getMessage()), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logger, notes = logging.getLogger("infodemic"), _Notes()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(notes)
+    try:
+        app(arguments, prog_name="infodemic")
+    except InfodemicError as error:
+        logger.error("Error: %s", error)
+        sys.exit(2)
+    except OSError as error:
+        logger.error("Error: %s. Check the path, its permissions and the free disk space.", error)
+        sys.exit(2)
+    finally:
+        logger.removeHandler(notes)

@@ -1,0 +1,51 @@
+"""Turning the fields of settings classes into a command's options."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from infodemic.data.options import ReadOptions
+from infodemic.methods import methods_for
+from infodemic.methods.interface import Command
+from infodemic.settings import option_name
+
+Function = TypeVar("Function", bound=Callable[..., None])
+
+
+def with_options(command: Command | None = None) -> Callable[[Function], Function]:
+    """Feed a command's `**settings` from the reading options, and from the settings of its methods."""
+    methods = list(methods_for(command).values()) if command else []
+    parameters = {}
+    for method in methods:
+        for name, field in method.settings.model_fields.items():
+            owners = [other.name for other in methods if name in other.settings.model_fields]
+            panel = "Settings of " + ("every method" if len(owners) == len(methods) else ", ".join(owners))
+            parameters[name] = _parameter(name, field, panel)
+    parameters |= {name: _parameter(name, field, "Reading files") for name, field in ReadOptions.model_fields.items()}
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        own = [parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD]
+        function.__signature__ = signature.replace(parameters=[*own, *parameters.values()])  # type: ignore[attr-defined]
+        return function
+
+    return decorate
+
+
+def _parameter(name: str, field: FieldInfo, panel: str) -> inspect.Parameter:
+    """An option that is None unless given, so that the config file and then the default can speak."""
+    kinds = (field.annotation, *get_args(field.annotation))
+    kind: Any = next((one for one in (bool, int, float, Path) if one in kinds), str)
+    if get_origin(field.annotation) is tuple:
+        kind = list[str]
+    default = f" Default: {field.default}." if field.default not in (None, ()) and kind is not bool else ""
+    option = typer.Option(
+        option_name(name), help=f"{field.description}{default}", rich_help_panel=panel, show_default=False
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
+    )

@@ -1,0 +1,57 @@
+"""Text cleaning. A detector stores the name of its style, so a style's output must never change."""
+
+import re
+import unicodedata
+from typing import Literal
+
+import emoji
+import ftfy
+
+Style = Literal["light", "canmd"]
+
+MAX_CHARACTERS = 20_000
+"""Only the start of a longer post is read, which bounds the time that one post can take."""
+
+_URL = re.compile(r"(?:https?://|\bwww\.)\S+", re.IGNORECASE)
+_MENTION = re.compile(r"(?<!\w)@\w+")
+_HASHTAG = re.compile(r"(?<!\w)#(\w+)")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_SENTENCE_MARKS = frozenset(".,!?'\"-:;%$()")
+
+
+def clean(text: str, style: Style) -> str:
+    """Return the text that an encoder reads.
+
+    Both styles repair garbled characters, turn emoji into words and shorten URLs to one token.
+    `canmd` (Yue et al. 2022, section 4.1) also turns mentions and hashtags into tokens and removes
+    special characters. It keeps a hashtag's words and the letters of every script.
+    """
+    text = _URL.sub(" url ", _repair(text))
+    if not text.isascii():
+        text = emoji.replace_emoji(text, lambda _, data: f" {_emoji_name(data['en'])} ")
+    if style == "canmd":
+        text = _MENTION.sub(" user ", text)
+        text = _HASHTAG.sub(lambda tag: f" hashtag {_WORD_BREAK.sub(' ', tag[1])} ", text)
+        text = "".join(c if _is_ordinary(c) else " " for c in text)
+    return " ".join(text.split())
+
+
+def text_key(text: str) -> str:
+    """Return what two copies of a post share, whatever their case, spacing or link addresses."""
+    return clean(text, "light").casefold()
+
+
+def _repair(text: str) -> str:
+    text = text[:MAX_CHARACTERS]
+    if text.isascii() and text.isprintable() and "&" not in text:
+        return text  # nothing for ftfy to do, and it is the slow step
+    return ftfy.fix_text(text, unescape_html=True, normalization="NFKC")
+
+
+def _emoji_name(code: str) -> str:
+    return code.strip(":").replace("_", " ")
+
+
+def _is_ordinary(character: str) -> bool:
+    # Category M holds the vowel signs without which Hindi or Thai words fall apart.
+    return character in _SENTENCE_MARKS or unicodedata.category(character)[0] in "LMN"

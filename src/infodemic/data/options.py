@@ -1,0 +1,29 @@
+"""What a user can tell the readers when a file does not speak for itself."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from infodemic.settings import Settings
+
+
+def _several(value: Any) -> tuple[Any, ...]:
+    values = value if isinstance(value, list | tuple | set) else [value]
+    return tuple(str(one) for one in values)
+
+
+Several = Annotated[tuple[str, ...], BeforeValidator(_several)]
+
+
+class ReadOptions(Settings):
+    text_column: Several = Field((), description="Name or number of the column with the posts.")
+    label_column: Several = Field((), description="Name or number of the column with the labels.")
+    id_column: Several = Field((), description="Name or number of the column with the ids.")
+    misinfo_value: Several = Field((), description="A label that means misinformation. Repeat for several.")
+    reliable_value: Several = Field((), description="A label that means reliable. Repeat for several.")
+    skip_value: Several = Field((), description="A label that means unlabelled. Repeat for several.")
+    no_header: bool = Field(False, description="Files whose first row names no known column have no header.")
+    sheet: str | None = Field(None, description="The workbook's sheet, if several hold posts.")
+    encoding: str | None = Field(None, description="For text that is not UTF-8, UTF-16 or Windows-1252.")
+    data_dir: Path | None = Field(None, description="The folder that holds the public corpora.")

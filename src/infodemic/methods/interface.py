@@ -1,0 +1,63 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from infodemic.data.cleaning import Style
+from infodemic.data.posts import Labelled
+from infodemic.errors import InputError
+from infodemic.models.detector import Model
+from infodemic.models.manifest import Trust
+from infodemic.settings import MethodSettings
+from infodemic.shift.calibration import Calibration
+
+Command = Literal["adapt", "train"]
+
+
+@dataclass(frozen=True)
+class Task:
+    """The posts, as they were given. There is no place here for the target file's own labels."""
+
+    target: list[str]
+    """Empty for `train`."""
+    source: Labelled = field(default_factory=Labelled.of)
+    labels: Labelled = field(default_factory=Labelled.of)
+    """On the detector's own topic: `--labels`, or the file of `train`."""
+    start: Path | None = None
+    """The folder of a fine-tuned detector to begin from."""
+    workspace: Path | None = None
+    """For checkpoints. The same command gets the same folder."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    encoder: str
+    cleaning: Style
+    calibration: Calibration
+    threshold: float
+    trust: Trust = field(default_factory=Trust)
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    commands: tuple[Command, ...]
+    settings: type[MethodSettings]
+    fit: Callable[[Task, Any], Fit]
+    check: Callable[[Task], None] = lambda task: None
+    """Refuses a task that the method cannot do, before any model is loaded."""
+    takes_start: bool = False
+    learns_from_target: bool = True
+
+
+def require_both_classes(posts: Labelled, what: str, least: int = 1) -> None:
+    if posts.rarest < least:
+        misinfo = int(posts.labels.sum())
+        raise InputError(
+            f"{what}: expected at least {least} labelled post{'s' * (least > 1)} of each class, but found {misinfo:,} "
+            f"misinformation and {len(posts) - misinfo:,} reliable. Add posts of the missing class."
+        )

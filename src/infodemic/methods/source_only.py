@@ -1,0 +1,31 @@
+"""The baseline: fine-tune on the source, and take nothing from the target, not even a threshold."""
+
+from infodemic.errors import InputError
+from infodemic.methods.finetune import LEAST_PER_CLASS, fit_supervised
+from infodemic.methods.interface import Fit, Method, Task, require_both_classes
+from infodemic.models.detector import Detector
+from infodemic.training.settings import TrainingSettings
+
+
+def require_source(task: Task) -> None:
+    if not len(task.source):
+        raise InputError("This method learns from labelled posts on an older topic. Give them with --source.")
+    require_both_classes(task.source, "--source", LEAST_PER_CLASS)
+
+
+def fit(task: Task, settings: TrainingSettings) -> Fit:
+    if task.start:
+        start = Detector.load(task.start, settings.device)
+        return Fit(start.model, start.card.encoder, start.cleaning, start.calibration, start.threshold)
+    return fit_supervised(task, settings, task.source, "source")
+
+
+METHOD = Method(
+    "source-only",
+    ("adapt",),
+    TrainingSettings,
+    fit,
+    check=lambda task: None if task.start else require_source(task),
+    takes_start=True,
+    learns_from_target=False,
+)

@@ -1,0 +1,1 @@
+"""Encoders, the detector and its saved form."""

@@ -1,0 +1,72 @@
+"""An encoder with a linear head on its first token: the model that fine-tuning methods train."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from infodemic.models.encoder import Encoder, Tokens
+from infodemic.models.hardware import choose_device
+from infodemic.models.lengths import length_groups, token_batches
+from infodemic.progress import progress
+
+_GROUP_OVERHEAD = {"cpu": 100}
+"""What one more pass through the encoder costs, in tokens. A GPU would rather pad."""
+
+
+class Classifier(nn.Module):
+    kind = "classifier"
+
+    def __init__(self, encoder: Encoder, max_tokens: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.max_tokens = max_tokens
+        self.dropout = nn.Dropout(0.1)
+        self.head = nn.Linear(encoder.width, 2)
+        self.eval()
+
+    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+        return [windows[0] for windows in self.encoder.windows(texts, self.max_tokens)]
+
+    def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return fp32 logits (n, 2) and features (n, width). Sequences of unlike length are encoded apart."""
+        lengths = np.array([len(sequence) for sequence in sequences])
+        groups = length_groups(lengths, _GROUP_OVERHEAD.get(self.encoder.device.type, 5000))
+        firsts = [self.encoder([sequences[i] for i in group])[0][-1][:, 0] for group in groups]
+        features = torch.cat(firsts)[np.argsort(np.concatenate(groups))].float()
+        with torch.autocast(features.device.type, enabled=False):
+            return self.head(self.dropout(features)), features
+
+    @torch.no_grad()
+    def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        """Return (n, 2), without dropout."""
+        self.eval()
+        result = np.zeros((len(sequences), 2))
+        lengths = np.array([len(sequence) for sequence in sequences])
+        with progress("Scoring", int(lengths.sum())) as advance:
+            for rows in token_batches(lengths, self.encoder.batch_tokens):
+                result[rows] = self([sequences[i] for i in rows])[0].cpu().numpy()
+                advance(int(lengths[rows].sum()))
+        return result
+
+    def margins(self, texts: Sequence[str]) -> np.ndarray:
+        return margins_of(self.logits(self.tokenize(texts)))
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        self.encoder.save(folder / "encoder")
+        safetensors.torch.save_file(self.head.state_dict(), folder / "head.safetensors")
+        return {"max_tokens": self.max_tokens}
+
+    @classmethod
+    def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Classifier":
+        model = cls(Encoder.load(folder / "encoder"), config["max_tokens"])
+        model.head.load_state_dict(safetensors.torch.load_file(folder / "head.safetensors"))
+        return model.to(choose_device(device))
+
+
+def margins_of(logits: np.ndarray) -> np.ndarray:
+    return logits[:, 1] - logits[:, 0]

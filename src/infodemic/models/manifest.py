@@ -1,0 +1,64 @@
+"""What a saved detector says about itself."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from infodemic.data.cleaning import Style
+from infodemic.shift.calibration import Calibration
+
+FORMAT_VERSION = 1
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Estimate(Record):
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} (95% interval {self.low:.2f} to {self.high:.2f})"
+
+
+class Trust(Record):
+    """What a random sample of labels measured. Without one, nothing is measured."""
+
+    random_labels: int = 0
+    balanced_accuracy: Estimate | None = None
+    prevalence: Estimate | None = None
+    calibrated: bool = False
+
+
+class Card(Record):
+    """How a detector was made. It holds no post text and no local paths."""
+
+    method: str
+    encoder: str
+    seed: int
+    settings: dict[str, Any]
+    label_budget: int
+    """Every label on the detector's own topic that was used for anything."""
+    source_posts: int
+    target_posts: int
+    input_checksums: dict[str, str]
+    trust: Trust = Trust()
+    details: dict[str, Any] = {}
+    """What the method chose along the way."""
+
+
+class Manifest(Record):
+    format_version: int = FORMAT_VERSION
+    infodemic_version: str
+    kind: Literal["classifier", "probe"]
+    model: dict[str, Any]
+    cleaning: Style
+    calibration: Calibration
+    threshold: float = Field(ge=0, le=1)
+    card: Card
+    files: dict[str, str]
+    """The SHA-256 of every other file in the folder."""

@@ -1,0 +1,44 @@
+"""Progress with time left: a bar on a terminal, and a log line now and then anywhere else."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import Progress
+
+log = logging.getLogger(__name__)
+
+_QUIET_SECONDS = 1.0
+_SECONDS_BETWEEN_LINES = 30.0
+
+
+@contextmanager
+def progress(title: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes the amount just finished. Quick jobs show nothing."""
+    console = Console(stderr=True)
+    bar = Progress(console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task(title, total=total, completed=done)
+    started = last_line = time.monotonic()
+    count = done
+
+    def advance(amount: int) -> None:
+        nonlocal count, last_line
+        count += amount
+        now = time.monotonic()
+        bar.advance(task, amount)
+        if console.is_terminal:
+            if now - started > _QUIET_SECONDS:
+                bar.start()
+        elif now - last_line > _SECONDS_BETWEEN_LINES:
+            last_line = now
+            left = timedelta(seconds=round((now - started) / (count - done) * (total - count)))
+            log.info("%s: %d%%, %s left", title, 100 * count // total, left)
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -1,0 +1,1 @@
+"""Label correction, prevalence, calibration and thresholds, as plain array functions."""

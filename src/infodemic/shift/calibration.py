@@ -1,0 +1,55 @@
+"""From a model's margin (its raw log-odds of misinformation) to a probability."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq, minimize
+from scipy.special import expit, logit
+
+_LEAST_SLOPE = 0.02
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A temperature and a bias."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def __call__(self, margins: np.ndarray) -> np.ndarray:
+        return expit(self.slope * margins + self.intercept)
+
+    def shifted(self, old_prevalence: float, new_prevalence: float) -> "Calibration":
+        """Bayes' rule for a change in the share of misinformation alone."""
+        return Calibration(self.slope, self.intercept + float(logit(new_prevalence) - logit(old_prevalence)))
+
+    def matched(self, margins: np.ndarray, prevalence: float) -> "Calibration":
+        """Move the bias until the mean probability over `margins` is `prevalence`."""
+        scaled = self.slope * margins
+        reach = float(np.abs(scaled).max() + abs(logit(prevalence))) + 1
+        return Calibration(self.slope, brentq(lambda bias: expit(scaled + bias).mean() - prevalence, -reach, reach))
+
+
+def fit_logistic(
+    inputs: np.ndarray, labels: np.ndarray, start: np.ndarray, lowest: list[float | None] | None = None
+) -> np.ndarray:
+    """Maximise the likelihood of `expit(inputs @ weights)`, for inputs (n, k).
+
+    Platt's softened labels keep the weights finite when a few posts separate perfectly.
+    """
+    positives = labels.sum()
+    targets = np.where(labels == 1, (positives + 1) / (positives + 2), 1 / (len(labels) - positives + 2))
+
+    def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        z = inputs @ weights
+        return float((np.logaddexp(0, z) - targets * z).sum()), inputs.T @ (expit(z) - targets)
+
+    bounds = [(low, None) for low in lowest] if lowest else None
+    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+
+
+def calibrate(margins: np.ndarray, labels: np.ndarray) -> Calibration:
+    """Platt scaling on posts that the model was not trained on. It never reverses the ranking."""
+    inputs = np.column_stack([margins, np.ones(len(margins))])
+    slope, intercept = fit_logistic(inputs, labels, np.array([1.0, 0.0]), [_LEAST_SLOPE, None])
+    return Calibration(float(slope), float(intercept))

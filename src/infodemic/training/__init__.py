@@ -1,0 +1,1 @@
+"""The one fine-tuning loop, with its batching and checkpoints."""

@@ -1,0 +1,33 @@
+"""Saved progress, from which the same command resumes."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from infodemic.files import remove_drafts, whole_file
+
+log = logging.getLogger(__name__)
+
+
+class Checkpoint:
+    """The state of one stage. With no folder, nothing is kept."""
+
+    def __init__(self, folder: Path | None, name: str) -> None:
+        self._path = folder / f"{name}.pt" if folder else None
+
+    def read(self) -> dict[str, Any] | None:
+        if self._path is None or not self._path.exists():
+            return None
+        remove_drafts(self._path.parent)
+        try:
+            return torch.load(self._path, map_location="cpu", weights_only=True)
+        except Exception:  # whatever the damage, training again repairs it
+            log.warning("The checkpoint %s is damaged, so its stage starts again.", self._path)
+            return None
+
+    def write(self, state: dict[str, Any]) -> None:
+        if self._path:
+            with whole_file(self._path) as draft, draft.open("wb") as stream:
+                torch.save(state, stream)

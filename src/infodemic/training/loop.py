@@ -1,0 +1,151 @@
+"""The one training loop. A method says what a stage's batches, loss and validation score are."""
+
+import logging
+import math
+import time
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from infodemic.errors import CollapseError
+from infodemic.models.classifier import Classifier
+from infodemic.models.encoder import Tokens
+from infodemic.models.hardware import choose_device, has_fast_bf16
+from infodemic.progress import progress
+from infodemic.training.checkpoints import Checkpoint
+from infodemic.training.dropout import CheapDropout
+from infodemic.training.settings import TrainingSettings
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_CHECKPOINTS = 120.0
+
+Batch = list[list[int]]
+"""Row numbers and labels, in an order that the stage chooses. Plain lists, so that a checkpoint can hold them."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    posts: int
+    batches: Callable[[np.random.Generator], list[Batch]]
+    """Called at the start of each epoch."""
+    loss: Callable[[Batch], Tensor]
+    validate: Callable[[], float] | None = None
+    """Called after each epoch. The highest score's weights are kept; without it, the last."""
+
+
+@dataclass
+class _Position:
+    epoch: int = 0
+    step: int = 0
+    batches: list[Batch] | None = None
+    scores: list[float] = field(default_factory=list)
+    best: dict[str, Tensor] | None = None
+
+
+class Trainer:
+    def __init__(self, model: Classifier, settings: TrainingSettings, folder: Path | None) -> None:
+        device = choose_device(settings.device)
+        self.model = model.to(device)
+        self.settings = settings
+        self._folder = folder
+        self._bf16 = has_fast_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"
+        # Accelerate fixes a device and a precision once for the whole process. These belong to one run.
+        self._accelerator = Accelerator(device_placement=False, mixed_precision="no")
+
+    def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return fp32 logits and features, with gradients and dropout."""
+        with self._autocast(), CheapDropout():
+            return self.model(sequences)
+
+    def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        """Score at the precision of training."""
+        with self._autocast():
+            return self.model.logits(sequences)
+
+    def run(self, stage: Stage) -> list[float]:
+        """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
+        width = self.model.encoder.width
+        epochs = self.settings.epochs_for(width, stage.posts)
+        optimizer = torch.optim.AdamW(self.model.parameters(), self.settings.rate_for(width), fused=True)
+        checkpoint = Checkpoint(self._folder, stage.name)
+        at = _Position()
+        if saved := checkpoint.read():
+            self.model.load_state_dict(saved["model"])
+            if "optimizer" not in saved:
+                log.info("Resuming: the %s stage is already done.", stage.name)
+                return saved["scores"]
+            optimizer.load_state_dict(saved["optimizer"])
+            at = _Position(**saved["position"])
+            log.info("Resuming the %s stage at epoch %d, step %d.", stage.name, at.epoch + 1, at.step + 1)
+        del saved
+
+        def save() -> None:
+            checkpoint.write(
+                {"model": self.model.state_dict(), "optimizer": optimizer.state_dict(), "position": vars(at)}
+            )
+
+        while at.epoch < epochs:
+            title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
+            self._run_epoch(stage, at, optimizer, title, save)
+            if stage.validate:
+                at.scores.append(stage.validate())
+                log.info("%s: balanced accuracy %.3f on validation posts", title, at.scores[-1])
+                if at.scores[-1] >= max(at.scores):
+                    at.best = {name: value.to("cpu", copy=True) for name, value in self.model.state_dict().items()}
+            at.epoch, at.step, at.batches = at.epoch + 1, 0, None
+            if at.epoch < epochs:
+                save()
+        optimizer.zero_grad()
+        if at.best:
+            self.model.load_state_dict(at.best)
+        checkpoint.write({"model": self.model.eval().state_dict(), "scores": at.scores})
+        return at.scores
+
+    def _run_epoch(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
+        # Each step's randomness follows from its place, so a resumed run repeats an unbroken one exactly.
+        place = [self.settings.seed, zlib.crc32(stage.name.encode()), at.epoch]
+        if at.batches is None:
+            at.batches = stage.batches(np.random.default_rng(place))
+        saved_at = time.monotonic()
+        with progress(title, len(at.batches), at.step) as advance, self._training():
+            while at.step < len(at.batches):
+                torch.manual_seed(np.random.default_rng([*place, at.step + 1]).integers(2**63))
+                loss = stage.loss(at.batches[at.step])
+                if not math.isfinite(loss.item()):
+                    raise CollapseError(f"{title}: the loss is no longer finite. Lower --learning-rate.")
+                optimizer.zero_grad()
+                self._accelerator.backward(loss)
+                self._accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
+                optimizer.step()
+                at.step += 1
+                advance(1)
+                if time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
+                    save()
+                    saved_at = time.monotonic()
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        network = self.model.encoder.network
+        attention = network.config._attn_implementation
+        if self.model.encoder.device.type == "cpu":
+            # The fused CPU kernel has no dropout, and its fallback is slower than plain attention.
+            network.set_attn_implementation("eager")
+        self.model.train()
+        try:
+            yield
+        finally:
+            self.model.eval()
+            network.set_attn_implementation(attention)
+
+    def _autocast(self) -> AbstractContextManager[Any]:
+        return torch.autocast(self.model.encoder.device.type, torch.bfloat16, enabled=self._bf16)

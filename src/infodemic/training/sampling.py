@@ -1,0 +1,33 @@
+"""Which posts make up each training step."""
+
+import numpy as np
+
+_POOL_BATCHES = 8
+
+
+def similar_length_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Cover every row once. Lengths are sorted only within small random pools, so batches stay mixed."""
+    shuffled = rng.permutation(len(lengths))
+    batches = []
+    for pool in _chunks(shuffled, size * _POOL_BATCHES):
+        batches += _chunks(pool[np.argsort(lengths[pool], kind="stable")], size)
+    return [batches[i] for i in rng.permutation(len(batches))]
+
+
+def class_aware_batches(
+    target_labels: np.ndarray, source_labels: np.ndarray, size: int, rng: np.random.Generator
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Pair each random batch of target rows with source rows of the same classes (Yue et al. 2022, 3.4).
+
+    A source post comes again only when its class has been used up.
+    """
+    target_rows = rng.permutation(len(target_labels))
+    source_rows = np.empty_like(target_rows)
+    for label in (0, 1):
+        places = np.flatnonzero(target_labels[target_rows] == label)
+        source_rows[places] = np.resize(rng.permutation(np.flatnonzero(source_labels == label)), len(places))
+    return list(zip(_chunks(target_rows, size), _chunks(source_rows, size), strict=True))
+
+
+def _chunks(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

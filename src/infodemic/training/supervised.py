@@ -1,0 +1,83 @@
+"""Plain fine-tuning on labelled posts, which is also the first stage of adaptation."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from infodemic.data.cleaning import Style, clean
+from infodemic.data.posts import Labelled, stratified_split
+from infodemic.evaluation.metrics import balanced_accuracy
+from infodemic.models.classifier import Classifier, margins_of
+from infodemic.models.encoder import Encoder, Tokens
+from infodemic.shift.calibration import Calibration, calibrate
+from infodemic.training.loop import Batch, Stage, Trainer
+from infodemic.training.sampling import similar_length_batches
+from infodemic.training.settings import TrainingSettings
+
+CLEANING: Style = "canmd"
+HELD_OUT_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Examples:
+    tokens: list[Tokens]
+    labels: np.ndarray
+
+
+def new_trainer(start: Path | str, settings: TrainingSettings, folder: Path | None) -> Trainer:
+    """Begin from a pretrained encoder's name, or from a fine-tuned detector's folder."""
+    if isinstance(start, Path):
+        model = Classifier.load(start, {"max_tokens": settings.max_tokens}, settings.device)
+    else:
+        encoder = Encoder.load(start)
+        torch.manual_seed(settings.seed)
+        model = Classifier(encoder, settings.max_tokens)
+    return Trainer(model, settings, folder)
+
+
+def tokens_of(trainer: Trainer, texts: list[str]) -> list[Tokens]:
+    return trainer.model.tokenize([clean(text, CLEANING) for text in texts])
+
+
+def examples_of(trainer: Trainer, posts: Labelled) -> Examples:
+    return Examples(tokens_of(trainer, posts.texts), posts.labels)
+
+
+def hold_out(trainer: Trainer, posts: Labelled) -> tuple[Examples, Examples]:
+    """Split off a tenth, with each class in it, to choose the checkpoint and to calibrate."""
+    share = max(HELD_OUT_SHARE, 1 / posts.rarest)
+    training, held = stratified_split(posts.labels, [1 - share, share], trainer.settings.seed)
+    return examples_of(trainer, posts.take(training)), examples_of(trainer, posts.take(held))
+
+
+def cross_entropy(logits: Tensor, labels: list[int]) -> Tensor:
+    return torch.nn.functional.cross_entropy(logits, torch.tensor(labels, device=logits.device))
+
+
+def calibrated_on(trainer: Trainer, held: Examples) -> tuple[Calibration, np.ndarray]:
+    """Return the calibration that fits the held-out posts, and their probabilities under it."""
+    margins = margins_of(trainer.logits(held.tokens))
+    calibration = calibrate(margins, held.labels)
+    return calibration, calibration(margins)
+
+
+def validation_score(trainer: Trainer, held: Examples) -> float:
+    """Balanced accuracy as the finished detector would have it: calibrated, and flagging above the prevalence."""
+    return balanced_accuracy(held.labels, calibrated_on(trainer, held)[1] >= held.labels.mean())
+
+
+def fine_tune(trainer: Trainer, training: Examples, held: Examples, name: str) -> list[float]:
+    lengths = np.array([len(tokens) for tokens in training.tokens])
+
+    def batches(rng: np.random.Generator) -> list[Batch]:
+        return [[rows.tolist()] for rows in similar_length_batches(lengths, trainer.settings.batch_size, rng)]
+
+    def loss(batch: Batch) -> Tensor:
+        (rows,) = batch
+        logits, _ = trainer.forward([training.tokens[i] for i in rows])
+        return cross_entropy(logits, training.labels[rows].tolist())
+
+    return trainer.run(Stage(name, len(lengths), batches, loss, lambda: validation_score(trainer, held)))
