@@ -16,15 +16,15 @@ _SECONDS_BETWEEN_LINES = 30.0
 
 
 @contextmanager
-def progress(title: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+def progress(title: str, total: int, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Yield a function that takes the amount just finished. Quick jobs show nothing."""
     console = Console(stderr=True)
     bar = Progress(console=console, transient=True, redirect_stdout=False)
     task = bar.add_task(title, total=total, completed=done)
     started = last_line = time.monotonic()
-    count = done
+    count = float(done)
 
-    def advance(amount: int) -> None:
+    def advance(amount: float) -> None:
         nonlocal count, last_line
         count += amount
         now = time.monotonic()
@@ -34,7 +34,7 @@ def progress(title: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
                 bar.start()
         elif now - last_line > _SECONDS_BETWEEN_LINES:
             last_line = now
-            left = timedelta(seconds=round((now - started) / (count - done) * (total - count)))
+            left = timedelta(seconds=round((now - started) / (count - done) * max(total - count, 0)))
             log.info("%s: %d%%, %s left", title, 100 * count // total, left)
 
     try:

@@ -44,3 +44,9 @@ class MethodSettings(Settings):
     @classmethod
     def _take_path(cls, value: Any) -> Any:
         return str(value) if isinstance(value, PurePath) else value
+
+
+class AdaptingSettings(MethodSettings):
+    """What every method that learns from the target takes."""
+
+    prevalence: float | None = Field(None, gt=0, lt=1, description="The topic's share of misinformation, if known.")

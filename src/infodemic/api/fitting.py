@@ -61,10 +61,7 @@ def adapt(
         known = Labelled.of()
 
     start = None if from_model is None else _check_start(Path(from_model).expanduser(), chosen, checked)
-    older = Labelled.joined([one.labelled() for one in sources])
-    task = Task([text for text in posts.texts if text], older, known, start)
-    if sources:
-        require_both_classes(task.source, ", ".join(one.origin for one in sources))
+    task = Task([text for text in posts.texts if text], _topics(sources), known, start)
     folder = _run_folder(out, [*reader.paths, *([start] if start else [])], checked)
     chosen.check(task)
     return _run(chosen, checked, task, folder, posts, budget)
@@ -120,6 +117,16 @@ def _each_source(source: Input) -> list[Input]:
     if source is None:
         return []
     return list(source) if isinstance(source, list | tuple) and all(map(is_whole_input, source)) else [source]
+
+
+def _topics(sources: list[Posts]) -> list[Labelled]:
+    """Each file is a topic, except that files of one class, such as fake.csv and real.csv, make one together."""
+    labelled = [source.labelled() for source in sources]
+    topics = [posts for posts in labelled if posts.rarest]
+    if halves := [source for source, posts in zip(sources, labelled, strict=True) if not posts.rarest]:
+        topics.append(Labelled.joined([source.labelled() for source in halves]))
+        require_both_classes(topics[-1], ", ".join(source.origin for source in halves))
+    return topics
 
 
 def _check_start(path: Path, method: Method, settings: MethodSettings) -> Path:

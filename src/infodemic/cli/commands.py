@@ -6,9 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from infodemic.api import datasets, fitting, scoring
+from infodemic.bench.running import NAMES, run_benchmark
 from infodemic.cli import display
 from infodemic.cli.options import with_options
 from infodemic.methods import DEFAULT, methods_for
+from infodemic.models.cache import EmbeddingCache
 
 app = typer.Typer(
     help="Find what to review first on a new topic, before it has labels. It judges text, not facts.",
@@ -18,6 +20,8 @@ app = typer.Typer(
 )
 datasets_app = typer.Typer(help="List or download the public corpora.", no_args_is_help=True)
 app.add_typer(datasets_app, name="datasets")
+cache_app = typer.Typer(help="Show or clear the embedding cache.", no_args_is_help=True)
+app.add_typer(cache_app, name="cache")
 
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A run folder, or its model/.")]
 File = Annotated[str, typer.Argument(metavar="FILE", help="A file, or a corpus such as constraint:test.")]
@@ -102,6 +106,33 @@ def evaluate(
 ) -> None:
     """Measure a detector on labelled posts."""
     display.show_evaluation(scoring.evaluate(model, file, device=device, **options), as_json)
+
+
+@app.command()
+def bench(
+    name: Annotated[str, typer.Argument(metavar="NAME", help=", ".join(NAMES))],
+    data_dir: DataDir = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the rows, page and plots.")] = Path("bench-results"),
+    profile: Annotated[str, typer.Option(help="cpu, or paper: the paper's whole grid, for a GPU.")] = "cpu",
+    encoder: Annotated[str | None, typer.Option(help="In place of the benchmark's own encoders.")] = None,
+    page_only: Annotated[bool, typer.Option("--page-only", help="Write the page from the rows so far.")] = False,
+) -> None:
+    """Run a benchmark on the public corpora, or resume it, and print its page."""
+    print(run_benchmark(name, data_dir, out, profile, encoder, fill=not page_only).read_text(encoding="utf-8"))
+
+
+@cache_app.command("info")
+def cache_info() -> None:
+    """Show where the cache is, its size and its cap."""
+    cache = EmbeddingCache()
+    print(f"{cache.path}: {cache.size() / 2**20:,.1f} MB of at most {cache.cap >> 20:,} MB")
+
+
+@cache_app.command("clear")
+def cache_clear() -> None:
+    """Delete the cached embeddings. Detectors and labels are not touched."""
+    EmbeddingCache().clear()
+    cache_info()
 
 
 @datasets_app.command("list")

@@ -5,10 +5,10 @@ import logging
 import numpy as np
 from pydantic import Field
 
-from infodemic.errors import InputError
 from infodemic.methods.finetune import start_training
-from infodemic.methods.interface import Fit, Method, Task, require_both_classes
+from infodemic.methods.interface import Fit, Method, Task, require_both_classes, require_variety
 from infodemic.methods.source_only import require_source
+from infodemic.settings import AdaptingSettings
 from infodemic.shift.calibration import Calibration
 from infodemic.shift.correction import PseudoLabels, fit_vector_scaling, select_pseudo_labels
 from infodemic.shift.prevalence import EM_BOUNDS, em_prevalence
@@ -18,16 +18,14 @@ from infodemic.training.settings import TrainingSettings
 log = logging.getLogger(__name__)
 
 
-class CanmdSettings(TrainingSettings):
-    prevalence: float | None = Field(None, gt=0, lt=1, description="The target's share of misinformation, if known.")
+class CanmdSettings(TrainingSettings, AdaptingSettings):
     confidence_threshold: float = Field(0.6, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
     contrastive_weight: float = Field(0.01, ge=0, description="λ: the weight of the contrastive loss.")
 
 
 def check(task: Task) -> None:
     require_source(task)
-    if len(set(task.target)) < 2:
-        raise InputError("--target: expected at least 2 different posts to adapt to, but found 1.")
+    require_variety(task.target)
     if len(task.labels):
         require_both_classes(task.labels, "--labels, for canmd's label correction")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from infodemic.data.cleaning import Style
+from infodemic.data.cleaning import Style, text_key
 from infodemic.data.posts import Labelled
 from infodemic.errors import InputError
 from infodemic.models.detector import Model
@@ -22,13 +22,17 @@ class Task:
 
     target: list[str]
     """Empty for `train`."""
-    source: Labelled = field(default_factory=Labelled.of)
+    sources: list[Labelled] = field(default_factory=list)
     labels: Labelled = field(default_factory=Labelled.of)
     """On the detector's own topic: `--labels`, or the file of `train`."""
     start: Path | None = None
     """The folder of a fine-tuned detector to begin from."""
     workspace: Path | None = None
     """For checkpoints. The same command gets the same folder."""
+
+    @property
+    def source(self) -> Labelled:
+        return Labelled.joined(self.sources)
 
 
 @dataclass(frozen=True)
@@ -60,4 +64,12 @@ def require_both_classes(posts: Labelled, what: str, least: int = 1) -> None:
         raise InputError(
             f"{what}: expected at least {least} labelled post{'s' * (least > 1)} of each class, but found {misinfo:,} "
             f"misinformation and {len(posts) - misinfo:,} reliable. Add posts of the missing class."
+        )
+
+
+def require_variety(texts: list[str]) -> None:
+    first = text_key(texts[0])
+    if all(text_key(text) == first for text in texts):
+        raise InputError(
+            "Expected many different posts on the topic, but found only one. Add posts, or check --text-column."
         )

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from infodemic.data.cleaning import Style
+from infodemic.evaluation.intervals import Estimate
 from infodemic.shift.calibration import Calibration
 
 FORMAT_VERSION = 1
@@ -12,17 +13,6 @@ FORMAT_VERSION = 1
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class Estimate(Record):
-    """A value with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:.2f} (95% interval {self.low:.2f} to {self.high:.2f})"
 
 
 class Trust(Record):

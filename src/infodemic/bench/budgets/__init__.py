@@ -1,0 +1,1 @@
+"""`bench budgets`: accuracy against the number of target labels."""

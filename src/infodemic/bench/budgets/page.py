@@ -1,0 +1,126 @@
+"""The page and the plot, from the stored rows."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from infodemic.bench.budgets.protocol import BUDGETS, DRAWS, MAIN, OTHER, OTHER_DRAWS, SETFIT_DRAWS, THINNED
+from infodemic.bench.context import Context
+from infodemic.bench.rivals import SETFIT_MOST_STEPS
+from infodemic.bench.store import Row
+from infodemic.bench.tables import figure, machines, select, table, values, write_page
+
+_BA = "balanced_accuracy"
+_PUBLISHED = (
+    ("0", "no adaptation, mean of five sources (Yue et al. 2022)", "0.567", "0.551", "0.528"),
+    ("20, and 10% to choose a checkpoint", "MetaAdapt, mean (Yue et al. 2023)", "0.822", "0.825", "0.884"),
+    ("10%", "CANMD, mean (Yue et al. 2022)", "0.719", "0.593", "0.665"),
+    ("10%", "CANMD, from LIAR", "0.815", "0.716", "0.755"),
+    ("all", "RoBERTa trained on the target", "0.935", "0.889", "0.930"),
+)
+
+
+def write(context: Context, rows: list[Row]) -> Path:
+    plain = select(rows, prevalence=None)
+    _plot(plain, context.out / "budgets.png")
+    write_page(
+        path := context.out / "budgets.md",
+        "# Accuracy against labels",
+        f"""Made by `infodemic bench budgets --data-dir DATA --out FOLDER`, from the rows in `budgets.json`.
+Encoder: {", ".join(sorted({row["encoder"] for row in rows}))}. Hardware: {machines(rows)}.
+
+Figures are balanced accuracy on `Constraint_Val.csv` and the 20% test splits. LIAR is the source. The target is the
+training split, and every label is drawn from it: 20 are ten of each class, and the others a random sample. 10% is
+{", ".join(f"{target.tenth:,}" for target in MAIN)} labels, in the order of the columns. Each figure is the mean and
+standard deviation of {DRAWS} draws (seeds from 0), the same for every method; with no labels there is nothing to draw.
+
+The rival is class-balanced logistic regression on the same encoder's sentence embeddings, trained on the labels, or
+on LIAR when there are none. SetFit has a class-balanced head, {SETFIT_DRAWS["20"]} draws at 20 labels and
+{SETFIT_DRAWS["100"]} at 100, where it is cut to {SETFIT_MOST_STEPS} steps, a fifth of its default. Seconds cover
+fitting and scoring the test posts (median); the embeddings of `fast` and the rival come from the cache.""",
+        _main_table(plain),
+        "![Balanced accuracy against the number of target labels](budgets.png)",
+        "## Published figures",
+        """These use roberta-base. For CoAID and ANTiVax they use other random splits, and the whole of ANTiVax, of
+which 76% of the posts are here. CoAID as published holds repeats and block pages that flatter every method.""",
+        table(("target labels", "method", "Constraint", "CoAID", "ANTiVax"), _PUBLISHED),
+        "## Rare misinformation, with no labels",
+        "The target is thinned at random. `source-only` fine-tunes the same encoder on LIAR, and never sees the target.",
+        table(
+            ["method", *(target.title for target in MAIN)],
+            [
+                [title, *(figure(select(rows, target=t.title, labels="0", **wanted), _BA) for t in MAIN)]
+                for title, wanted in [
+                    *(
+                        (f"fast, {share:.0%} misinformation", {"method": "fast", "prevalence": share})
+                        for share in THINNED
+                    ),
+                    ("source-only", {"method": "source-only", "prevalence": None}),
+                ]
+            ],
+        ),
+        "## How far its own estimates hold",
+        "With random labels: the calibration error on the test posts, and the runs whose 95% interval held the truth.",
+        _trust_table(plain),
+        "## Other topics",
+        f"""`fast`, with the rival in brackets; {OTHER_DRAWS} draws. An event's test posts are those outside PHEME's
+training split. The defaults were chosen on the training splits of all the corpora on this page.""",
+        _other_table(rows),
+    )
+    return path
+
+
+def _main_table(rows: list[Row]) -> str:
+    lines = []
+    for budget in BUDGETS:
+        for method in ("fast", "fast, no source", "rival", "setfit"):
+            cells = [select(rows, target=target.title, method=method, labels=budget) for target in MAIN]
+            if seconds := [second for cell in cells for second in values(cell, "seconds")]:
+                lines.append([budget, method, *(figure(cell, _BA) for cell in cells), f"{np.median(seconds):.1f}"])
+    return table(["target labels", "method", *(target.title for target in MAIN), "seconds"], lines)
+
+
+def _trust_table(rows: list[Row]) -> str:
+    lines = []
+    for budget in BUDGETS[2:]:
+        cells = [select(rows, target=target.title, method="fast", labels=budget) for target in MAIN]
+        runs = [row for cell in cells for row in cell]
+        covered = (values(runs, field) for field in ("accuracy_covered", "prevalence_covered"))
+        errors = (figure(cell, "calibration_error") for cell in cells)
+        lines.append([budget, *errors, *(f"{sum(hits)} of {len(hits)}" for hits in covered)])
+    return table(["labels", *(target.title for target in MAIN), "accuracy held", "prevalence held"], lines)
+
+
+def _other_table(rows: list[Row]) -> str:
+    def pair(found: list[Row], budget: str) -> str:
+        ours, rival = (figure(select(found, method=m, labels=budget), _BA, spread=False) for m in ("fast", "rival"))
+        return f"{ours} ({rival})"
+
+    groups = {target.title: select(rows, target=target.title) for target in OTHER}
+    groups["mean"] = [row for group in groups.values() for row in group]
+    lines = [
+        [
+            title,
+            figure(select(found, method="fast, no source"), _BA, spread=False),
+            *(pair(found, b) for b in BUDGETS[:3]),
+        ]
+        for title, found in groups.items()
+    ]
+    return table(["target", "0, no source", "0 labels", "20 labels", "100 labels"], lines)
+
+
+def _plot(rows: list[Row], path: Path) -> None:
+    chart = Figure(figsize=(12, 3.2), layout="constrained")
+    panels = chart.subplots(1, len(MAIN), sharey=True)
+    for panel, target in zip(panels, MAIN, strict=True):
+        for method in ("fast", "rival", "setfit"):
+            found = [values(select(rows, target=target.title, method=method, labels=b), _BA) for b in BUDGETS]
+            places = [i for i, runs in enumerate(found) if runs]
+            means, spreads = ([summary(found[i]) for i in places] for summary in (np.mean, np.std))
+            panel.errorbar(places, means, spreads, marker="o", capsize=3, label=method)
+        panel.set(title=target.title, xlabel="target labels", xticks=range(4), xticklabels=[*BUDGETS[:3], target.tenth])
+        panel.grid(alpha=0.3)
+    panels[0].set_ylabel("balanced accuracy")
+    panels[0].legend(loc="lower right")
+    chart.savefig(path, dpi=110)

@@ -1,0 +1,50 @@
+"""What a practitioner would try in place of this product."""
+
+import sys
+import tempfile
+from contextlib import redirect_stdout
+from functools import cache
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from infodemic.data.cleaning import clean
+from infodemic.data.posts import Labelled
+from infodemic.methods.fast import load_embedder
+
+SETFIT_MOST_STEPS = 60
+
+_embedder = cache(load_embedder)
+
+
+def logistic_regression(training: Labelled, test: list[str], encoder: str) -> np.ndarray:
+    """Class-balanced logistic regression on the encoder's sentence embeddings. Return the test posts' flags."""
+    embedder = _embedder(encoder)
+
+    def embed(texts: list[str]) -> np.ndarray:
+        return embedder([clean(text, "light") for text in texts])[:, -embedder.encoder.width :]
+
+    return LogisticRegression(class_weight="balanced").fit(embed(training.texts), training.labels).predict(embed(test))
+
+
+def setfit(training: Labelled, test: list[str], encoder: str, seed: int) -> np.ndarray:
+    """SetFit with its own defaults, a class-balanced head, and a cap on steps."""
+    from datasets import Dataset
+    from setfit import SetFitModel, Trainer, TrainingArguments
+
+    def prepare(texts: list[str]) -> list[str]:
+        return [_embedder(encoder).prefix + clean(text, "light") for text in texts]
+
+    model = SetFitModel.from_pretrained(encoder, head_params={"class_weight": "balanced"})
+    data = Dataset.from_dict({"text": prepare(training.texts), "label": training.labels.tolist()})
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
+        arguments = TrainingArguments(
+            output_dir=folder,
+            seed=seed,
+            max_steps=SETFIT_MOST_STEPS if len(training) > 40 else -1,
+            save_strategy="no",
+            report_to="none",
+            show_progress_bar=False,
+        )
+        Trainer(model, arguments, train_dataset=data).train()
+    return np.asarray(model.predict(prepare(test), use_labels=False), dtype=np.int64)

@@ -1,0 +1,87 @@
+"""A benchmark's rows: one JSON file, filled cell by cell, so that a stopped run resumes."""
+
+import importlib.util
+import json
+import logging
+import os
+import platform
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from infodemic.data.posts import content_checksum
+from infodemic.errors import InputError
+from infodemic.files import whole_file
+
+log = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Cell:
+    key: Row
+    """Everything that the result depends on."""
+    run: Callable[[], Row]
+    needs: str | None = None
+    """A package of the `bench` extra."""
+
+
+class Store:
+    def __init__(self, path: Path, work: Path) -> None:
+        self.path = path
+        self._locks = work / "locks"
+
+    def rows(self) -> list[Row]:
+        try:
+            return json.loads(self.path.read_bytes()) if self.path.exists() else []
+        except ValueError:
+            raise InputError(f"{self.path} is not a benchmark's rows. Delete it, or change --out.") from None
+
+    def results(self, cells: list[Cell]) -> list[Row]:
+        """Return the stored rows of these cells, each as one flat record."""
+        stored = {content_checksum(row["cell"]): row for row in self.rows()}
+        found = (stored.get(content_checksum(cell.key)) for cell in cells)
+        return [row["cell"] | row["result"] | {"hardware": row["hardware"]} for row in found if row]
+
+    def fill(self, cells: list[Cell]) -> None:
+        """Run the cells that have no row. Several processes may share the work."""
+        self._locks.mkdir(parents=True, exist_ok=True)
+        absent = {cell.needs for cell in cells if cell.needs and not importlib.util.find_spec(cell.needs)}
+        for package in absent:
+            log.warning('Leaving out %s. To add it, run `pip install ".[bench]"` in the project folder.', package)
+        cells = [cell for cell in cells if cell.needs not in absent]
+        for number, cell in enumerate(cells, 1):
+            claim = filelock.FileLock(self._locks / content_checksum(cell.key)[:16], blocking=False)
+            with suppress(filelock.Timeout), claim:
+                if not self.results([cell]):
+                    log.info(
+                        "Cell %d of %d: %s", number, len(cells), ", ".join(f"{k} {v}" for k, v in cell.key.items())
+                    )
+                    started = time.perf_counter()
+                    result = cell.run()
+                    self._add(cell, {"seconds": time.perf_counter() - started} | result)
+
+    def _add(self, cell: Cell, result: Row) -> None:
+        rounded = {key: round(value, 4) if isinstance(value, float) else value for key, value in result.items()}
+        with filelock.FileLock(self._locks / "rows"), whole_file(self.path) as draft:
+            rows = [*self.rows(), {"cell": cell.key, "result": rounded, "hardware": hardware()}]
+            draft.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n", encoding="utf-8")
+
+
+def hardware() -> str:
+    import torch
+
+    from infodemic.models.hardware import choose_device, has_fast_bf16
+
+    device = choose_device()
+    if device.type == "cuda":
+        return torch.cuda.get_device_name()
+    name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+    bf16 = "with" if has_fast_bf16(device) else "without"
+    return f"{name} {bf16} bf16, {torch.get_num_threads()} of {os.cpu_count()} cores" + ", MPS" * (device.type == "mps")

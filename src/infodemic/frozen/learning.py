@@ -1,0 +1,114 @@
+"""From the prior and any number of target labels to a score, its calibration and its threshold."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import sparse
+
+from infodemic.evaluation.intervals import balanced_accuracy_estimate, share_estimate
+from infodemic.frozen import selection
+from infodemic.frozen.prior import Prior
+from infodemic.frozen.ridge import fit_ridge
+from infodemic.frozen.space import Features, Linear, Space
+from infodemic.models.manifest import Trust
+from infodemic.shift.calibration import Calibration, calibrate
+from infodemic.shift.thresholds import balanced_threshold, unlabelled_threshold
+
+LEAST_TO_CALIBRATE = 100
+_LEAST_TO_MEASURE = 10
+_UNMEASURED_SLOPE = 1.5
+_STAND_INS = 10
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The target labels. A post that was labelled several times is here once."""
+
+    features: Features
+    labels: np.ndarray
+    sample_posts: np.ndarray
+    """For each row of the random sample, which of the posts it is; -1 if its copies' labels were tied."""
+    sample_labels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: Linear
+    calibration: Calibration
+    threshold: float
+    chosen: str
+    trust: Trust = field(default_factory=Trust)
+    cross_validation: dict[str, float] = field(default_factory=dict)
+
+
+def learn(
+    space: Space, target: Features, prior: Prior, evidence: Evidence, prevalence: float | None, seed: int
+) -> Outcome:
+    sample = evidence.sample_labels
+    measured = len(sample) >= _LEAST_TO_MEASURE
+    trust = Trust(
+        random_labels=len(sample), prevalence=share_estimate(int(sample.sum()), len(sample)) if measured else None
+    )
+    if measured and prevalence is None:
+        prevalence = (float(sample.sum()) + 0.5) / (len(sample) + 1)
+    if np.bincount(evidence.labels, minlength=2).min() < selection.LEAST_PER_CLASS:
+        return _unchecked(target, prior, evidence, prevalence, trust, seed)
+
+    features, labels = evidence.features, evidence.labels
+    folds = selection.stratified_folds(labels, seed)
+    trials = {
+        name: selection.cross_validate(learner, features, labels, folds)
+        for name, learner in selection.candidates(space, prior).items()
+    }
+    chosen = selection.choose(trials, labels)
+    trial = trials[chosen]
+    score = trial.learn(features, labels)
+
+    posts, truth = evidence.sample_posts[evidence.sample_posts >= 0], sample[evidence.sample_posts >= 0]
+    rarest = np.bincount(truth, minlength=2).min()
+    if measured and rarest:
+        trust = trust.model_copy(update={"balanced_accuracy": balanced_accuracy_estimate(truth, trial.flags[posts])})
+    # Chosen posts tend to be the hard ones, so they calibrate only when the random ones are too few.
+    if len(sample) >= LEAST_TO_CALIBRATE and rarest >= selection.LEAST_PER_CLASS:
+        trust = trust.model_copy(update={"calibrated": True})
+    else:
+        posts, truth = np.arange(len(labels)), labels
+    calibration = calibrate(trial.margins[posts], truth)
+    if prevalence is not None:
+        calibration = calibration.shifted(float(truth.mean()), prevalence)
+    threshold = float(calibration(np.array(balanced_threshold(trial.margins, labels))))
+    return Outcome(score, calibration, threshold, chosen, trust, {n: t.balanced_accuracy for n, t in trials.items()})
+
+
+def _unchecked(
+    target: Features, prior: Prior, evidence: Evidence, prevalence: float | None, trust: Trust, seed: int
+) -> Outcome:
+    """With too few labels of a class to cross-validate, the target's own scores set the threshold."""
+    score, chosen = prior.score, "no labels"
+    if len(evidence.labels):
+        score, chosen = _with_stand_ins(target, prior, evidence, seed).standardised(target), selection.ADAPTED
+    margins = score(target)
+    if prevalence is None:
+        return Outcome(
+            score,
+            Calibration(_UNMEASURED_SLOPE, -_UNMEASURED_SLOPE * unlabelled_threshold(margins)),
+            0.5,
+            chosen,
+            trust,
+        )
+    return Outcome(score, Calibration(_UNMEASURED_SLOPE).matched(margins, prevalence), prevalence, chosen, trust)
+
+
+def _with_stand_ins(target: Features, prior: Prior, evidence: Evidence, seed: int) -> Linear:
+    """Fit the labels beside the prior's confident posts, which stand in for a class that has too few."""
+    order = np.argsort(prior.score(target), kind="stable")
+    third, rng = max(1, len(order) // 3), np.random.default_rng(seed)
+    features, labels = evidence.features, evidence.labels
+    for label, confident in enumerate((order[:third], order[-third:])):
+        if (evidence.labels == label).sum() < selection.LEAST_PER_CLASS:
+            extra = target.take(rng.permutation(confident)[:_STAND_INS])
+            features = Features(
+                np.vstack([features.dense, extra.dense]), sparse.vstack([features.ngrams, extra.ngrams], "csr")
+            )
+            labels = np.concatenate([labels, np.full(len(extra), label)])
+    return fit_ridge(prior, features, labels)
