@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from infodemic.api import datasets
+from infodemic.api.cleansing import Cleansing, cleanse
 from infodemic.api.fitting import adapt, train
 from infodemic.api.scoring import evaluate, load, score
 from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError
@@ -11,6 +12,7 @@ from infodemic.models.detector import Detector
 
 __version__ = version("infodemic")
 __all__ = [
+    "Cleansing",
     "CollapseError",
     "Detector",
     "Evaluation",
@@ -18,6 +20,7 @@ __all__ = [
     "InputError",
     "ModelError",
     "adapt",
+    "cleanse",
     "datasets",
     "evaluate",
     "load",

@@ -36,8 +36,11 @@ class Settings(BaseModel):
 class MethodSettings(Settings):
     """What every method takes."""
 
+    seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same result.")
+
+
+class EncoderSettings(MethodSettings):
     encoder: str | None = Field(None, description="A Hugging Face encoder's name, or a folder that holds one.")
-    seed: int = Field(0, ge=0, lt=2**32, description="The same seed gives the same detector.")
     device: Device = Field("auto", description="Where to run: auto, cpu, cuda or mps.")
 
     @field_validator("encoder", mode="before")
@@ -46,7 +49,7 @@ class MethodSettings(Settings):
         return str(value) if isinstance(value, PurePath) else value
 
 
-class AdaptingSettings(MethodSettings):
+class AdaptingSettings(EncoderSettings):
     """What every method that learns from the target takes."""
 
     prevalence: float | None = Field(None, gt=0, lt=1, description="The topic's share of misinformation, if known.")

@@ -16,11 +16,12 @@ from infodemic.data.matching import match_labels
 from infodemic.data.posts import Labelled, Posts, content_checksum
 from infodemic.data.reader import Input, Reader
 from infodemic.errors import InputError
+from infodemic.methods import methods_for
 from infodemic.methods.fitting import check_not_collapsed, fit_detector, input_checksums
 from infodemic.methods.interface import Method, Task, require_both_classes
 from infodemic.models import bundle
 from infodemic.models.detector import Detector
-from infodemic.settings import MethodSettings
+from infodemic.settings import EncoderSettings, MethodSettings
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def adapt(
     With `out`, the run folder is written and an interrupted run resumes. Other keywords are the
     command's options, with underscores.
     """
-    chosen, checked, options = configure("adapt", {"method": method, **settings}, config)
+    chosen, checked, options = configure(methods_for("adapt"), {"method": method, **settings}, config)
     budget = check_budget(budget)
     if labels_random and labels is None:
         raise InputError("--labels-random describes the file of --labels, and none was given.")
@@ -61,7 +62,7 @@ def adapt(
         known = Labelled.of()
 
     start = None if from_model is None else _check_start(Path(from_model).expanduser(), chosen, checked)
-    task = Task([text for text in posts.texts if text], _topics(sources), known, start)
+    task = Task([text for text in posts.texts if text], _topics(sources), known, start=start)
     folder = _run_folder(out, [*reader.paths, *([start] if start else [])], checked)
     chosen.check(task)
     return _run(chosen, checked, task, folder, posts, budget)
@@ -72,15 +73,25 @@ def train(
     out: PathLike | None = None,
     *,
     method: str | None = None,
+    validation: Input = None,
     config: PathLike | None = None,
     **settings: Any,
 ) -> Detector:
-    """Make a detector from labelled posts, for their own topic."""
-    chosen, checked, options = configure("train", {"method": method, **settings}, config)
-    reader = Reader(options)
+    """Make a detector from labelled posts, for their own topic.
+
+    When fine-tuning, `validation` chooses the checkpoint and calibrates, in place of a held-out tenth.
+    """
+    chosen, checked, options = configure(methods_for("train"), {"method": method, **settings}, config)
+    reader = Reader(options, several=validation is not None)
     read = reader.read(posts, "labelled")
     task = Task([], labels=read.labelled())
     require_both_classes(task.labels, read.origin)
+    if validation is not None:
+        if not chosen.takes_validation:
+            raise InputError(f"--method {chosen.name} cross-validates on its training file. Leave out --validation.")
+        task = replace(task, validation=reader.read(validation, "labelled").labelled())
+        require_both_classes(task.validation, "--validation")
+    reader.check_options()
     chosen.check(task)
     return _run(chosen, checked, task, _run_folder(out, reader.paths, checked))
 
@@ -139,10 +150,16 @@ def _check_start(path: Path, method: Method, settings: MethodSettings) -> Path:
             f"--from {path}: expected a fine-tuned detector, but it was made by {manifest.card.method}. "
             "Make one with `infodemic train --method finetune`."
         )
-    if settings.encoder and not {settings.encoder, f"local:{Path(settings.encoder).name}"} & {manifest.card.encoder}:
+    named = _encoder(settings)
+    if named and manifest.card.encoder not in (named, f"local:{Path(named).name}"):
         raise InputError(f"--from {path} brings its own encoder, {manifest.card.encoder}. Leave out --encoder.")
     return folder
 
 
 def _run_folder(out: PathLike | None, inputs: list[Path], settings: MethodSettings) -> RunFolder | None:
-    return None if out is None else RunFolder(out, [*inputs, *([Path(settings.encoder)] if settings.encoder else [])])
+    encoder = _encoder(settings)
+    return None if out is None else RunFolder(out, [*inputs, *([Path(encoder)] if encoder else [])])
+
+
+def _encoder(settings: MethodSettings) -> str | None:
+    return settings.encoder if isinstance(settings, EncoderSettings) else None

@@ -51,9 +51,7 @@ def score(
     read = reader.read(posts, "posts")
     path = None if out is None else Path(out).expanduser()
     if path:
-        if path.exists() and any(path.samefile(given) for given in reader.paths):
-            raise InputError(f"--out {path} is the input file, which would be lost. Choose another name.")
-        check_writable(read.table, path)
+        check_output(read.table, path, reader.paths)
     detector = model if isinstance(model, Detector) else load(model, device)
     scores = detector.score_texts(read.texts)
     if path:
@@ -79,6 +77,12 @@ def evaluate(model: Detector | PathLike, posts: Input, *, device: str = "auto", 
         seen=detector.count_seen(labelled.texts),
         skipped=len(read.texts) - len(labelled),
     )
+
+
+def check_output(table: Table, path: Path, inputs: list[Path]) -> None:
+    if path.exists() and any(path.samefile(given) for given in inputs):
+        raise InputError(f"{path} is an input, and writing to it would lose it. Choose another --out.")
+    check_writable(table, path)
 
 
 def check_budget(budget: int | None) -> int | None:

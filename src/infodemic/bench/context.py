@@ -1,6 +1,8 @@
 """What every benchmark is given, and the steps that they share."""
 
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,10 +12,9 @@ import numpy as np
 
 from infodemic.data import corpora
 from infodemic.data.posts import Labelled, content_checksum
-from infodemic.methods import find_method
+from infodemic.methods import methods_for
 from infodemic.methods.fitting import fit_detector, input_checksums
 from infodemic.methods.interface import Command, Task
-from infodemic.models import bundle
 from infodemic.models.detector import Detector
 
 
@@ -36,24 +37,30 @@ class Context:
         return _splits(name, self.data_dir)
 
     def fit(self, command: Command, name: str, task: Task, **settings: object) -> Detector:
-        """Run a method as `adapt` or `train` would, with checkpoints that go once it is done."""
-        method = find_method(name, command)
-        workspace = self._folder("checkpoints", name, task, settings)
-        detector = fit_detector(method, method.settings.parse(settings, name), replace(task, workspace=workspace))
-        shutil.rmtree(workspace, ignore_errors=True)
-        return detector
+        """Run a method as `adapt` or `train` would."""
+        method = methods_for(command)[name]
+        with self.checkpoints([name, input_checksums(task), settings]) as workspace:
+            return fit_detector(method, method.settings.parse(settings, name), replace(task, workspace=workspace))
 
     def shared_model(self, command: Command, name: str, task: Task, **settings: object) -> Path:
-        """Fit once for all the cells that ask, and return the detector's folder."""
-        folder = self._folder("models", name, task, settings)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(folder.with_suffix(".lock")):
-            if not bundle.holds_detector(folder):
-                self.fit(command, name, task, **settings).save(folder)
-        return folder
+        key = [name, input_checksums(task), settings]
+        return self.shared(key, lambda folder: self.fit(command, name, task, **settings).save(folder))
 
-    def _folder(self, kind: str, name: str, task: Task, settings: dict[str, object]) -> Path:
-        return self.work / kind / content_checksum([name, input_checksums(task), settings])[:16]
+    def shared(self, key: object, make: Callable[[Path], None]) -> Path:
+        """Make a file or folder once, for all the cells that ask. `make` must write it whole or not at all."""
+        path = self.work / "shared" / content_checksum(key)[:16]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                make(path)
+        return path
+
+    @contextmanager
+    def checkpoints(self, key: object) -> Iterator[Path]:
+        """A folder that stays only if the work is interrupted."""
+        folder = self.work / "checkpoints" / content_checksum(key)[:16]
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @cache

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from infodemic.data.cleaning import clean
 from infodemic.data.posts import Labelled
-from infodemic.methods.fast import load_embedder
+from infodemic.frozen.encoders import load_embedder
 
 SETFIT_MOST_STEPS = 60
 

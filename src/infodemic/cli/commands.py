@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from infodemic.api import datasets, fitting, scoring
+from infodemic.api import cleansing, datasets, fitting, scoring
 from infodemic.bench.running import NAMES, run_benchmark
+from infodemic.cleansing.estimators import ESTIMATORS
 from infodemic.cli import display
 from infodemic.cli.options import with_options
 from infodemic.methods import DEFAULT, methods_for
@@ -33,7 +34,7 @@ DataDir = Annotated[Path | None, typer.Option(help="The folder that holds the pu
 
 
 @app.command()
-@with_options("adapt")
+@with_options(methods_for("adapt"))
 def adapt(
     target: Annotated[str, typer.Option(metavar="FILE", help="Posts on the new topic. Its labels are never read.")],
     out: RunOut,
@@ -69,16 +70,21 @@ def adapt(
 
 
 @app.command()
-@with_options("train")
+@with_options(methods_for("train"))
 def train(
     file: File,
     out: RunOut,
     method: Annotated[str | None, typer.Option(help=f"{', '.join(methods_for('train'))}. Default: {DEFAULT}.")] = None,
+    validation: Annotated[
+        str | None, typer.Option(metavar="FILE", help="For finetune: labelled posts that choose the checkpoint.")
+    ] = None,
     config: Config = None,
     **settings: Any,
 ) -> None:
     """Make a detector from labelled posts."""
-    display.show_run(fitting.train(file, out, method=method, config=config, **settings).card, out)
+    display.show_run(
+        fitting.train(file, out, method=method, validation=validation, config=config, **settings).card, out
+    )
 
 
 @app.command()
@@ -106,6 +112,25 @@ def evaluate(
 ) -> None:
     """Measure a detector on labelled posts."""
     display.show_evaluation(scoring.evaluate(model, file, device=device, **options), as_json)
+
+
+@app.command()
+@with_options(ESTIMATORS)
+def cleanse(
+    file: File,
+    against: Annotated[str, typer.Option(metavar="FILE", help="Posts whose labels you trust.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The rows to keep. The dropped ones go beside it.")],
+    drop: Annotated[
+        float | None, typer.Option(metavar="FRACTION", help="The share to drop. Default: the harmful, up to 0.05.")
+    ] = None,
+    method: Annotated[str | None, typer.Option(help=f"{', '.join(ESTIMATORS)}. Default: {DEFAULT}.")] = None,
+    config: Config = None,
+    **settings: Any,
+) -> None:
+    """Drop the labelled posts that do most harm on trusted ones."""
+    result = cleansing.cleanse(file, against, out, drop=drop, method=method, config=config, **settings)
+    print(f"Kept {(~result.dropped).sum():,} rows: {out}")
+    print(f"Dropped {result.dropped.sum():,} rows: {cleansing.dropped_path(out)}")
 
 
 @app.command()

@@ -59,7 +59,9 @@ def show_evaluation(result: Evaluation, as_json: bool) -> None:
 
 
 def show_run(card: Card, out: Path) -> None:
-    print(f"Detector: {out / 'model'} ({card.method} on {card.encoder}; label budget {card.label_budget:,})")
+    print(
+        f"Detector: {out / 'model'} ({card.method} on {card.encoder or 'n-grams'}; label budget {card.label_budget:,})"
+    )
     if not card.target_posts:
         return
     print(f"Queue: {out / 'queue.csv'}")

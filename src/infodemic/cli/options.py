@@ -1,24 +1,23 @@
 """Turning the fields of settings classes into a command's options."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
 
+from infodemic.api.configuration import Choice
 from infodemic.data.options import ReadOptions
-from infodemic.methods import methods_for
-from infodemic.methods.interface import Command
 from infodemic.settings import option_name
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
 
-def with_options(command: Command | None = None) -> Callable[[Function], Function]:
+def with_options(choices: Mapping[str, Choice] | None = None) -> Callable[[Function], Function]:
     """Feed a command's `**settings` from the reading options, and from the settings of its methods."""
-    methods = list(methods_for(command).values()) if command else []
+    methods = list((choices or {}).values())
     parameters = {}
     for method in methods:
         for name, field in method.settings.model_fields.items():

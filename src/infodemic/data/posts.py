@@ -60,9 +60,11 @@ class Posts:
     """None unless the reader was asked for them."""
     sampled: list[bool] | None = None
 
+    def labelled_rows(self) -> list[int]:
+        return [i for i, label in enumerate(self.labels or []) if label is not None and self.texts[i]]
+
     def labelled(self) -> Labelled:
-        labels = self.labels or []
-        rows = [i for i, label in enumerate(labels) if label is not None and self.texts[i]]
+        labels, rows = self.labels or [], self.labelled_rows()
         return Labelled(
             [self.texts[i] for i in rows],
             np.array([labels[i] for i in rows], dtype=np.int64),

@@ -7,7 +7,6 @@ import importlib
 import pkgutil
 from functools import cache
 
-from infodemic.errors import InputError, listing
 from infodemic.methods.interface import Command, Method
 
 DEFAULT = "fast"
@@ -18,10 +17,3 @@ def methods_for(command: Command) -> dict[str, Method]:
     modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
     methods = [module.METHOD for module in modules if hasattr(module, "METHOD")]
     return {method.name: method for method in methods if command in method.commands}
-
-
-def find_method(name: str, command: Command) -> Method:
-    methods = methods_for(command)
-    if name not in methods:
-        raise InputError(f"--method for {command} is one of {listing(methods)}, but it is {name!r}.")
-    return methods[name]

@@ -38,7 +38,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
     from infodemic.training import supervised
     from infodemic.training.loop import Batch, Stage
 
-    trainer, encoder = start_training(task, settings)
+    trainer, encoder = start_training(task, "canmd", settings)
     source, source_held = supervised.hold_out(trainer, task.source)
     source_scores = [] if task.start else supervised.fine_tune(trainer, source, source_held, "source")
     target = supervised.tokens_of(trainer, task.target)
@@ -79,7 +79,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         logits, features = trainer.forward([source.tokens[i] for i in source_rows] + [target[i] for i in target_rows])
         classes, (from_source, from_target) = torch.tensor(labels), features.chunk(2)
         contrastive = contrastive_loss(from_source, classes, from_target, classes)
-        return supervised.cross_entropy(logits, labels + labels) + settings.contrastive_weight * contrastive
+        return trainer.loss(logits, labels + labels) + settings.contrastive_weight * contrastive
 
     validate = (lambda: supervised.validation_score(trainer, labelled)) if len(task.labels) else None
     scores = trainer.run(Stage("adaptation", len(target), batches, loss, validate))
@@ -98,7 +98,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         "adaptation_validation": scores,
         "assumed_prevalence": prevalence,
     }
-    return Fit(trainer.model, encoder, supervised.CLEANING, calibration, prevalence, details=details)
+    return Fit(trainer.model, encoder, trainer.cleaning, calibration, prevalence, details=details)
 
 
 METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check, takes_start=True)

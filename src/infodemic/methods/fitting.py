@@ -23,8 +23,8 @@ _LEAST_MARGIN_RANGE = 1e-3
 
 def fit_detector(method: Method, settings: MethodSettings, task: Task) -> Detector:
     fit = method.fit(task, settings)
-    seen = text_hashes(task.source.texts + task.labels.texts)
-    budget = len(task.labels)
+    seen = text_hashes(task.source.texts + task.labels.texts + task.validation.texts)
+    budget = len(task.labels) + len(task.validation)
     if task.start:
         seen = np.concatenate([seen, seen_by(task.start)])
         earlier = bundle.read_manifest(task.start).card
@@ -48,9 +48,8 @@ def fit_detector(method: Method, settings: MethodSettings, task: Task) -> Detect
 def input_checksums(task: Task) -> dict[str, str]:
     """The SHA-256 of what the method was given, which does not depend on a file's name or format."""
     found = {"target": content_checksum(task.target)} if task.target else {}
-    found |= {
-        name: posts.checksum() for name, posts in (("source", task.source), ("labels", task.labels)) if len(posts)
-    }
+    labelled = {"source": task.source, "labels": task.labels, "validation": task.validation}
+    found |= {name: posts.checksum() for name, posts in labelled.items() if len(posts)}
     return found | ({"from": checksum(task.start / bundle.MANIFEST)} if task.start else {})
 
 

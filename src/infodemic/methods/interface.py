@@ -25,6 +25,8 @@ class Task:
     sources: list[Labelled] = field(default_factory=list)
     labels: Labelled = field(default_factory=Labelled.of)
     """On the detector's own topic: `--labels`, or the file of `train`."""
+    validation: Labelled = field(default_factory=Labelled.of)
+    """For `train`: posts that choose the checkpoint and the calibration, and are not trained on."""
     start: Path | None = None
     """The folder of a fine-tuned detector to begin from."""
     workspace: Path | None = None
@@ -38,7 +40,7 @@ class Task:
 @dataclass(frozen=True)
 class Fit:
     model: Model
-    encoder: str
+    encoder: str | None
     cleaning: Style
     calibration: Calibration
     threshold: float
@@ -55,6 +57,7 @@ class Method:
     check: Callable[[Task], None] = lambda task: None
     """Refuses a task that the method cannot do, before any model is loaded."""
     takes_start: bool = False
+    takes_validation: bool = False
     learns_from_target: bool = True
 
 

@@ -9,7 +9,7 @@ from infodemic.files import checksum, previous_folder
 from infodemic.models.manifest import FORMAT_VERSION, Manifest
 
 MANIFEST = "manifest.json"
-_OURS = (MANIFEST, "encoder", "head.safetensors", "seen.safetensors")
+_OURS = (MANIFEST, "encoder", "head.safetensors", "words.safetensors", "seen.safetensors")
 _AGAIN = "Copy the folder again, or make the detector anew."
 
 

@@ -41,15 +41,22 @@ class Classifier(nn.Module):
         with torch.autocast(features.device.type, enabled=False):
             return self.head(self.dropout(features)), features
 
-    @torch.no_grad()
     def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
         """Return (n, 2), without dropout."""
+        return self._infer(sequences, 0, 2).astype(np.float64)
+
+    def features(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        """Return the first token's last hidden state (n, width), without dropout."""
+        return self._infer(sequences, 1, self.encoder.width)
+
+    @torch.no_grad()
+    def _infer(self, sequences: Sequence[Tokens], output: int, width: int) -> np.ndarray:
         self.eval()
-        result = np.zeros((len(sequences), 2))
+        result = np.zeros((len(sequences), width), dtype=np.float32)
         lengths = np.array([len(sequence) for sequence in sequences])
         with progress("Scoring", int(lengths.sum())) as advance:
             for rows in token_batches(lengths, self.encoder.batch_tokens):
-                result[rows] = self([sequences[i] for i in rows])[0].cpu().numpy()
+                result[rows] = self([sequences[i] for i in rows])[output].cpu().numpy()
                 advance(int(lengths[rows].sum()))
         return result
 

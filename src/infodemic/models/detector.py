@@ -1,6 +1,7 @@
 """The detector: text cleaning, a model, a calibration and a threshold."""
 
 import hashlib
+import importlib
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -92,10 +93,8 @@ class Detector:
         folder = bundle.locate(Path(path).expanduser())
         manifest = bundle.read_manifest(folder)
         # Imported only now, so that a wrong path is refused without waiting for torch.
-        from infodemic.models.classifier import Classifier
-        from infodemic.models.probe import Probe
-
-        model = (Classifier if manifest.kind == "classifier" else Probe).load(folder, manifest.model, device)
+        module = importlib.import_module(f"infodemic.models.{manifest.kind}")
+        model = getattr(module, manifest.kind.capitalize()).load(folder, manifest.model, device)
         return cls(model, manifest.cleaning, manifest.calibration, manifest.threshold, manifest.card, seen_by(folder))
 
 

@@ -28,7 +28,7 @@ class Card(Record):
     """How a detector was made. It holds no post text and no local paths."""
 
     method: str
-    encoder: str
+    encoder: str | None
     seed: int
     settings: dict[str, Any]
     label_budget: int
@@ -44,7 +44,7 @@ class Card(Record):
 class Manifest(Record):
     format_version: int = FORMAT_VERSION
     infodemic_version: str
-    kind: Literal["classifier", "probe"]
+    kind: Literal["classifier", "probe", "words"]
     model: dict[str, Any]
     cleaning: Style
     calibration: Calibration

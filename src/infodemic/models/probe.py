@@ -11,7 +11,7 @@ import safetensors.numpy
 from infodemic.models.embedding import Embedder
 from infodemic.models.encoder import Encoder
 from infodemic.models.hardware import choose_device
-from infodemic.models.ngrams import Ngrams
+from infodemic.models.words import Words
 
 _POSTS_AT_ONCE = 20_000
 
@@ -19,31 +19,21 @@ _POSTS_AT_ONCE = 20_000
 @dataclass
 class Probe:
     embedder: Embedder
-    ngrams: Ngrams
-    embedding_weights: np.ndarray
-    ngram_weights: np.ndarray
-    bias: float
+    weights: np.ndarray
+    words: Words
     kind: str = "probe"
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         chunks = (texts[start : start + _POSTS_AT_ONCE] for start in range(0, len(texts), _POSTS_AT_ONCE))
-        parts = [self.embedder(c) @ self.embedding_weights + self.ngrams(c) @ self.ngram_weights for c in chunks]
-        return np.concatenate(parts) + self.bias
+        return np.concatenate([self.embedder(chunk) @ self.weights + self.words.margins(chunk) for chunk in chunks])
 
     def save(self, folder: Path) -> dict[str, Any]:
         self.embedder.encoder.save(folder / "encoder")
-        arrays = {
-            "embedding_weights": self.embedding_weights,
-            "ngram_weights": self.ngram_weights,
-            "ngram_buckets": self.ngrams.buckets,
-            "ngram_idf": self.ngrams.idf,
-        }
-        (folder / "head.safetensors").write_bytes(safetensors.numpy.save(arrays))
-        return {"prefix": self.embedder.prefix, "bias": self.bias}
+        (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))
+        return {"prefix": self.embedder.prefix} | self.words.save(folder)
 
     @classmethod
     def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Probe":
         embedder = Embedder(Encoder.load(folder / "encoder").to(choose_device(device)), config["prefix"])
-        arrays = safetensors.numpy.load_file(folder / "head.safetensors")
-        ngrams = Ngrams(arrays["ngram_buckets"], arrays["ngram_idf"])
-        return cls(embedder, ngrams, arrays["embedding_weights"], arrays["ngram_weights"], config["bias"])
+        weights = safetensors.numpy.load_file(folder / "head.safetensors")["weights"]
+        return cls(embedder, weights, Words.load(folder, config, device))

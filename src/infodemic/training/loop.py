@@ -15,7 +15,9 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
+from infodemic.data.cleaning import Style
 from infodemic.errors import CollapseError
+from infodemic.losses import robust
 from infodemic.models.classifier import Classifier
 from infodemic.models.encoder import Tokens
 from infodemic.models.hardware import choose_device, has_fast_bf16
@@ -53,9 +55,10 @@ class _Position:
 
 
 class Trainer:
-    def __init__(self, model: Classifier, settings: TrainingSettings, folder: Path | None) -> None:
+    def __init__(self, model: Classifier, cleaning: Style, settings: TrainingSettings, folder: Path | None) -> None:
         device = choose_device(settings.device)
         self.model = model.to(device)
+        self.cleaning = cleaning
         self.settings = settings
         self._folder = folder
         self._bf16 = has_fast_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"
@@ -66,6 +69,18 @@ class Trainer:
         """Return fp32 logits and features, with gradients and dropout."""
         with self._autocast(), CheapDropout():
             return self.model(sequences)
+
+    def loss(self, logits: Tensor, labels: Sequence[int]) -> Tensor:
+        """The classification loss that the settings name."""
+        truth, s = torch.tensor(labels, device=logits.device), self.settings
+        match s.loss:
+            case "sce":
+                return robust.symmetric_cross_entropy(logits, truth, s.sce_alpha, s.sce_beta, s.sce_log_zero)
+            case "gce":
+                return robust.generalised_cross_entropy(logits, truth, s.gce_q)
+            case "cl":
+                return robust.curriculum_loss(logits, truth, s.cl_noise_rate)
+        return robust.cross_entropy(logits, truth)
 
     def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
         """Score at the precision of training."""
@@ -94,7 +109,7 @@ class Trainer:
                 {"model": self.model.state_dict(), "optimizer": optimizer.state_dict(), "position": vars(at)}
             )
 
-        while at.epoch < epochs:
+        while at.epoch < epochs and not self._out_of_patience(at.scores):
             title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
             self._run_epoch(stage, at, optimizer, title, save)
             if stage.validate:
@@ -110,6 +125,10 @@ class Trainer:
             self.model.load_state_dict(at.best)
         checkpoint.write({"model": self.model.eval().state_dict(), "scores": at.scores})
         return at.scores
+
+    def _out_of_patience(self, scores: list[float]) -> bool:
+        patience = self.settings.patience
+        return bool(patience and scores and len(scores) - 1 - scores.index(max(scores)) >= patience)
 
     def _run_epoch(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
         # Each step's randomness follows from its place, so a resumed run repeats an unbroken one exactly.

@@ -1,16 +1,17 @@
 """The settings that every fine-tuning method shares."""
 
+import math
 from typing import Literal
 
 from pydantic import Field
 
-from infodemic.settings import MethodSettings
+from infodemic.settings import EncoderSettings
 
 PAPER_RATE, PAPER_EPOCHS, PAPER_WIDTH = 1e-5, 5, 768
 _NARROW_STEPS = 750
 
 
-class TrainingSettings(MethodSettings):
+class TrainingSettings(EncoderSettings):
     learning_rate: float | None = Field(
         None,
         gt=0,
@@ -21,6 +22,16 @@ class TrainingSettings(MethodSettings):
         ge=1,
         description="Most epochs in a stage. Default: 5, and fewer for a narrow encoder on much data.",
     )
+    patience: int | None = Field(None, ge=1, description="Stop after this many epochs with no better validation score.")
+    loss: Literal["ce", "sce", "gce", "cl"] = Field(
+        "ce",
+        description="ce (cross-entropy), or for noisy labels sce (symmetric), gce (generalised) or cl (curriculum).",
+    )
+    sce_alpha: float = Field(1.0, ge=0, description="α: the weight of cross-entropy in sce.")
+    sce_beta: float = Field(1.0, gt=0, description="β: the weight of reverse cross-entropy in sce.")
+    sce_log_zero: float = Field(round(math.log(1e-4), 5), lt=0, description="A: what stands for ln 0 in sce.")
+    gce_q: float = Field(0.7, gt=0, le=1, description="q in gce: near 0 it is cross-entropy, and at 1 absolute error.")
+    cl_noise_rate: float = Field(0.0, ge=0, lt=1, description="ε in cl: the share of labels thought to be wrong.")
     batch_size: int = Field(24, ge=1, description="Posts in a training step, from each topic.")
     max_tokens: int = Field(512, ge=8, description="Tokens read from each post.")
     precision: Literal["auto", "bf16", "fp32"] = Field(

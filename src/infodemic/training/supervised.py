@@ -1,5 +1,6 @@
 """Plain fine-tuning on labelled posts, which is also the first stage of adaptation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +18,10 @@ from infodemic.training.loop import Batch, Stage, Trainer
 from infodemic.training.sampling import similar_length_batches
 from infodemic.training.settings import TrainingSettings
 
-CLEANING: Style = "canmd"
 HELD_OUT_SHARE = 0.1
+
+Head = Callable[[Tensor, list[int]], Tensor]
+"""From a batch's features and row numbers to its logits, in place of the model's own last layer."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Examples:
     labels: np.ndarray
 
 
-def new_trainer(start: Path | str, settings: TrainingSettings, folder: Path | None) -> Trainer:
+def new_trainer(start: Path | str, cleaning: Style, settings: TrainingSettings, folder: Path | None) -> Trainer:
     """Begin from a pretrained encoder's name, or from a fine-tuned detector's folder."""
     if isinstance(start, Path):
         model = Classifier.load(start, {"max_tokens": settings.max_tokens}, settings.device)
@@ -35,26 +38,24 @@ def new_trainer(start: Path | str, settings: TrainingSettings, folder: Path | No
         encoder = Encoder.load(start)
         torch.manual_seed(settings.seed)
         model = Classifier(encoder, settings.max_tokens)
-    return Trainer(model, settings, folder)
+    return Trainer(model, cleaning, settings, folder)
 
 
 def tokens_of(trainer: Trainer, texts: list[str]) -> list[Tokens]:
-    return trainer.model.tokenize([clean(text, CLEANING) for text in texts])
+    return trainer.model.tokenize([clean(text, trainer.cleaning) for text in texts])
 
 
 def examples_of(trainer: Trainer, posts: Labelled) -> Examples:
     return Examples(tokens_of(trainer, posts.texts), posts.labels)
 
 
-def hold_out(trainer: Trainer, posts: Labelled) -> tuple[Examples, Examples]:
-    """Split off a tenth, with each class in it, to choose the checkpoint and to calibrate."""
+def hold_out(trainer: Trainer, posts: Labelled, validation: Labelled | None = None) -> tuple[Examples, Examples]:
+    """Split off a tenth, with each class in it, to choose the checkpoint and to calibrate, unless some are given."""
+    if validation:
+        return examples_of(trainer, posts), examples_of(trainer, validation)
     share = max(HELD_OUT_SHARE, 1 / posts.rarest)
     training, held = stratified_split(posts.labels, [1 - share, share], trainer.settings.seed)
     return examples_of(trainer, posts.take(training)), examples_of(trainer, posts.take(held))
-
-
-def cross_entropy(logits: Tensor, labels: list[int]) -> Tensor:
-    return torch.nn.functional.cross_entropy(logits, torch.tensor(labels, device=logits.device))
 
 
 def calibrated_on(trainer: Trainer, held: Examples) -> tuple[Calibration, np.ndarray]:
@@ -69,7 +70,7 @@ def validation_score(trainer: Trainer, held: Examples) -> float:
     return balanced_accuracy(held.labels, calibrated_on(trainer, held)[1] >= held.labels.mean())
 
 
-def fine_tune(trainer: Trainer, training: Examples, held: Examples, name: str) -> list[float]:
+def fine_tune(trainer: Trainer, training: Examples, held: Examples, name: str, head: Head | None = None) -> list[float]:
     lengths = np.array([len(tokens) for tokens in training.tokens])
 
     def batches(rng: np.random.Generator) -> list[Batch]:
@@ -77,7 +78,7 @@ def fine_tune(trainer: Trainer, training: Examples, held: Examples, name: str) -
 
     def loss(batch: Batch) -> Tensor:
         (rows,) = batch
-        logits, _ = trainer.forward([training.tokens[i] for i in rows])
-        return cross_entropy(logits, training.labels[rows].tolist())
+        logits, features = trainer.forward([training.tokens[i] for i in rows])
+        return trainer.loss(head(features, rows) if head else logits, training.labels[rows].tolist())
 
     return trainer.run(Stage(name, len(lengths), batches, loss, lambda: validation_score(trainer, held)))

@@ -46,20 +46,8 @@ fitting and scoring the test posts (median); the embeddings of `fast` and the ri
 which 76% of the posts are here. CoAID as published holds repeats and block pages that flatter every method.""",
         table(("target labels", "method", "Constraint", "CoAID", "ANTiVax"), _PUBLISHED),
         "## Rare misinformation, with no labels",
-        "The target is thinned at random. `source-only` fine-tunes the same encoder on LIAR, and never sees the target.",
-        table(
-            ["method", *(target.title for target in MAIN)],
-            [
-                [title, *(figure(select(rows, target=t.title, labels="0", **wanted), _BA) for t in MAIN)]
-                for title, wanted in [
-                    *(
-                        (f"fast, {share:.0%} misinformation", {"method": "fast", "prevalence": share})
-                        for share in THINNED
-                    ),
-                    ("source-only", {"method": "source-only", "prevalence": None}),
-                ]
-            ],
-        ),
+        "The target is thinned at random. `source-only` fine-tunes the same encoder on LIAR, and never sees it.",
+        _thinned_table(rows),
         "## How far its own estimates hold",
         "With random labels: the calibration error on the test posts, and the runs whose 95% interval held the truth.",
         _trust_table(plain),
@@ -79,6 +67,13 @@ def _main_table(rows: list[Row]) -> str:
             if seconds := [second for cell in cells for second in values(cell, "seconds")]:
                 lines.append([budget, method, *(figure(cell, _BA) for cell in cells), f"{np.median(seconds):.1f}"])
     return table(["target labels", "method", *(target.title for target in MAIN), "seconds"], lines)
+
+
+def _thinned_table(rows: list[Row]) -> str:
+    runs = {f"fast, {share:.0%} misinformation": select(rows, method="fast", prevalence=share) for share in THINNED}
+    runs["source-only"] = select(rows, method="source-only")
+    lines = [[title, *(figure(select(found, target=t.title), _BA) for t in MAIN)] for title, found in runs.items()]
+    return table(["method", *(target.title for target in MAIN)], lines)
 
 
 def _trust_table(rows: list[Row]) -> str:

@@ -10,7 +10,7 @@ from infodemic.bench.context import Context, thinned
 from infodemic.bench.store import Cell, Row
 from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import auroc, balanced_accuracy, calibration_error
-from infodemic.methods.fast import ENGLISH_ENCODER
+from infodemic.frozen.encoders import ENGLISH_ENCODER
 from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector
 

@@ -1,0 +1,1 @@
+"""`bench robustness`: the experiments of Bang et al. 2021."""

@@ -1,0 +1,163 @@
+"""One function for each kind of cell. Constraint is trained on; it and Tweets-19 are tested on."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from infodemic.bench.context import Context
+from infodemic.bench.robustness.profiles import FLIPPED_SHARE, Profile
+from infodemic.bench.store import Row
+from infodemic.cleansing.estimators import ESTIMATORS, most_harmful
+from infodemic.data.cleaning import clean
+from infodemic.data.posts import Labelled
+from infodemic.evaluation.metrics import all_metrics
+from infodemic.files import whole_file
+from infodemic.methods.finetune import start_training
+from infodemic.methods.interface import Task
+from infodemic.models.detector import Detector
+from infodemic.settings import EncoderSettings
+from infodemic.training.settings import TrainingSettings
+
+CORPORA = ("constraint", "tweets19")
+_PLOTTED_POSTS = 200
+
+
+@dataclass(frozen=True)
+class Experiments:
+    context: Context
+    profile: Profile
+
+    def default_training(self, method: str, flipped: bool, cleansed: bool = False) -> Row:
+        posts = self._training(flipped)
+        if cleansed:
+            posts = _without(posts, most_harmful(self._influences("fast", "constraint", flipped), FLIPPED_SHARE))
+        settings = {"encoder": self.profile.frozen_encoder} if method == "fast" else {}
+        return self._flagged_by(self.context.fit("train", method, Task([], labels=posts), **settings))
+
+    def loss(self, encoder: str, loss: str, rate: float, epochs: int, flipped: bool) -> Row:
+        settings = {"encoder": encoder, "loss": loss, "learning_rate": rate, "epochs": epochs}
+        return self._fine_tuned(self._training(flipped), settings)
+
+    def untrained(self, seed: int) -> Row:
+        trainer, _ = start_training(Task([]), "light", self._settings(seed=seed))
+        return self._answers(trainer.model)
+
+    def retraining(self, against: str, drop: float, epochs: int, seed: int) -> Row:
+        """`against` is the validation set of the influences, or "random" for the control."""
+        posts = self._training()
+        if against == "random" or not drop:
+            scores = np.random.default_rng(seed).random(len(posts))
+        else:
+            scores = self._influences("turnover", against)
+        kept = _without(posts, most_harmful(scores, drop))
+        settings = self._settings(epochs=epochs, seed=seed).model_dump(exclude_unset=True)
+        plotted = seed == 0 and (drop == 0 or (drop == 0.99 and against == "tweets19"))
+        return self._fine_tuned(kept, settings, plotted) | {"kept_misinfo": float(kept.labels.mean())}
+
+    def finding_flips(self, estimator: str) -> Row:
+        flips = self._training(True).labels != self._training().labels
+        dropped = most_harmful(self._influences(estimator, "constraint", flipped=True), FLIPPED_SHARE)
+        return {"precision": float(flips[dropped].mean())}
+
+    def adapting(self, method: str, drop: float, loss: str | None) -> Row:
+        """To Tweets-19. Its 60 validation posts are the whole target and all the labels; no test post is seen."""
+        labels, source = self.context.corpus("tweets19:validation"), self._training()
+        source = _without(source, most_harmful(self._influences("fast", "tweets19"), drop))
+        task = Task(labels.texts, [source], labels)
+        if method == "fast":
+            detector = self.context.fit("adapt", method, task, encoder=self.profile.frozen_encoder)
+        else:
+            settings = self._settings(epochs=self.profile.retraining_epochs[0]).model_dump(exclude_unset=True)
+            start = self.context.shared_model("adapt", "source-only", Task([], [source]), **settings)
+            detector = self.context.fit("adapt", method, replace(task, start=start), **settings | {"loss": loss})
+        return self._flagged_by(detector, ["tweets19"])
+
+    def _settings(self, **more: Any) -> TrainingSettings:
+        profile = self.profile
+        return TrainingSettings(
+            encoder=profile.cleansing_encoder, learning_rate=profile.cleansing_rate, patience=3, **more
+        )
+
+    def _training(self, flipped: bool = False) -> Labelled:
+        posts = self.context.corpus("constraint:train")
+        flips = np.random.default_rng(0).permutation(len(posts)) < FLIPPED_SHARE * len(posts) * flipped
+        return replace(posts, labels=posts.labels ^ flips)
+
+    def _validation(self) -> Labelled:
+        posts = self.context.corpus("constraint:validation")
+        return posts.take(np.arange(len(posts))[: self.profile.validation_posts])
+
+    def _influences(self, estimator: str, against: str, flipped: bool = False) -> np.ndarray:
+        posts = self._training(flipped)
+        trusted = {name: self.context.corpus(f"{name}:validation") for name in CORPORA}
+        if estimator == "fast":
+            settings = EncoderSettings(encoder=self.profile.frozen_encoder)
+            return ESTIMATORS["fast"].influences(posts, trusted[against], settings, None)
+        training = self._settings(epochs=self.profile.retraining_epochs[0])
+
+        def compute(path: Path) -> None:
+            from infodemic.cleansing.turnover import influences_on, train_with_masks
+
+            with self.context.checkpoints(path.name) as workspace:
+                trainer, _ = start_training(Task([], workspace=workspace), "light", training)
+                ids = train_with_masks(trainer, posts, self._validation())
+                with whole_file(path) as draft, draft.open("wb") as stream:
+                    np.save(stream, [influences_on(trainer, ids, trusted[name]) for name in CORPORA])
+
+        return np.load(self.context.shared([posts.checksum(), training.model_dump()], compute))[CORPORA.index(against)]
+
+    def _fine_tuned(self, posts: Labelled, settings: dict[str, Any], plotted: bool = False) -> Row:
+        detector = self.context.fit(
+            "train", "finetune", Task([], labels=posts, validation=self._validation()), **settings
+        )
+        row = self._answers(detector.model) | {"validation": max(detector.card.details["training_validation"])}
+        return row | {"map": self._map(detector.model)} if plotted else row
+
+    def _answers(self, model: Any) -> Row:
+        """The likelier class, as the paper scores, and the control that only matches Tweets-19's prevalence."""
+        tests = {name: self.context.corpus(f"{name}:test") for name in CORPORA}
+        margins = {name: model.margins(_cleaned(test)) for name, test in tests.items()}
+        validation = self.context.corpus("tweets19:validation")
+        cut = np.quantile(model.margins(_cleaned(validation)), 1 - validation.labels.mean())
+        row = _scored("matched", tests["tweets19"], margins["tweets19"] > cut)
+        for name, test in tests.items():
+            row |= _scored(name, test, margins[name] > 0)
+        return row
+
+    def _flagged_by(self, detector: Detector, corpora: tuple[str, ...] | list[str] = CORPORA) -> Row:
+        row: Row = {}
+        for name in corpora:
+            test = self.context.corpus(f"{name}:test")
+            row |= _scored(name, test, detector.predict(test.texts))
+        return row
+
+    def _map(self, model: Any) -> list[list[float]]:
+        """t-SNE of the features of as many test posts from each corpus: x, y, corpus and label."""
+        from sklearn.manifold import TSNE
+
+        tests = [self.context.corpus(f"{name}:test") for name in CORPORA]
+        parts = [test.take(np.random.default_rng(0).permutation(len(test))[:_PLOTTED_POSTS]) for test in tests]
+        posts = Labelled.joined(parts)
+        features = model.features(model.tokenize(_cleaned(posts)))
+        points = TSNE(perplexity=min(30, len(posts) / 4), random_state=0).fit_transform(features).astype(float)
+        return np.column_stack(
+            [points.round(1), np.repeat([0, 1], [len(part) for part in parts]), posts.labels]
+        ).tolist()
+
+
+def _cleaned(posts: Labelled) -> list[str]:
+    return [clean(text, "light") for text in posts.texts]
+
+
+def _without(posts: Labelled, rows: np.ndarray) -> Labelled:
+    return posts.take(np.setdiff1d(np.arange(len(posts)), rows))
+
+
+def _scored(prefix: str, test: Labelled, flags: np.ndarray) -> Row:
+    metrics, share = all_metrics(test.labels, flags.astype(float), flags.astype(np.int64)), test.labels.mean()
+    metrics["weighted_f1"] = float(share * metrics["misinfo_f1"] + (1 - share) * metrics["reliable_f1"])
+    kept = {name: value for name, value in metrics.items() if name.endswith(("f1", "recall", "accuracy"))}
+    kept |= {name: metrics[name] for name in ("misinfo_precision", "reliable_precision")}
+    return {f"{prefix}_{name}": None if np.isnan(value) else value for name, value in kept.items()}

@@ -1,0 +1,168 @@
+"""The page and the plot, from the stored rows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from sklearn.feature_extraction.text import CountVectorizer
+
+from infodemic.bench.context import Context
+from infodemic.bench.robustness.experiments import CORPORA
+from infodemic.bench.robustness.profiles import DROPS, LOSSES, profile_of
+from infodemic.bench.store import Row
+from infodemic.bench.tables import figure, machines, select, table, write_page
+from infodemic.data.cleaning import clean
+
+_TITLES = {"constraint": "Constraint", "tweets19": "Tweets-19"}
+_SUMMARY = {
+    "Constraint macro F1": "constraint_macro_f1",
+    "Constraint weighted F1": "constraint_weighted_f1",
+    "Tweets-19 macro F1": "tweets19_macro_f1",
+    "Tweets-19 weighted F1": "tweets19_weighted_f1",
+}
+_MATCHED = {"Tweets-19 macro F1, prevalence matched": "matched_macro_f1"}
+_PUBLISHED = (
+    ("TF-IDF and SVM", "93.32", ""),
+    ("RoBERTa-large, ce", "98.13", "33.65"),
+    ("RoBERTa-large, cl", "97.47", "37.50"),
+    ("BERT-large, sce", "", "38.18"),
+    ("RoBERTa-large, 99% dropped against Tweets-19", "", "54.33 (fake 37.17, real 71.50)"),
+    ("RoBERTa-large, not trained", "34.36", "46.24"),
+)
+
+
+def write(context: Context, rows: list[Row]) -> Path:
+    profile = profile_of(context)
+    losses, retrained = select(rows, experiment="loss"), select(rows, experiment="retraining")
+    defaults = select(rows, experiment="default_training")
+    write_page(
+        path := context.out / "robustness.md",
+        "# Robust losses and data cleansing",
+        f"""Made by `infodemic bench robustness --profile {context.profile} --data-dir DATA --out FOLDER`, from the
+rows in `robustness.json`. Hardware: {machines(rows)}.
+
+Models train on Constraint's 6,420 training labels, and are tested on its official test file and on the 200 test posts
+of Tweets-19 (28 fake). Figures are percentages, from seed 0 unless a spread is shown. Checkpoints and settings are
+chosen on {profile.validation_posts or "all"} posts of Constraint's validation file. Fine-tuned models
+answer with the likelier class, as in the paper. "Prevalence matched" is a control: the same model, cut where it
+flags as large a share of Tweets-19's 60 validation posts as is fake.""",
+        "## Published (Bang et al. 2021)",
+        "The paper's W-F1 is macro F1. Answering 'real' to everything scores 46.24 on Tweets-19.",
+        table(("model", "Constraint macro F1", "Tweets-19 macro F1"), _PUBLISHED),
+        "## Encoders and losses",
+        "Each line is the best on validation posts of the rates and epochs tried.",
+        _table(_SUMMARY | _MATCHED, _defaults(defaults, False) + _best_by_loss(select(losses, flipped=False))),
+        "## With 20% of the training labels flipped",
+        "The validation labels are left right.",
+        _table(_SUMMARY, _defaults(defaults, True) + _best_by_loss(select(losses, flipped=True))),
+        "Of the 20% that `cleanse` drops, against the 2,140 validation posts, the share that were flipped:",
+        _table(
+            {"flipped": "precision"},
+            [(f"{row['estimator']}, {row['model']}", [row]) for row in select(rows, experiment="finding_flips")],
+        ),
+        "## Cleansing by turn-over dropout",
+        f"""{profile.cleansing_encoder} at a rate of {profile.cleansing_rate:g}, retrained from its pretrained
+weights. From nothing dropped to 99%, the most epochs are {_joined(profile.retraining_epochs)} (patience 3), and
+the seeds number {_joined(profile.seeds)}. Dropping against Tweets-19 spends its 60 validation labels.""",
+        _table(
+            _SUMMARY | _MATCHED | {"fake among the kept": "kept_misinfo"},
+            [("not trained", select(rows, experiment="untrained")), *_by_drop(retrained, [*CORPORA, "random"])],
+        ),
+        *(
+            part
+            for corpus in CORPORA
+            for part in (
+                f"Each class on {_TITLES[corpus]}, when dropping against its validation posts:",
+                _table(_by_class(corpus), _by_drop(retrained, [corpus])),
+            )
+        ),
+        _plot([row for row in retrained if "map" in row], context.out / "robustness.png"),
+        "## Cleansing the source, then adapting",
+        """The paper's future work, from Constraint to Tweets-19. The target is its 60 validation posts, and
+they are the label budget. The source is cleansed against them by the default `cleanse`. These use
+the detector's own threshold.""",
+        _table(
+            {"macro F1": "tweets19_macro_f1", "weighted F1": "tweets19_weighted_f1"}
+            | {"balanced accuracy": "tweets19_balanced_accuracy"}
+            | _by_class("tweets19"),
+            [
+                (
+                    ", ".join(filter(None, [row["method"], row["model"], row["loss"], f"{row['drop']:.0%} dropped"])),
+                    [row],
+                )
+                for row in select(rows, experiment="adapting")
+            ],
+        ),
+        "## Most frequent words",
+        table(("corpus", "class", "words, without English stop words"), _frequent_words(context)),
+    )
+    return path
+
+
+def _table(columns: dict[str, str], lines: Sequence[tuple[str, list[Row]]]) -> str:
+    return table(["", *columns], [[name, *(figure(rows, f, 2, 100) for f in columns.values())] for name, rows in lines])
+
+
+def _joined(numbers: Sequence[int]) -> str:
+    return ", ".join(map(str, numbers))
+
+
+def _by_class(corpus: str) -> dict[str, str]:
+    classes, measures = {"fake": "misinfo", "real": "reliable"}, ("precision", "recall", "F1")
+    return {f"{name} {m}": f"{corpus}_{field}_{m.lower()}" for name, field in classes.items() for m in measures}
+
+
+def _defaults(rows: list[Row], flipped: bool) -> list[tuple[str, list[Row]]]:
+    return [
+        (f"`train --method {row['method']}`, {row['model'] or 'TF-IDF'}{', after `cleanse`' * row['cleansed']}", [row])
+        for row in select(rows, flipped=flipped)
+    ]
+
+
+def _best_by_loss(rows: list[Row]) -> list[tuple[str, list[Row]]]:
+    groups = (
+        select(rows, encoder=e, loss=loss) for e in dict.fromkeys(row["encoder"] for row in rows) for loss in LOSSES
+    )
+    best = [max(group, key=lambda row: row["validation"]) for group in groups if group]
+    return [(f"{row['encoder']}, {row['loss']} (rate {row['rate']:g}, {row['epochs']} epochs)", [row]) for row in best]
+
+
+def _by_drop(rows: list[Row], againsts: list[str]) -> list[tuple[str, list[Row]]]:
+    return [("nothing dropped", select(rows, drop=0.0))] + [
+        (
+            f"{drop:.0%} dropped, " + ("at random" if a == "random" else f"against {_TITLES[a]}"),
+            select(rows, drop=drop, against=a),
+        )
+        for drop in DROPS
+        for a in againsts
+    ]
+
+
+def _frequent_words(context: Context) -> list[tuple[str, str, str]]:
+    lines = []
+    for corpus in CORPORA:
+        posts = context.corpus(f"{corpus}:all")
+        for label, name in enumerate(("real", "fake")):
+            counter = CountVectorizer(stop_words="english", token_pattern=r"\b(?!url\b)[a-z]{3,}\b")
+            texts = [clean(text, "light") for text in posts.take(np.flatnonzero(posts.labels == label)).texts]
+            counts = np.asarray(counter.fit_transform(texts).sum(0)).ravel()
+            lines.append((_TITLES[corpus], name, ", ".join(counter.get_feature_names_out()[np.argsort(-counts)[:10]])))
+    return lines
+
+
+def _plot(rows: list[Row], path: Path) -> str:
+    if not rows:
+        return ""
+    chart = Figure(figsize=(5 * len(rows), 4.2), layout="constrained")
+    for panel, row in zip(chart.subplots(1, len(rows), squeeze=False)[0], rows, strict=True):
+        x, y, corpus, label = np.array(row["map"]).T
+        for c, marker in enumerate(".x"):
+            for k, (name, colour) in enumerate((("real", "tab:blue"), ("fake", "tab:orange"))):
+                shown = (corpus == c) & (label == k)
+                panel.scatter(x[shown], y[shown], 18, colour, marker=marker, label=f"{_TITLES[CORPORA[c]]}, {name}")
+        title = f"{row['drop']:.0%} dropped against Tweets-19" if row["drop"] else "nothing dropped"
+        panel.set(title=title, xticks=[], yticks=[])
+        panel.legend(fontsize=8)
+    chart.savefig(path, dpi=100)
+    return f"![t-SNE of the test posts' features]({path.name})"

@@ -1,0 +1,68 @@
+"""The size of the grid: the paper's, or one for two cores."""
+
+from dataclasses import dataclass, replace
+
+from infodemic.bench.context import Context
+from infodemic.frozen.encoders import ENGLISH_ENCODER
+
+LOSSES = ("ce", "sce", "gce", "cl")
+DROPS = (0.01, 0.25, 0.5, 0.75, 0.99)
+FLIPPED_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Profile:
+    encoders: tuple[str, ...]
+    rates: tuple[float, ...]
+    epochs: tuple[int, ...]
+    cleansing_encoder: str
+    cleansing_rate: float
+    retraining_epochs: tuple[int, ...]
+    """The most epochs with nothing dropped, and then at each of `DROPS`."""
+    seeds: tuple[int, ...]
+    """Likewise, the number of seeds."""
+    validation_posts: int | None
+    """How many of Constraint's validation posts choose a checkpoint; None is all."""
+    strongest: tuple[str, float, int] | None
+    """One more encoder, with its rate and epochs, trained with cross-entropy only."""
+    frozen_encoder: str = ENGLISH_ENCODER
+
+
+_SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+_PROFILES = {
+    "paper": Profile(
+        encoders=(
+            "albert/albert-base-v2",
+            "google-bert/bert-base-uncased",
+            "google-bert/bert-large-uncased",
+            "FacebookAI/roberta-base",
+            "FacebookAI/roberta-large",
+        ),
+        rates=(1e-6, 3e-6, 5e-6),
+        epochs=(1, 3, 5, 10),
+        cleansing_encoder="FacebookAI/roberta-large",
+        cleansing_rate=3e-6,
+        retraining_epochs=(15,) * 6,
+        seeds=(5,) * 6,
+        validation_posts=None,
+        strongest=None,
+    ),
+    "cpu": Profile(
+        encoders=(_SMALL,),
+        rates=(1e-4,),
+        epochs=(2,),
+        cleansing_encoder=_SMALL,
+        cleansing_rate=1e-4,
+        retraining_epochs=(2, 2, 2, 2, 4, 15),
+        seeds=(1, 1, 1, 1, 1, 5),
+        validation_posts=500,
+        strongest=("FacebookAI/roberta-base", 2e-5, 3),
+    ),
+}
+
+
+def profile_of(context: Context) -> Profile:
+    profile, encoder = _PROFILES[context.profile], context.encoder
+    if encoder is None:
+        return profile
+    return replace(profile, encoders=(encoder,), cleansing_encoder=encoder, frozen_encoder=encoder, strongest=None)

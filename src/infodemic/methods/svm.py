@@ -1,0 +1,44 @@
+"""The baseline of Patwa et al. 2021 and Bang et al. 2021: a linear SVM on TF-IDF features."""
+
+import numpy as np
+from pydantic import Field
+
+from infodemic.data.posts import Labelled
+from infodemic.data.repeats import distinct_labels
+from infodemic.errors import InputError
+from infodemic.methods.interface import Fit, Method, Task, require_both_classes
+from infodemic.settings import MethodSettings
+from infodemic.shift.calibration import calibrate
+
+_FOLDS = 5
+
+
+class SvmSettings(MethodSettings):
+    cost: float = Field(1.0, gt=0, description="The SVM's C: higher follows the training labels more closely.")
+
+
+def check(task: Task) -> None:
+    known = distinct_labels(task.labels)
+    require_both_classes(Labelled.of(known.texts, known.labels), "The training file, without its repeats", 2)
+
+
+def fit(task: Task, settings: SvmSettings) -> Fit:
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+    from sklearn.svm import LinearSVC
+
+    from infodemic.models.ngrams import Ngrams
+    from infodemic.models.words import Words
+
+    known = distinct_labels(task.labels)
+    ngrams = Ngrams.fit(known.texts)
+    if not len(ngrams.buckets):
+        raise InputError("The SVM needs words that come in more than one post, and there are none. Use --method fast.")
+    features, labels = ngrams(known.texts), known.labels
+    svm = LinearSVC(C=settings.cost, class_weight="balanced", random_state=settings.seed)
+    folds = StratifiedKFold(min(_FOLDS, int(np.bincount(labels).min())), shuffle=True, random_state=settings.seed)
+    calibration = calibrate(cross_val_predict(svm, features, labels, cv=folds, method="decision_function"), labels)
+    svm.fit(features, labels)
+    return Fit(Words(ngrams, svm.coef_[0], float(svm.intercept_[0])), None, "light", calibration, float(labels.mean()))
+
+
+METHOD = Method("svm", ("train",), SvmSettings, fit, check)

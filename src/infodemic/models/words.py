@@ -1,0 +1,34 @@
+"""A linear model on hashed word n-grams. It needs no encoder, and does not import torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from infodemic.models.ngrams import Ngrams
+
+_FILE = "words.safetensors"
+
+
+@dataclass
+class Words:
+    ngrams: Ngrams
+    weights: np.ndarray
+    bias: float
+    kind: str = "words"
+
+    def margins(self, texts: Sequence[str]) -> np.ndarray:
+        return self.ngrams(texts) @ self.weights + self.bias
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        arrays = {"weights": self.weights, "buckets": self.ngrams.buckets, "idf": self.ngrams.idf}
+        (folder / _FILE).write_bytes(safetensors.numpy.save(arrays))
+        return {"bias": self.bias}
+
+    @classmethod
+    def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Words":
+        arrays = safetensors.numpy.load_file(folder / _FILE)
+        return cls(Ngrams(arrays["buckets"], arrays["idf"]), arrays["weights"], config["bias"])
