@@ -3,9 +3,11 @@
 from importlib.metadata import version
 
 from infodemic.api import datasets
+from infodemic.api.auditing import audit
 from infodemic.api.cleansing import Cleansing, cleanse
 from infodemic.api.fitting import adapt, train
 from infodemic.api.scoring import evaluate, load, score
+from infodemic.api.servers import export_labels, review, serve
 from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError
 from infodemic.evaluation.summary import Evaluation
 from infodemic.models.detector import Detector
@@ -20,10 +22,14 @@ __all__ = [
     "InputError",
     "ModelError",
     "adapt",
+    "audit",
     "cleanse",
     "datasets",
     "evaluate",
+    "export_labels",
     "load",
+    "review",
     "score",
+    "serve",
     "train",
 ]

@@ -2,8 +2,8 @@
 
 import logging
 import os
-from contextlib import nullcontext
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,22 @@ import numpy as np
 
 from infodemic.api.configuration import configure
 from infodemic.api.run_folder import RunFolder
-from infodemic.api.scoring import PathLike, check_budget, flags_of, ranking, with_scores
+from infodemic.api.running import Job, run
+from infodemic.api.scoring import PathLike, check_budget
+from infodemic.auditing import conflicts, drift
+from infodemic.auditing.findings import Audited, Finding
 from infodemic.data.matching import match_labels
-from infodemic.data.posts import Labelled, Posts, content_checksum
+from infodemic.data.posts import Labelled, Posts
 from infodemic.data.reader import Input, Reader
 from infodemic.errors import InputError
+from infodemic.frozen.settings import FastSettings
 from infodemic.methods import methods_for
-from infodemic.methods.fitting import check_not_collapsed, fit_detector, input_checksums
 from infodemic.methods.interface import Method, Task, require_both_classes
 from infodemic.models import bundle
-from infodemic.models.detector import Detector
+from infodemic.models.detector import Detector, text_hashes
+from infodemic.reviewing.snapshot import Snapshot
+from infodemic.reviewing.store import LabelStore
+from infodemic.reviewing.tally import Label, Tally, merged
 from infodemic.settings import EncoderSettings, MethodSettings
 
 log = logging.getLogger(__name__)
@@ -43,8 +49,8 @@ def adapt(
 
     `source` is labelled posts on older topics: one input, or a list of paths, names or data frames.
     `labels` is labelled posts on the new topic; `labels_random` says that they are a random sample.
-    With `out`, the run folder is written and an interrupted run resumes. Other keywords are the
-    command's options, with underscores.
+    With `out`, the run folder is written, an interrupted run resumes, and what was labelled there in
+    review is used. Other keywords are the command's options, with underscores.
     """
     chosen, checked, options = configure(methods_for("adapt"), {"method": method, **settings}, config)
     budget = check_budget(budget)
@@ -53,19 +59,35 @@ def adapt(
     reader = Reader(options, several=True)
     posts = reader.read(target, "target")
     sources = [reader.read(one, "labelled") for one in _each_source(source)]
-    known = Labelled.of() if labels is None else match_labels(reader.read(labels, "labels"), posts)
+    labels_read = None if labels is None else reader.read(labels, "labels")
+    known = match_labels(labels_read, posts) if labels_read else Labelled.of()
     reader.check_options()
     if labels_random:
         known = replace(known, sampled=np.ones(len(known), dtype=bool))
+    start = None if from_model is None else _check_start(Path(from_model).expanduser(), chosen, checked)
+    folder = _run_folder(out, [*reader.paths, *([start] if start else [])], checked)
+
+    rows = [i for i, text in enumerate(posts.texts) if text]
+    texts, ids = [posts.texts[i] for i in rows], [posts.ids[i] if posts.ids else "" for i in rows]
+    frozen = FastSettings(**{key: value for key, value in checked if key in FastSettings.model_fields})
+    snapshot = Snapshot(texts, ids, _topics(sources), known, frozen)
+    inputs = [("Posts", _name(posts), f"{len(texts):,} with text, of {len(posts.texts):,} rows")]
+    inputs += [("Older topic", _name(one), _counts(one.labelled())) for one in sources]
+    inputs += [("Labels", _name(labels_read), _counts(known))] if labels_read else []
+    reviewed, findings = _from_review(folder.path, snapshot) if folder else ([], [])
+    if reviewed:
+        inputs.append(("Labels", "from review", _counts(merged(Labelled.of(), reviewed))))
+        known = merged(known, reviewed)
     if len(known) and not chosen.learns_from_target:
-        log.warning("%s takes nothing from the target, so --labels is not used.", chosen.name)
+        log.warning("%s takes nothing from the target, so its labels are not used.", chosen.name)
         known = Labelled.of()
 
-    start = None if from_model is None else _check_start(Path(from_model).expanduser(), chosen, checked)
-    task = Task([text for text in posts.texts if text], _topics(sources), known, start=start)
-    folder = _run_folder(out, [*reader.paths, *([start] if start else [])], checked)
+    task = Task(texts, snapshot.sources, known, start=start)
     chosen.check(task)
-    return _run(chosen, checked, task, folder, posts, budget)
+    files = [Audited.of(one, _name(one)) for one in (posts, *sources)]
+    if labels_read:
+        findings += conflicts.check(Audited(_name(labels_read), snapshot.given.texts, snapshot.given.labels.tolist()))
+    return run(Job(chosen, checked, task, folder, files, inputs, posts, snapshot, budget, findings))
 
 
 def train(
@@ -93,32 +115,33 @@ def train(
         require_both_classes(task.validation, "--validation")
     reader.check_options()
     chosen.check(task)
-    return _run(chosen, checked, task, _run_folder(out, reader.paths, checked))
+    folder, inputs = _run_folder(out, reader.paths, checked), [("Posts", _name(read), _counts(task.labels))]
+    return run(Job(chosen, checked, task, folder, [Audited.of(read, _name(read))], inputs))
 
 
-def _run(
-    method: Method,
-    settings: MethodSettings,
-    task: Task,
-    folder: RunFolder | None,
-    target: Posts | None = None,
-    budget: int | None = None,
-) -> Detector:
-    fingerprint = content_checksum([method.name, settings.model_dump(mode="json"), input_checksums(task)])
-    with folder.claimed(fingerprint) if folder else nullcontext() as workspace:
-        detector = fit_detector(method, settings, replace(task, workspace=workspace))
-        queue = None
-        if target:
-            scores = detector.score_texts(target.texts)
-            check_not_collapsed(detector, method, task, scores[~np.isnan(scores)])
-            flags = flags_of(scores, detector.threshold, budget)
-            queue = with_scores(target.table, scores, flags).take(ranking(scores).tolist())
-            log.info("Flagged %s of %s posts.", f"{flags.sum():,}", f"{len(task.target):,}")
-        else:
-            check_not_collapsed(detector, method, task, np.zeros(0))
-        if folder:
-            folder.write(detector, queue)
-    return detector
+def _from_review(folder: Path, snapshot: Snapshot) -> tuple[list[Label], list[Finding]]:
+    """Return what was labelled in this folder, and whether the posts have drifted since."""
+    store = LabelStore(folder)
+    reviewed = Tally(store.history()).labels(snapshot.target, snapshot.texts, snapshot.ids)
+    if not reviewed:
+        return [], []
+    log.info("Using the answers on %s posts in %s.", f"{len(reviewed):,}", store.path)
+    hashes, earlier = store.labelled_targets()
+    new = list(compress(snapshot.texts, ~np.isin(text_hashes(snapshot.texts), hashes)))
+    findings = list(drift.check(earlier, new))
+    if findings:
+        log.warning("The new posts have drifted from the labelled ones. Label some of them in review.")
+    return reviewed, findings
+
+
+def _name(posts: Posts) -> str:
+    """Without its folder, since a report gets passed around."""
+    return Path(posts.origin).name
+
+
+def _counts(posts: Labelled) -> str:
+    drawn = f"; {posts.sampled.sum():,} drawn at random" if posts.sampled.any() else ""
+    return f"{posts.labels.sum():,} misinformation and {len(posts) - posts.labels.sum():,} reliable{drawn}"
 
 
 def _each_source(source: Input) -> list[Input]:

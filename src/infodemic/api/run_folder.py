@@ -12,9 +12,11 @@ import filelock
 from infodemic.data.table import Table
 from infodemic.data.writing import write_table
 from infodemic.errors import InputError, listing
-from infodemic.files import checksum, remove_drafts
+from infodemic.files import checksum, remove_drafts, whole_file
 from infodemic.models.bundle import holds_detector
 from infodemic.models.detector import Detector
+from infodemic.reviewing import store
+from infodemic.reviewing.snapshot import SNAPSHOT, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +39,7 @@ class RunFolder:
             raise InputError(f"--out {self.path}: expected a folder, but found a file. Choose another name.")
         held = sorted({entry.name for entry in self.path.glob("*")} - _LITTER)
         is_run = holds_detector(self._model) or (self._work.is_dir() and not self._model.exists())
-        if held and not is_run:
+        if held and held != [store.FILE] and not is_run:
             raise InputError(
                 f"--out {self.path}: expected a new or empty folder or an earlier run, but it holds "
                 f"{listing(held, 3)}. Choose another folder."
@@ -55,16 +57,21 @@ class RunFolder:
             raise InputError(f"Another run is writing to {self.path}. Wait for it, or change --out.") from None
         try:
             remove_drafts(self.path)
+            remove_drafts(self._work)
             yield checkpoints / fingerprint[:16]
             shutil.rmtree(checkpoints, ignore_errors=True)
         finally:
             lock.release()
 
-    def write(self, detector: Detector, queue: Table | None) -> None:
+    def write(self, detector: Detector, queue: Table | None, report: str, snapshot: Snapshot | None) -> None:
         next_queue, written = self._work / "queue.csv", self._work / "queue.sha256"
-        if queue is not None:
-            write_table(queue, next_queue)  # first, so that a full disk cannot leave a new model with an old queue
-        detector.save(self._model)
+        # Everything is written before anything takes its place, so a full disk leaves the last run whole.
+        with whole_file(self.path / "report.html") as next_report, whole_file(self.path / SNAPSHOT) as next_snapshot:
+            next_report.write_text(report, encoding="utf-8")
+            next_snapshot.write_text(snapshot.to_json() if snapshot else "null", encoding="utf-8")
+            if queue is not None:
+                write_table(queue, next_queue)
+            detector.save(self._model)
         if self._queue.exists():
             found = checksum(self._queue)
             if not written.exists() or found != written.read_text():

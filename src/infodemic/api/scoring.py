@@ -15,7 +15,7 @@ from infodemic.data.table import Table
 from infodemic.data.writing import check_writable, write_table
 from infodemic.errors import InputError
 from infodemic.evaluation.summary import Evaluation, summarise
-from infodemic.models.detector import Detector
+from infodemic.models.detector import SCORE_DIGITS, Detector
 from infodemic.settings import Device, Settings
 
 log = logging.getLogger(__name__)
@@ -101,6 +101,6 @@ def flags_of(scores: np.ndarray, threshold: float, budget: int | None) -> np.nda
 
 
 def with_scores(table: Table, scores: np.ndarray, flags: np.ndarray) -> Table:
-    score_column = pl.Series(scores.round(6), nan_to_null=True)
+    score_column = pl.Series(scores.round(SCORE_DIGITS), nan_to_null=True)
     flag_column = pl.Series(flags).cast(pl.Int64).set(score_column.is_null(), None)
     return table.with_column("misinfo_score", score_column).with_column("misinfo_flag", flag_column)

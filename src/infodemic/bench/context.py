@@ -13,7 +13,7 @@ import numpy as np
 from infodemic.data import corpora
 from infodemic.data.posts import Labelled, content_checksum
 from infodemic.methods import methods_for
-from infodemic.methods.fitting import fit_detector, input_checksums
+from infodemic.methods.fitting import detector_of, input_checksums
 from infodemic.methods.interface import Command, Task
 from infodemic.models.detector import Detector
 
@@ -40,7 +40,8 @@ class Context:
         """Run a method as `adapt` or `train` would."""
         method = methods_for(command)[name]
         with self.checkpoints([name, input_checksums(task), settings]) as workspace:
-            return fit_detector(method, method.settings.parse(settings, name), replace(task, workspace=workspace))
+            checked = method.settings.parse(settings, name)
+            return detector_of(method.fit(replace(task, workspace=workspace), checked), method, checked, task)
 
     def shared_model(self, command: Command, name: str, task: Task, **settings: object) -> Path:
         key = [name, input_checksums(task), settings]

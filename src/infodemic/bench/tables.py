@@ -37,3 +37,7 @@ def machines(rows: list[Row]) -> str:
 def write_page(path: Path, *parts: str) -> None:
     with whole_file(path) as draft:
         draft.write_text("\n\n".join(part.strip() for part in parts) + "\n", encoding="utf-8")
+
+
+def encoders(rows: list[Row]) -> str:
+    return ", ".join(sorted({row["encoder"] for row in rows})) or "none yet"

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from infodemic.api import cleansing, datasets, fitting, scoring
+from infodemic.api import auditing, cleansing, datasets, fitting, scoring, servers
 from infodemic.bench.running import NAMES, run_benchmark
 from infodemic.cleansing.estimators import ESTIMATORS
 from infodemic.cli import display
@@ -30,6 +30,10 @@ RunOut = Annotated[Path, typer.Option("--out", metavar="DIR", help="The run fold
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of settings. Options win over it.")]
 Budget = Annotated[int | None, typer.Option(metavar="N", help="Flag the N highest posts, whatever the threshold.")]
 Device = Annotated[str, typer.Option(help="Where to run: auto, cpu, cuda or mps.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Port = Annotated[int, typer.Option(metavar="N", help="The port to listen on; 0 takes a free one.")]
+Host = Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs a token.")]
+Token = Annotated[str | None, typer.Option(help="What clients must send. Better set as INFODEMIC_TOKEN.")]
 DataDir = Annotated[Path | None, typer.Option(help="The folder that holds the public corpora.")]
 
 
@@ -106,7 +110,7 @@ def score(
 def evaluate(
     model: Model,
     file: File,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Json = False,
     device: Device = "auto",
     **options: Any,
 ) -> None:
@@ -131,6 +135,46 @@ def cleanse(
     result = cleansing.cleanse(file, against, out, drop=drop, method=method, config=config, **settings)
     print(f"Kept {(~result.dropped).sum():,} rows: {out}")
     print(f"Dropped {result.dropped.sum():,} rows: {cleansing.dropped_path(out)}")
+
+
+@app.command()
+@with_options()
+def audit(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files or corpora, with labels or without.")],
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Say what would make a result on these files misleading."""
+    display.show_findings(auditing.audit(*files, **options), as_json)
+
+
+@app.command()
+def review(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of adapt.")],
+    port: Port = servers.REVIEW_PORT,
+    host: Host = servers.LOOPBACK,
+    token: Token = None,
+    reviewer: Annotated[str | None, typer.Option(help="The name on your answers. Default: your login.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in the browser.")] = True,
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the labels to a file, and stop.")] = None,
+) -> None:
+    """Label a run's posts on a local page, which learns as you go."""
+    if export:
+        print(f"Wrote {servers.export_labels(folder, export):,} labels: {export}")
+    else:
+        servers.review(folder, port, host=host, token=token, reviewer=reviewer, browser=browser)
+
+
+@app.command()
+def serve(
+    model: Model,
+    port: Port = servers.SERVE_PORT,
+    host: Host = servers.LOOPBACK,
+    token: Token = None,
+    device: Device = "auto",
+) -> None:
+    """Score posts over HTTP."""
+    servers.serve(model, port, host=host, token=token, device=device)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Results, as text for a terminal. Users' text is never read as markup or as control codes."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 from rich import box
@@ -9,7 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from infodemic.api.datasets import Status
+from infodemic.auditing.findings import Finding
 from infodemic.evaluation.summary import Evaluation
+from infodemic.methods import DEFAULT
 from infodemic.models.manifest import Card
 
 _TITLES = {"macro_f1": "macro F1", "auroc": "AUROC", "misinfo_f1": "misinfo F1", "reliable_f1": "reliable F1"}
@@ -62,6 +65,7 @@ def show_run(card: Card, out: Path) -> None:
     print(
         f"Detector: {out / 'model'} ({card.method} on {card.encoder or 'n-grams'}; label budget {card.label_budget:,})"
     )
+    print(f"Report: {out / 'report.html'}")
     if not card.target_posts:
         return
     print(f"Queue: {out / 'queue.csv'}")
@@ -71,8 +75,20 @@ def show_run(card: Card, out: Path) -> None:
     print(f"Share of misinformation: {f'{trust.prevalence}{basis}' if trust.prevalence else 'not measured'}")
     if not trust.calibrated:
         print("Scores rank the posts. They are not calibrated on a random sample, so do not read them as chances.")
-    if not trust.balanced_accuracy:
-        print("To measure it, label posts drawn at random, and give them with --labels and --labels-random.")
+    if not trust.balanced_accuracy and card.method == DEFAULT:
+        print(f"To improve and measure it, label posts with `infodemic review {out}`, then run this again.")
+    elif not trust.balanced_accuracy:
+        print("To measure it, run `infodemic evaluate` on random labelled posts that this run has not used.")
+
+
+def show_findings(findings: list[Finding], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"findings": [asdict(finding) for finding in findings]}, indent=2))
+    elif findings:
+        rows = [[f"{found.check}\n({found.severity})", f"{found.evidence}\n→ {found.advice}\n"] for found in findings]
+        show_table(["check", "evidence, and what to do"], rows)
+    else:
+        print("No findings.")
 
 
 def show_corpora(statuses: list[Status]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal
 
 import emoji
@@ -12,6 +13,7 @@ Style = Literal["light", "canmd"]
 MAX_CHARACTERS = 20_000
 """Only the start of a longer post is read, which bounds the time that one post can take."""
 
+_REMEMBERED_CHARACTERS = 1000
 _URL = re.compile(r"(?:https?://|\bwww\.)\S+", re.IGNORECASE)
 _MENTION = re.compile(r"(?<!\w)@\w+")
 _HASHTAG = re.compile(r"(?<!\w)#(\w+)")
@@ -26,6 +28,10 @@ def clean(text: str, style: Style) -> str:
     `canmd` (Yue et al. 2022, section 4.1) also turns mentions and hashtags into tokens and removes
     special characters. It keeps a hashtag's words and the letters of every script.
     """
+    return (_clean_short if len(text) <= _REMEMBERED_CHARACTERS else _clean)(text, style)
+
+
+def _clean(text: str, style: Style) -> str:
     text = _URL.sub(" url ", _repair(text))
     if not text.isascii():
         text = emoji.replace_emoji(text, lambda _, data: f" {_emoji_name(data['en'])} ")
@@ -36,9 +42,18 @@ def clean(text: str, style: Style) -> str:
     return " ".join(text.split())
 
 
+# The audit, the method and the queue each clean the same posts.
+_clean_short = lru_cache(maxsize=1 << 16)(_clean)
+
+
 def text_key(text: str) -> str:
     """Return what two copies of a post share, whatever their case, spacing or link addresses."""
     return clean(text, "light").casefold()
+
+
+def whole_characters(text: str) -> str:
+    """Replace half an emoji, as JSON from a platform may end a cut-off post with, since UTF-8 cannot hold it."""
+    return text if text.isascii() else ftfy.fixes.fix_surrogates(text)
 
 
 def _repair(text: str) -> str:

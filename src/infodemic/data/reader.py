@@ -9,6 +9,7 @@ from typing import Any, Literal
 import polars as pl
 
 from infodemic.data import corpora
+from infodemic.data.cleaning import whole_characters
 from infodemic.data.columns import ID, LABEL, SAMPLED, TEXT, Role, chosen_columns, find_column, find_usual
 from infodemic.data.labels import NO, YES, parse_labels, spelling
 from infodemic.data.options import ReadOptions
@@ -22,8 +23,8 @@ log = logging.getLogger(__name__)
 Input = Any
 """A path, a corpus name, a data frame, a dict of columns, or a list of strings, dicts or (text, label) pairs."""
 
-Use = Literal["posts", "target", "labelled", "labels"]
-"""`posts` and `target` never read labels. `labels` may give ids in place of text."""
+Use = Literal["posts", "target", "labelled", "labels", "audited"]
+"""`posts` and `target` never read labels. `labels` may give ids in place of text. `audited` may lack labels."""
 
 Fields = list[tuple[str, list[Any]]]
 
@@ -55,14 +56,16 @@ class Reader:
                 f"{origin}: expected a text column such as 'text', 'tweet' or 'content', but found "
                 f"{listing(table.names)}. Name it with --text-column; if that row is a post, add --no-header."
             )
-        texts = [cell if cell.strip() else "" for cell in text[1]] if text else [""] * len(table)
-        id_cells = [cell.strip() for cell in ids[1]] if ids else None
+        texts = [whole_characters(cell) if cell.strip() else "" for cell in text[1]] if text else [""] * len(table)
+        id_cells = [whole_characters(cell.strip()) for cell in ids[1]] if ids else None
         if use in ("posts", "target"):
             if use == "target":
                 self._check_target(fields, texts, origin)
             return Posts(origin, table, texts, id_cells)
 
         label = self._find(fields, LABEL, origin)
+        if label is None and use == "audited":
+            return Posts(origin, table, texts)
         if label is None:
             raise InputError(
                 f"{origin}: expected a label column such as 'label' or 'is_misinfo', but found "

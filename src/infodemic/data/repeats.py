@@ -15,6 +15,12 @@ def distinct_texts(texts: Sequence[str]) -> list[str]:
     return list({text.casefold(): text for text in cleaned}.values())
 
 
+def sample_of(texts: list[str], most: int, seed: int) -> list[str]:
+    if len(texts) <= most:
+        return texts
+    return [texts[i] for i in np.random.default_rng(seed).permutation(len(texts))[:most]]
+
+
 @dataclass(frozen=True)
 class DistinctLabels:
     texts: list[str]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from infodemic.evaluation.intervals import balanced_accuracy_estimate, share_estimate
+from infodemic.evaluation.held_out import HeldOut
+from infodemic.evaluation.intervals import balanced_accuracy_estimate
 from infodemic.frozen import selection
 from infodemic.frozen.prior import Prior
 from infodemic.frozen.ridge import fit_ridge
@@ -15,7 +16,6 @@ from infodemic.shift.calibration import Calibration, calibrate
 from infodemic.shift.thresholds import balanced_threshold, unlabelled_threshold
 
 LEAST_TO_CALIBRATE = 100
-_LEAST_TO_MEASURE = 10
 _UNMEASURED_SLOPE = 1.5
 _STAND_INS = 10
 
@@ -39,16 +39,18 @@ class Outcome:
     chosen: str
     trust: Trust = field(default_factory=Trust)
     cross_validation: dict[str, float] = field(default_factory=dict)
+    held_out: HeldOut | None = None
+    """Every labelled post's out-of-fold score."""
+    sample: HeldOut | None = None
+    """The same for the rows of the random sample."""
 
 
 def learn(
     space: Space, target: Features, prior: Prior, evidence: Evidence, prevalence: float | None, seed: int
 ) -> Outcome:
     sample = evidence.sample_labels
-    measured = len(sample) >= _LEAST_TO_MEASURE
-    trust = Trust(
-        random_labels=len(sample), prevalence=share_estimate(int(sample.sum()), len(sample)) if measured else None
-    )
+    trust = Trust.of_sample(sample)
+    measured = trust.prevalence is not None
     if measured and prevalence is None:
         prevalence = (float(sample.sum()) + 0.5) / (len(sample) + 1)
     if np.bincount(evidence.labels, minlength=2).min() < selection.LEAST_PER_CLASS:
@@ -69,15 +71,22 @@ def learn(
     if measured and rarest:
         trust = trust.model_copy(update={"balanced_accuracy": balanced_accuracy_estimate(truth, trial.flags[posts])})
     # Chosen posts tend to be the hard ones, so they calibrate only when the random ones are too few.
-    if len(sample) >= LEAST_TO_CALIBRATE and rarest >= selection.LEAST_PER_CLASS:
-        trust = trust.model_copy(update={"calibrated": True})
-    else:
-        posts, truth = np.arange(len(labels)), labels
-    calibration = calibrate(trial.margins[posts], truth)
+    calibrated = bool(len(sample) >= LEAST_TO_CALIBRATE and rarest >= selection.LEAST_PER_CLASS)
+    margins, classes = (trial.margins[posts], truth) if calibrated else (trial.margins, labels)
+    calibration = calibrate(margins, classes)
     if prevalence is not None:
-        calibration = calibration.shifted(float(truth.mean()), prevalence)
-    threshold = float(calibration(np.array(balanced_threshold(trial.margins, labels))))
-    return Outcome(score, calibration, threshold, chosen, trust, {n: t.balanced_accuracy for n, t in trials.items()})
+        calibration = calibration.shifted(float(classes.mean()), prevalence)
+    scores = calibration(trial.margins)
+    return Outcome(
+        score,
+        calibration,
+        float(calibration(np.array(balanced_threshold(trial.margins, labels)))),
+        chosen,
+        trust.model_copy(update={"calibrated": calibrated}),
+        {name: other.balanced_accuracy for name, other in trials.items()},
+        HeldOut(scores, labels),
+        HeldOut(scores[posts], truth),
+    )
 
 
 def _unchecked(

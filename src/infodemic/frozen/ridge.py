@@ -40,3 +40,8 @@ def fit_ridge(prior: Prior, features: Features, labels: np.ndarray) -> Linear:
     )
     reweighted = (float(weight) * part for weight, part in zip(_PART_WEIGHT * dual @ part_scores, parts, strict=True))
     return sum(reweighted, own + _PRIOR_MEAN * prior.score)
+
+
+def kernel(a: Features, b: Features) -> np.ndarray:
+    """The main terms of that kernel, as a matrix (len(a), len(b))."""
+    return (a.dense @ b.dense.T + _NGRAM_WEIGHT * (a.ngrams @ b.ngrams.T).toarray() + 1).astype(np.float64)

@@ -8,7 +8,7 @@ import numpy as np
 
 from infodemic.data.cleaning import clean
 from infodemic.data.posts import Labelled
-from infodemic.data.repeats import distinct_labels, distinct_texts
+from infodemic.data.repeats import distinct_labels, distinct_texts, sample_of
 from infodemic.errors import InputError
 from infodemic.frozen import descriptions
 from infodemic.frozen.encoders import choose_encoder, load_embedder
@@ -37,7 +37,7 @@ class Topic:
     @classmethod
     def of(cls, texts: list[str], labels: Labelled, settings: FastSettings) -> "Topic":
         distinct = distinct_texts(texts + labels.texts)
-        posts = _sample(distinct, settings.max_target_posts, settings.seed)
+        posts = sample_of(distinct, settings.max_target_posts, settings.seed)
         if len(posts) < len(distinct):
             log.info("Fitting on a sample of %s of the %s distinct posts.", f"{len(posts):,}", f"{len(distinct):,}")
         name = choose_encoder(posts, settings.encoder)
@@ -46,8 +46,9 @@ class Topic:
         space, ngrams = Space.fit(embeddings), Ngrams.fit(sorted({*posts, *distinct_labels(labels).texts}))
         return cls(name, embedder, space, ngrams, Features(space(embeddings), ngrams(posts)), settings)
 
-    def features(self, cleaned: Sequence[str]) -> Features:
-        return Features(self.space(self.embedder(cleaned)), self.ngrams(cleaned))
+    def features(self, cleaned: Sequence[str], remember: bool = True) -> Features:
+        embedder = self.embedder if remember else Embedder(self.embedder.encoder, self.embedder.prefix)
+        return Features(self.space(embedder(cleaned)), self.ngrams(cleaned))
 
     def prior(self, sources: Sequence[Labelled]) -> Prior:
         reliable = self.settings.describe_reliable or descriptions.RELIABLE
@@ -78,9 +79,3 @@ class Topic:
         rare = rare[: most // 2]
         rows = np.concatenate([rare, common[: most - len(rare)]])
         return self.embedder([known.texts[i] for i in rows]), known.labels[rows]
-
-
-def _sample(posts: list[str], most: int, seed: int) -> list[str]:
-    if len(posts) <= most:
-        return posts
-    return [posts[i] for i in np.random.default_rng(seed).permutation(len(posts))[:most]]

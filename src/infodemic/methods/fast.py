@@ -27,8 +27,9 @@ def fit(task: Task, settings: FastSettings) -> Fit:
         "source_weights": prior.source_weights,
         "distinct_posts": len(topic.posts),
     }
+    held_out = outcome.sample if task.target else outcome.held_out
     model, encoder = topic.probe(outcome.score), public_name(topic.encoder)
-    return Fit(model, encoder, "light", outcome.calibration, outcome.threshold, outcome.trust, details)
+    return Fit(model, encoder, "light", outcome.calibration, outcome.threshold, outcome.trust, details, held_out)
 
 
 METHOD = Method(

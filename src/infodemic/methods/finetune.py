@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from infodemic.data.cleaning import Style
 from infodemic.data.posts import Labelled
+from infodemic.evaluation.held_out import HeldOut
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes
 from infodemic.models.bundle import read_manifest
 from infodemic.training.settings import TrainingSettings
@@ -33,9 +34,12 @@ def fit_supervised(task: Task, settings: TrainingSettings, posts: Labelled, clea
     trainer, encoder = start_training(task, cleaning, settings)
     training, held = supervised.hold_out(trainer, posts, task.validation)
     scores = supervised.fine_tune(trainer, training, held, stage)
-    calibration, _ = supervised.calibrated_on(trainer, held)
+    calibration, probabilities = supervised.calibrated_on(trainer, held)
     details = {"learning_rate": settings.rate_for(trainer.model.encoder.width), f"{stage}_validation": scores}
-    return Fit(trainer.model, encoder, cleaning, calibration, float(held.labels.mean()), details=details)
+    held_out = None if task.target else HeldOut(probabilities, held.labels)
+    return Fit(
+        trainer.model, encoder, cleaning, calibration, float(held.labels.mean()), details=details, held_out=held_out
+    )
 
 
 METHOD = Method(

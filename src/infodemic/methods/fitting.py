@@ -8,10 +8,10 @@ from scipy.special import logit
 from infodemic.data.posts import content_checksum
 from infodemic.errors import CollapseError
 from infodemic.files import checksum
-from infodemic.methods.interface import Method, Task
+from infodemic.methods.interface import Fit, Method, Task
 from infodemic.models import bundle
 from infodemic.models.detector import Detector, seen_by, text_hashes
-from infodemic.models.manifest import Card
+from infodemic.models.manifest import Card, Trust
 from infodemic.settings import MethodSettings
 
 log = logging.getLogger(__name__)
@@ -21,8 +21,7 @@ _LEAST_TO_JUDGE = 20
 _LEAST_MARGIN_RANGE = 1e-3
 
 
-def fit_detector(method: Method, settings: MethodSettings, task: Task) -> Detector:
-    fit = method.fit(task, settings)
+def detector_of(fit: Fit, method: Method, settings: MethodSettings, task: Task) -> Detector:
     seen = text_hashes(task.source.texts + task.labels.texts + task.validation.texts)
     budget = len(task.labels) + len(task.validation)
     if task.start:
@@ -39,7 +38,7 @@ def fit_detector(method: Method, settings: MethodSettings, task: Task) -> Detect
         source_posts=len(task.source),
         target_posts=len(task.target),
         input_checksums=input_checksums(task),
-        trust=fit.trust,
+        trust=fit.trust or Trust.of_sample(task.labels.labels[task.labels.sampled]),
         details=fit.details,
     )
     return Detector(fit.model, fit.cleaning, fit.calibration, fit.threshold, card, seen)

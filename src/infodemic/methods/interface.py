@@ -8,6 +8,7 @@ from typing import Any, Literal
 from infodemic.data.cleaning import Style, text_key
 from infodemic.data.posts import Labelled
 from infodemic.errors import InputError
+from infodemic.evaluation.held_out import HeldOut
 from infodemic.models.detector import Model
 from infodemic.models.manifest import Trust
 from infodemic.settings import MethodSettings
@@ -44,8 +45,9 @@ class Fit:
     cleaning: Style
     calibration: Calibration
     threshold: float
-    trust: Trust = field(default_factory=Trust)
+    trust: Trust | None = None
     details: dict[str, Any] = field(default_factory=dict)
+    held_out: HeldOut | None = None
 
 
 @dataclass(frozen=True)

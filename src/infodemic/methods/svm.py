@@ -6,6 +6,7 @@ from pydantic import Field
 from infodemic.data.posts import Labelled
 from infodemic.data.repeats import distinct_labels
 from infodemic.errors import InputError
+from infodemic.evaluation.held_out import HeldOut
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes
 from infodemic.settings import MethodSettings
 from infodemic.shift.calibration import calibrate
@@ -36,9 +37,11 @@ def fit(task: Task, settings: SvmSettings) -> Fit:
     features, labels = ngrams(known.texts), known.labels
     svm = LinearSVC(C=settings.cost, class_weight="balanced", random_state=settings.seed)
     folds = StratifiedKFold(min(_FOLDS, int(np.bincount(labels).min())), shuffle=True, random_state=settings.seed)
-    calibration = calibrate(cross_val_predict(svm, features, labels, cv=folds, method="decision_function"), labels)
+    margins = cross_val_predict(svm, features, labels, cv=folds, method="decision_function")
+    calibration = calibrate(margins, labels)
     svm.fit(features, labels)
-    return Fit(Words(ngrams, svm.coef_[0], float(svm.intercept_[0])), None, "light", calibration, float(labels.mean()))
+    model, held_out = Words(ngrams, svm.coef_[0], float(svm.intercept_[0])), HeldOut(calibration(margins), labels)
+    return Fit(model, None, "light", calibration, float(labels.mean()), held_out=held_out)
 
 
 METHOD = Method("svm", ("train",), SvmSettings, fit, check)

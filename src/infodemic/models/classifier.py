@@ -14,9 +14,6 @@ from infodemic.models.hardware import choose_device
 from infodemic.models.lengths import length_groups, token_batches
 from infodemic.progress import progress
 
-_GROUP_OVERHEAD = {"cpu": 100}
-"""What one more pass through the encoder costs, in tokens. A GPU would rather pad."""
-
 
 class Classifier(nn.Module):
     kind = "classifier"
@@ -35,7 +32,7 @@ class Classifier(nn.Module):
     def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return fp32 logits (n, 2) and features (n, width). Sequences of unlike length are encoded apart."""
         lengths = np.array([len(sequence) for sequence in sequences])
-        groups = length_groups(lengths, _GROUP_OVERHEAD.get(self.encoder.device.type, 5000))
+        groups = length_groups(lengths, self.encoder.pass_overhead)
         firsts = [self.encoder([sequences[i] for i in group])[0][-1][:, 0] for group in groups]
         features = torch.cat(firsts)[np.argsort(np.concatenate(groups))].float()
         with torch.autocast(features.device.type, enabled=False):
@@ -62,6 +59,9 @@ class Classifier(nn.Module):
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         return margins_of(self.logits(self.tokenize(texts)))
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        return self.features(self.tokenize(texts))
 
     def save(self, folder: Path) -> dict[str, Any]:
         self.encoder.save(folder / "encoder")

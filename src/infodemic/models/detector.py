@@ -21,6 +21,7 @@ from infodemic.models import bundle
 from infodemic.models.manifest import Card, Manifest
 from infodemic.shift.calibration import Calibration
 
+SCORE_DIGITS = 6
 _SEEN = "seen.safetensors"
 
 
@@ -29,6 +30,9 @@ class Model(Protocol):
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         """Return the raw log-odds of misinformation for each cleaned text."""
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Return (n, d), in which posts that the model sees as alike lie together."""
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the weights, and return the settings that the manifest must keep."""

@@ -9,7 +9,7 @@ import torch
 
 from infodemic.models.cache import EmbeddingCache
 from infodemic.models.encoder import Encoder, Tokens
-from infodemic.models.lengths import token_batches
+from infodemic.models.lengths import length_groups, token_batches
 from infodemic.progress import progress
 
 WINDOW_TOKENS, MOST_WINDOWS = 256, 16
@@ -62,9 +62,11 @@ class Embedder:
         owners = np.repeat(np.arange(len(texts)), [len(own) for own in windows])
         sequences = [window for own in windows for window in own]
         sums = np.zeros((len(texts), LAYERS, self.encoder.width), dtype=np.float32)
-        for rows in token_batches(np.array([len(sequence) for sequence in sequences]), self.encoder.batch_tokens):
-            np.add.at(sums, owners[rows], self._token_sums([sequences[i] for i in rows]))
-            advance(sum((len(texts[i]) + 1) / len(windows[i]) for i in owners[rows]))
+        lengths = np.array([len(sequence) for sequence in sequences])
+        for batch in token_batches(lengths, self.encoder.batch_tokens):
+            for rows in (batch[group] for group in length_groups(lengths[batch], self.encoder.pass_overhead)):
+                np.add.at(sums, owners[rows], self._token_sums([sequences[i] for i in rows]))
+            advance(sum((len(texts[i]) + 1) / len(windows[i]) for i in owners[batch]))
         return (sums / np.linalg.norm(sums, axis=2, keepdims=True).clip(1e-12)).reshape(len(texts), -1)
 
     @torch.inference_mode()

@@ -102,6 +102,11 @@ class Encoder(nn.Module):
         """Tokens in a scoring batch. A CPU is fastest while the activations fit in its cache."""
         return 1024 if self.device.type == "cpu" else 16_384
 
+    @property
+    def pass_overhead(self) -> int:
+        """What one more pass through the network costs, in tokens. A GPU would rather pad."""
+        return 100 if self.device.type == "cpu" else 5000
+
     def fingerprint(self) -> str:
         """Identify the weights and the tokenizer, whatever name or folder they came under."""
         digest = hashlib.sha256(self._splitter.to_str().encode())

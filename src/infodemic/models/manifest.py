@@ -2,13 +2,15 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from infodemic.data.cleaning import Style
-from infodemic.evaluation.intervals import Estimate
+from infodemic.evaluation.intervals import Estimate, share_estimate
 from infodemic.shift.calibration import Calibration
 
 FORMAT_VERSION = 1
+_LEAST_TO_MEASURE = 10
 
 
 class Record(BaseModel):
@@ -22,6 +24,14 @@ class Trust(Record):
     balanced_accuracy: Estimate | None = None
     prevalence: Estimate | None = None
     calibrated: bool = False
+
+    @classmethod
+    def of_sample(cls, labels: np.ndarray) -> "Trust":
+        """What the labels of a random sample say before any model is involved."""
+        enough = len(labels) >= _LEAST_TO_MEASURE
+        return cls(
+            random_labels=len(labels), prevalence=share_estimate(int(labels.sum()), len(labels)) if enough else None
+        )
 
 
 class Card(Record):

@@ -27,6 +27,9 @@ class Probe:
         chunks = (texts[start : start + _POSTS_AT_ONCE] for start in range(0, len(texts), _POSTS_AT_ONCE))
         return np.concatenate([self.embedder(chunk) @ self.weights + self.words.margins(chunk) for chunk in chunks])
 
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        return self.embedder(texts)
+
     def save(self, folder: Path) -> dict[str, Any]:
         self.embedder.encoder.save(folder / "encoder")
         (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))

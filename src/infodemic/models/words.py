@@ -23,6 +23,10 @@ class Words:
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         return self.ngrams(texts) @ self.weights + self.bias
 
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        features = self.ngrams(texts)
+        return features[:, np.unique(features.indices)].toarray()
+
     def save(self, folder: Path) -> dict[str, Any]:
         arrays = {"weights": self.weights, "buckets": self.ngrams.buckets, "idf": self.ngrams.idf}
         (folder / _FILE).write_bytes(safetensors.numpy.save(arrays))

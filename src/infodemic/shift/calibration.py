@@ -19,6 +19,9 @@ class Calibration:
     def __call__(self, margins: np.ndarray) -> np.ndarray:
         return expit(self.slope * margins + self.intercept)
 
+    def margin_of(self, probability: float) -> float:
+        return (float(logit(probability)) - self.intercept) / self.slope
+
     def shifted(self, old_prevalence: float, new_prevalence: float) -> "Calibration":
         """Bayes' rule for a change in the share of misinformation alone."""
         return Calibration(self.slope, self.intercept + float(logit(new_prevalence) - logit(old_prevalence)))

@@ -111,7 +111,7 @@ class Trainer:
 
         while at.epoch < epochs and not self._out_of_patience(at.scores):
             title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
-            self._run_epoch(stage, at, optimizer, title, save)
+            self._run_epoch(stage, at, epochs, optimizer, title, save)
             if stage.validate:
                 at.scores.append(stage.validate())
                 log.info("%s: balanced accuracy %.3f on validation posts", title, at.scores[-1])
@@ -130,7 +130,9 @@ class Trainer:
         patience = self.settings.patience
         return bool(patience and scores and len(scores) - 1 - scores.index(max(scores)) >= patience)
 
-    def _run_epoch(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
+    def _run_epoch(
+        self, stage: Stage, at: _Position, epochs: int, optimizer: Any, title: str, save: Callable[[], None]
+    ) -> None:
         # Each step's randomness follows from its place, so a resumed run repeats an unbroken one exactly.
         place = [self.settings.seed, zlib.crc32(stage.name.encode()), at.epoch]
         if at.batches is None:
@@ -145,6 +147,9 @@ class Trainer:
                 optimizer.zero_grad()
                 self._accelerator.backward(loss)
                 self._accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
+                if self.settings.decay:
+                    left = 1 - (at.epoch + at.step / len(at.batches)) / epochs
+                    optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * left
                 optimizer.step()
                 at.step += 1
                 advance(1)

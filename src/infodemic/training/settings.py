@@ -22,6 +22,7 @@ class TrainingSettings(EncoderSettings):
         ge=1,
         description="Most epochs in a stage. Default: 5, and fewer for a narrow encoder on much data.",
     )
+    decay: bool = Field(False, description="Lower the rate to 0 in a straight line over each stage.")
     patience: int | None = Field(None, ge=1, description="Stop after this many epochs with no better validation score.")
     loss: Literal["ce", "sce", "gce", "cl"] = Field(
         "ce",

@@ -9,7 +9,7 @@ from infodemic.bench.budgets.protocol import BUDGETS, DRAWS, MAIN, OTHER, OTHER_
 from infodemic.bench.context import Context
 from infodemic.bench.rivals import SETFIT_MOST_STEPS
 from infodemic.bench.store import Row
-from infodemic.bench.tables import figure, machines, select, table, values, write_page
+from infodemic.bench.tables import encoders, figure, machines, select, table, values, write_page
 
 _BA = "balanced_accuracy"
 _PUBLISHED = (
@@ -28,7 +28,7 @@ def write(context: Context, rows: list[Row]) -> Path:
         path := context.out / "budgets.md",
         "# Accuracy against labels",
         f"""Made by `infodemic bench budgets --data-dir DATA --out FOLDER`, from the rows in `budgets.json`.
-Encoder: {", ".join(sorted({row["encoder"] for row in rows}))}. Hardware: {machines(rows)}.
+Encoder: {encoders(rows)}. Hardware: {machines(rows)}.
 
 Figures are balanced accuracy on `Constraint_Val.csv` and the 20% test splits. LIAR is the source. The target is the
 training split, and every label is drawn from it: 20 are ten of each class, and the others a random sample. 10% is

@@ -37,7 +37,13 @@ class Experiments:
         return self._flagged_by(self.context.fit("train", method, Task([], labels=posts), **settings))
 
     def loss(self, encoder: str, loss: str, rate: float, epochs: int, flipped: bool) -> Row:
-        settings = {"encoder": encoder, "loss": loss, "learning_rate": rate, "epochs": epochs}
+        settings = {
+            "encoder": encoder,
+            "loss": loss,
+            "learning_rate": rate,
+            "epochs": epochs,
+            "decay": self.profile.decay,
+        }
         return self._fine_tuned(self._training(flipped), settings)
 
     def untrained(self, seed: int) -> Row:
@@ -77,7 +83,11 @@ class Experiments:
     def _settings(self, **more: Any) -> TrainingSettings:
         profile = self.profile
         return TrainingSettings(
-            encoder=profile.cleansing_encoder, learning_rate=profile.cleansing_rate, patience=3, **more
+            encoder=profile.cleansing_encoder,
+            learning_rate=profile.cleansing_rate,
+            decay=profile.decay,
+            patience=3,
+            **more,
         )
 
     def _training(self, flipped: bool = False) -> Labelled:

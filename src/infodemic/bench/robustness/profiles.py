@@ -21,6 +21,7 @@ class Profile:
     """The most epochs with nothing dropped, and then at each of `DROPS`."""
     seeds: tuple[int, ...]
     """Likewise, the number of seeds."""
+    decay: bool
     validation_posts: int | None
     """How many of Constraint's validation posts choose a checkpoint; None is all."""
     strongest: tuple[str, float, int] | None
@@ -28,7 +29,7 @@ class Profile:
     frozen_encoder: str = ENGLISH_ENCODER
 
 
-_SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+_SMALL = "sentence-transformers/paraphrase-MiniLM-L3-v2"
 _PROFILES = {
     "paper": Profile(
         encoders=(
@@ -44,19 +45,21 @@ _PROFILES = {
         cleansing_rate=3e-6,
         retraining_epochs=(15,) * 6,
         seeds=(5,) * 6,
+        decay=False,
         validation_posts=None,
         strongest=None,
     ),
     "cpu": Profile(
         encoders=(_SMALL,),
-        rates=(1e-4,),
+        rates=(2e-4,),
         epochs=(2,),
         cleansing_encoder=_SMALL,
-        cleansing_rate=1e-4,
-        retraining_epochs=(2, 2, 2, 2, 4, 15),
+        cleansing_rate=2e-4,
+        retraining_epochs=(2, 2, 2, 2, 3, 10),
         seeds=(1, 1, 1, 1, 1, 5),
+        decay=True,
         validation_posts=500,
-        strongest=("FacebookAI/roberta-base", 2e-5, 3),
+        strongest=("FacebookAI/roberta-base", 3e-5, 2),
     ),
 }
 

@@ -1,0 +1,87 @@
+"""`review` and `serve`. Each runs until it is interrupted."""
+
+import getpass
+import logging
+import sys
+import webbrowser
+from pathlib import Path
+
+from infodemic.api.scoring import PathLike, check_output, load
+from infodemic.data.writing import write_table
+from infodemic.errors import InputError
+from infodemic.models import bundle
+from infodemic.models.detector import Detector
+from infodemic.reviewing.snapshot import Snapshot
+from infodemic.reviewing.store import LabelStore
+from infodemic.reviewing.tally import Tally, export_table
+from infodemic.web.address import Address
+
+log = logging.getLogger(__name__)
+
+LOOPBACK, REVIEW_PORT, SERVE_PORT = "127.0.0.1", 8765, 8000
+
+
+def serve(
+    model: Detector | PathLike,
+    port: int = SERVE_PORT,
+    *,
+    host: str = LOOPBACK,
+    token: str | None = None,
+    device: str = "auto",
+) -> None:
+    """Answer `POST /score` over HTTP. A host other than loopback needs a token."""
+    address = Address.checked(host, port, token)
+    with address.bind() as listener:
+        detector = model if isinstance(model, Detector) else load(model, device)
+        from infodemic.serving.app import scoring_app
+        from infodemic.web.server import run
+
+        app = scoring_app(detector, address.token)
+        listener.listen()
+        print(f"Scoring at {address.url(listener)}score (Ctrl-C stops it)", flush=True)
+        run(app, listener)
+
+
+def review(
+    folder: PathLike,
+    port: int = REVIEW_PORT,
+    *,
+    host: str = LOOPBACK,
+    token: str | None = None,
+    reviewer: str | None = None,
+    browser: bool = True,
+) -> None:
+    """Serve the page on which the posts of an `adapt` run are labelled."""
+    path, address = Path(folder).expanduser(), Address.checked(host, port, token)
+    snapshot, model = Snapshot.read(path), bundle.locate(path)
+    manifest = bundle.read_manifest(model)
+    LabelStore(path).history()  # a store that cannot be used is refused before the slow part
+    with address.bind() as listener:
+        from infodemic.frozen.topic import Topic
+        from infodemic.reviewing.app import review_app
+        from infodemic.reviewing.desk import Desk
+        from infodemic.reviewing.learner import Learner
+        from infodemic.web.server import run
+
+        log.info("Preparing %s posts.", f"{len(snapshot.texts):,}")
+        own = {"encoder": str(model / "encoder"), "prefix": manifest.model.get("prefix", "")}
+        topic = Topic.of(snapshot.texts, snapshot.given, snapshot.settings.model_copy(update=own))
+        desk = Desk(path, snapshot, Learner(topic, snapshot.texts, snapshot.sources))
+        app, url = review_app(desk, address.token, reviewer or getpass.getuser()), address.url(listener)
+        listener.listen()
+        print(f"Review at {url}{'#token=YOUR_TOKEN' if address.token else ''} (Ctrl-C stops it)", flush=True)
+        if browser and not address.token and sys.stdout.isatty():
+            webbrowser.open(url)
+        run(app, listener)
+
+
+def export_labels(folder: PathLike, out: PathLike) -> int:
+    """Write a run's review labels to a file that `--labels` reads. Return the number of rows."""
+    path, file = Path(folder).expanduser(), Path(out).expanduser()
+    store, snapshot = LabelStore(path), Snapshot.read(path)
+    table = export_table(Tally(store.history()).labels(snapshot.target, snapshot.texts, snapshot.ids))
+    if not len(table):
+        raise InputError(f"{path} has no labels yet. Add some with `infodemic review {path}`.")
+    check_output(table, file, [store.path])
+    write_table(table, file)
+    return len(table)

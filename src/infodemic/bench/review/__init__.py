@@ -1,0 +1,1 @@
+"""`bench review`: whether chosen labels teach more than random ones."""

@@ -1,0 +1,1 @@
+"""`bench serving`: the service under load, beside batch scoring."""

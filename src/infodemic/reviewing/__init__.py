@@ -1,0 +1,1 @@
+"""The review desk: the label store, what to ask next, and the page."""

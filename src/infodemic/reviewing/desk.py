@@ -1,0 +1,185 @@
+"""One run folder under review: what the page asks for, apart from HTTP."""
+
+import logging
+import threading
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from infodemic.data.cleaning import MAX_CHARACTERS, text_key
+from infodemic.data.repeats import sample_of
+from infodemic.errors import InputError
+from infodemic.models.detector import text_hashes
+from infodemic.reviewing.learner import Belief, Learner
+from infodemic.reviewing.questions import Mode, Question, Questions
+from infodemic.reviewing.snapshot import Snapshot
+from infodemic.reviewing.store import LabelStore, Verdict
+from infodemic.reviewing.tally import LABELS, VERDICTS, Label, Tally, merged
+
+log = logging.getLogger(__name__)
+
+View = dict[str, Any]
+_PAGE = 30
+_REMEMBERED_POSTS = 1000
+
+
+class Desk:
+    def __init__(self, folder: Path, snapshot: Snapshot, learner: Learner) -> None:
+        self.name, self.target = folder.resolve().name, snapshot.target
+        self._snapshot, self._learner, self._store = snapshot, learner, LabelStore(folder)
+        self._keys = [text_key(text) for text in snapshot.texts]
+        self._given = dict(zip(map(text_key, snapshot.given.texts), snapshot.given.labels.tolist(), strict=True))
+        self._questions = Questions(self.target, self._keys, learner.leaders, learner.group_of)
+        self._asking, self._changed = threading.Lock(), threading.Event()
+        self._fits, self._busy = 0, False
+        self._store.add_target(
+            self.target, text_hashes(snapshot.texts), sample_of(snapshot.texts, _REMEMBERED_POSTS, 0)
+        )
+        self._refit()
+        threading.Thread(target=self._keep_refitting, daemon=True).start()
+
+    def next(self, tab: str, reviewer: str, mode: Mode) -> View | None:
+        tally, belief = self._tally(), self._belief
+        ranked = np.argsort(-belief.scores, kind="stable")
+        with self._asking:
+            question = self._questions.next(tab, reviewer, mode, tally, self._judged(tally), belief.questions, ranked)
+        return question and self._view(question)
+
+    def open(self, tab: str, question: Question) -> View:
+        with self._asking:
+            return self._view(self._questions.hold(tab, self._checked(question)))
+
+    def answer(self, request: str, reviewer: str, verdict: Verdict, question: Question) -> int:
+        row = self._checked(question).row
+        text, post_id = self._snapshot.texts[row], self._snapshot.ids[row]
+        answer = self._store.add(request, reviewer, verdict, post_id, text, self.target, question.draw)
+        self._changed.set()
+        return answer
+
+    def undo(self, tab: str, reviewer: str, wanted: int | None) -> View | None:
+        """Take back an answer, by default the reviewer's last on these posts, and return its post."""
+        own = [a for a in self._tally().standing if a.reviewer == reviewer and a.target == self.target]
+        answer = next((a for a in reversed(own) if wanted in (None, a.id)), None)
+        if answer is None:
+            return None
+        self._store.undo(answer.id, reviewer)
+        self._changed.set()
+        if answer.draw is None:
+            return self.open(tab, Question(self._questions.row_of[text_key(answer.text)], "picked"))
+        return self.open(tab, Question(int(self._questions.order[answer.draw]), "random", answer.draw))
+
+    def words(self, row: int) -> list[View]:
+        text = self._snapshot.texts[self._checked(Question(row, "picked")).row]
+        return [{"word": word, "effect": effect} for word, effect in self._learner.weightiest_words(self._belief, text)]
+
+    def queue(self, search: str, start: int, hidden_row: int | None) -> View:
+        """The groups, highest score first. The one being asked without a score is left out."""
+        belief, learner, tally = self._belief, self._learner, self._tally()
+        wanted = text_key(search).split()
+        matches = [row for row, key in enumerate(self._keys) if all(word in key for word in wanted)] if wanted else None
+        groups = np.arange(len(learner.leaders)) if matches is None else np.unique(learner.group_of[matches])
+        if hidden_row is not None:
+            groups = groups[groups != learner.group_of[self._checked(Question(hidden_row, "picked")).row]]
+        verdicts = {
+            group: verdict
+            for key, verdict in self._verdicts(tally).items()
+            for group in self._questions.judged_groups([key])
+        }
+        items = [
+            {
+                "row": int(learner.leaders[group]),
+                "text": self._snapshot.texts[learner.leaders[group]][:300],
+                "score": float(belief.scores[group]),
+                "copies": int(learner.sizes[group]),
+                "verdict": verdicts.get(group),
+            }
+            for group in groups[np.argsort(-belief.scores[groups], kind="stable")][start : start + _PAGE].tolist()
+        ]
+        return {"total": len(groups), "items": items}
+
+    def status(self) -> View:
+        tally, belief = self._tally(), self._belief
+        verdicts, agreement = list(self._verdicts(tally).values()), tally.agreement()
+        return {
+            "name": self.name,
+            "target": self.target,
+            "posts": len(self._keys),
+            "groups": len(self._learner.leaders),
+            "counts": {verdict: verdicts.count(verdict) for verdict in (*LABELS, "unsure")},
+            "trust": belief.outcome.trust.model_dump(),
+            "agreement": agreement and asdict(agreement),
+            "fit": self._fits,
+            "refitting": self._changed.is_set() or self._busy,
+        }
+
+    def labels(self) -> list[Label]:
+        return self._labels(self._tally())
+
+    def _view(self, question: Question) -> View:
+        learner, belief, texts = self._learner, self._belief, self._snapshot.texts
+        row, group = question.row, int(learner.group_of[question.row])
+        members = np.flatnonzero(learner.group_of == group)
+        variants = {self._keys[i]: texts[i][:300] for i in members[:200] if self._keys[i] != self._keys[row]}
+        view = asdict(question) | {
+            "id": self._snapshot.ids[row],
+            "text": texts[row][:MAX_CHARACTERS],
+            "copies": len(members),
+            "variants": list(islice(variants.values(), 5)),
+        }
+        if question.blind:
+            return view
+        return view | {
+            "score": float(belief.scores[group]),
+            "flagged": bool(belief.scores[group] >= belief.outcome.threshold),
+            "nearest": [
+                {"text": belief.labels.texts[i][:300], "verdict": VERDICTS[belief.labels.labels[i]]}
+                for i in learner.nearest_labelled(belief, group)
+            ],
+            "history": [
+                {"time": a.time, "reviewer": a.reviewer, "verdict": a.verdict, "undone": bool(a.undone)}
+                for a in self._store.history()
+                if text_key(a.text) == self._keys[row]
+            ],
+        }
+
+    def _checked(self, question: Question) -> Question:
+        draw, n = question.draw, len(self._keys)
+        if not 0 <= question.row < n or (
+            draw is not None and not (0 <= draw < n and self._questions.order[draw] == question.row)
+        ):
+            raise InputError("That post is not among those under review. Reload the page.")
+        return question
+
+    def _tally(self) -> Tally:
+        return Tally(self._store.history())
+
+    def _labels(self, tally: Tally) -> list[Label]:
+        return tally.labels(self.target, self._snapshot.texts, self._snapshot.ids)
+
+    def _verdicts(self, tally: Tally) -> dict[str, Verdict | None]:
+        given: dict[str, Verdict | None] = {key: VERDICTS[label] for key, label in self._given.items()}
+        return given | {key: tally.verdict(key) for key in tally.answers}
+
+    def _judged(self, tally: Tally) -> set[int]:
+        return self._questions.judged_groups([*self._given, *tally.answers])
+
+    def _refit(self) -> None:
+        tally = self._tally()
+        self._belief: Belief = self._learner.refit(
+            merged(self._snapshot.given, self._labels(tally)), self._judged(tally)
+        )
+        self._fits += 1
+
+    def _keep_refitting(self) -> None:
+        """Answers that come during a refit are all taken up by the next one."""
+        while self._changed.wait():
+            self._busy = True
+            self._changed.clear()
+            try:
+                self._refit()
+            except Exception as error:  # the answers are safe, and labelling can go on with the last model
+                log.warning("The model could not be refitted (%s). The answers are stored.", type(error).__name__)
+            self._busy = False

@@ -1,0 +1,1 @@
+"""What the two servers share: where they listen, and whom they answer."""
