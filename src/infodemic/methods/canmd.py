@@ -82,7 +82,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         return trainer.loss(logits, labels + labels) + settings.contrastive_weight * contrastive
 
     validate = (lambda: supervised.validation_score(trainer, labelled)) if len(task.labels) else None
-    scores = trainer.run(Stage("adaptation", len(target), batches, loss, validate))
+    scores = trainer.run(Stage("adaptation", trainer.epochs(len(target), across_topics=True), batches, loss, validate))
 
     if len(task.labels):
         share = float(labelled.labels.mean())

@@ -105,7 +105,7 @@ class Encoder(nn.Module):
     @property
     def pass_overhead(self) -> int:
         """What one more pass through the network costs, in tokens. A GPU would rather pad."""
-        return 100 if self.device.type == "cpu" else 5000
+        return 150 if self.device.type == "cpu" else 5000
 
     def fingerprint(self) -> str:
         """Identify the weights and the tokenizer, whatever name or folder they came under."""

@@ -37,7 +37,7 @@ Batch = list[list[int]]
 @dataclass(frozen=True)
 class Stage:
     name: str
-    posts: int
+    epochs: int
     batches: Callable[[np.random.Generator], list[Batch]]
     """Called at the start of each epoch."""
     loss: Callable[[Batch], Tensor]
@@ -87,10 +87,12 @@ class Trainer:
         with self._autocast():
             return self.model.logits(sequences)
 
+    def epochs(self, posts: int, across_topics: bool) -> int:
+        return self.settings.epochs_for(self.model.encoder.width, posts, across_topics)
+
     def run(self, stage: Stage) -> list[float]:
         """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
-        width = self.model.encoder.width
-        epochs = self.settings.epochs_for(width, stage.posts)
+        width, epochs = self.model.encoder.width, stage.epochs
         optimizer = torch.optim.AdamW(self.model.parameters(), self.settings.rate_for(width), fused=True)
         checkpoint = Checkpoint(self._folder, stage.name)
         at = _Position()
@@ -111,7 +113,7 @@ class Trainer:
 
         while at.epoch < epochs and not self._out_of_patience(at.scores):
             title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
-            self._run_epoch(stage, at, epochs, optimizer, title, save)
+            self._run_epoch(stage, at, optimizer, title, save)
             if stage.validate:
                 at.scores.append(stage.validate())
                 log.info("%s: balanced accuracy %.3f on validation posts", title, at.scores[-1])
@@ -130,9 +132,7 @@ class Trainer:
         patience = self.settings.patience
         return bool(patience and scores and len(scores) - 1 - scores.index(max(scores)) >= patience)
 
-    def _run_epoch(
-        self, stage: Stage, at: _Position, epochs: int, optimizer: Any, title: str, save: Callable[[], None]
-    ) -> None:
+    def _run_epoch(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
         # Each step's randomness follows from its place, so a resumed run repeats an unbroken one exactly.
         place = [self.settings.seed, zlib.crc32(stage.name.encode()), at.epoch]
         if at.batches is None:
@@ -146,9 +146,12 @@ class Trainer:
                     raise CollapseError(f"{title}: the loss is no longer finite. Lower --learning-rate.")
                 optimizer.zero_grad()
                 self._accelerator.backward(loss)
+                for weights in self.model.parameters():
+                    if weights.grad is not None and weights.grad.is_sparse:
+                        weights.grad = weights.grad.to_dense()
                 self._accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
                 if self.settings.decay:
-                    left = 1 - (at.epoch + at.step / len(at.batches)) / epochs
+                    left = 1 - (at.epoch + at.step / len(at.batches)) / stage.epochs
                     optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * left
                 optimizer.step()
                 at.step += 1
@@ -164,6 +167,8 @@ class Trainer:
         if self.model.encoder.device.type == "cpu":
             # The fused CPU kernel has no dropout, and its fallback is slower than plain attention.
             network.set_attn_implementation("eager")
+            # Otherwise each group of lengths fills a gradient as large as the whole vocabulary.
+            network.get_input_embeddings().sparse = True
         self.model.train()
         try:
             yield

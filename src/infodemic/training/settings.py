@@ -8,7 +8,7 @@ from pydantic import Field
 from infodemic.settings import EncoderSettings
 
 PAPER_RATE, PAPER_EPOCHS, PAPER_WIDTH = 1e-5, 5, 768
-_NARROW_STEPS = 750
+_NARROW_STEPS = 500
 
 
 class TrainingSettings(EncoderSettings):
@@ -20,7 +20,7 @@ class TrainingSettings(EncoderSettings):
     epochs: int | None = Field(
         None,
         ge=1,
-        description="Most epochs in a stage. Default: 5, and fewer for a narrow encoder on much data.",
+        description="Most epochs in a stage. Default: 5, or fewer when a narrow encoder adapts.",
     )
     decay: bool = Field(False, description="Lower the rate to 0 in a straight line over each stage.")
     patience: int | None = Field(None, ge=1, description="Stop after this many epochs with no better validation score.")
@@ -40,11 +40,11 @@ class TrainingSettings(EncoderSettings):
     )
 
     def rate_for(self, width: int) -> float:
-        """A narrow encoder barely moves at the paper's rate. This gives 4e-5 at a width of 384."""
-        return self.learning_rate or min(1e-3, PAPER_RATE * max(1, PAPER_WIDTH / width) ** 2)
+        """A narrow encoder barely moves at the paper's rate. This gives about 3e-5 at a width of 384."""
+        return self.learning_rate or min(1e-3, PAPER_RATE * max(1, PAPER_WIDTH / width) ** 1.5)
 
-    def epochs_for(self, width: int, posts: int) -> int:
-        """At its higher rate, a narrow encoder is done after some hundreds of steps."""
-        if self.epochs or width >= PAPER_WIDTH:
+    def epochs_for(self, width: int, posts: int, across_topics: bool) -> int:
+        """At its higher rate, a narrow encoder soon learns the source by heart, and then carries over worse."""
+        if self.epochs or width >= PAPER_WIDTH or not across_topics:
             return self.epochs or PAPER_EPOCHS
-        return min(PAPER_EPOCHS, max(2, round(_NARROW_STEPS * self.batch_size / posts)))
+        return min(PAPER_EPOCHS, max(1, round(_NARROW_STEPS * self.batch_size / posts)))

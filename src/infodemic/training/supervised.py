@@ -81,4 +81,5 @@ def fine_tune(trainer: Trainer, training: Examples, held: Examples, name: str, h
         logits, features = trainer.forward([training.tokens[i] for i in rows])
         return trainer.loss(head(features, rows) if head else logits, training.labels[rows].tolist())
 
-    return trainer.run(Stage(name, len(lengths), batches, loss, lambda: validation_score(trainer, held)))
+    epochs = trainer.epochs(len(lengths), across_topics=name == "source")
+    return trainer.run(Stage(name, epochs, batches, loss, lambda: validation_score(trainer, held)))

@@ -1,0 +1,93 @@
+"""The benchmarks' real protocols, on made-up corpora with a tiny encoder."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from planted import topic
+
+from infodemic.bench import context as shared
+from infodemic.bench.budgets import protocol as budgets
+from infodemic.bench.context import Context, thinned
+from infodemic.bench.robustness import profiles
+from infodemic.bench.running import run_benchmark
+from infodemic.bench.store import Cell, Store
+from infodemic.data.corpora.layouts import Row
+from infodemic.data.posts import Labelled
+
+
+@pytest.fixture
+def bench(monkeypatch, tmp_path, encoder):
+    def rows(name, n, seed):
+        return [Row(f"{seed}-{i}", text, label == "fake") for i, (text, label) in enumerate(topic(name, n, seed))]
+
+    def splits(name, data_dir):
+        kind = "old" if name in ("liar", "tweets19") else "new"
+        sizes = {"train": 200, "train10": 40, "validation": 60, "test": 60, "all": 60}
+        return {split: rows(kind, n, seed) for seed, (split, n) in enumerate(sizes.items())}
+
+    def run(name, wanted, profile="cpu"):
+        real = Store.fill
+        monkeypatch.setattr(Store, "fill", lambda self, cells: real(self, [c for c in cells if wanted(c.key)]))
+        page = run_benchmark(name, None, tmp_path, profile, encoder, fill=True).read_text(encoding="utf-8")
+        return page, json.loads((tmp_path / f"{name}.json").read_text())
+
+    monkeypatch.setattr(shared, "_splits", splits)
+    return run
+
+
+def test_a_stopped_run_resumes(tmp_path):
+    store, ran = Store(tmp_path / "rows.json", tmp_path), []
+    cells = [Cell({"n": n}, lambda n=n: ran.append(n) or {"value": 1 / (len(ran) - 2)}) for n in range(3)]
+    with pytest.raises(ZeroDivisionError):
+        store.fill(cells)
+    store.fill(cells)
+    assert ran == [0, 1, 1, 2] and [row["value"] for row in store.results(cells)] == [-1, 1, 0.5]
+
+
+def test_draws_and_thinning():
+    pool = Labelled.of(map(str, range(1000)), np.arange(1000) < 300)
+    twenty, hundred = (budgets.draw_labels(pool, budget, 0, 1) for budget in ("20", "100"))
+    assert (len(twenty), twenty.labels.sum(), twenty.sampled.any()) == (20, 10, False)
+    assert len(set(hundred.texts)) == 100 and hundred.sampled.all()
+    assert [thinned(pool, share, 0).labels.mean() for share in (0.05, 0.7)] == pytest.approx([0.05, 0.7], abs=0.002)
+
+
+def test_budgets(bench, tmp_path):
+    page, rows = bench(
+        "budgets", lambda key: (key["target"], key["draw"]) == ("Constraint", 0) and key["method"] != "setfit"
+    )
+    (row,) = [row for row in rows if (row["cell"]["method"], row["cell"]["labels"]) == ("fast", "100")]
+    assert f"| 100 | fast | {row['result']['balanced_accuracy']:.3f} | not run |" in page
+    assert row["result"]["balanced_accuracy"] > 0.9 and (tmp_path / "budgets.png").exists()
+
+
+def test_review(bench):
+    page, rows = bench("review", lambda key: (key["target"], key["draw"]) == ("Constraint", 0))
+    assert [row["result"]["balanced_accuracy"] > 0.9 for row in rows] == [True] * 3 and "100 in review" in page
+
+
+def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
+    quick = replace(profiles._PROFILES["paper"], retraining_epochs=(2,) * 6)
+    monkeypatch.setitem(profiles._PROFILES, "paper", quick)
+
+    def wanted(key):
+        return (
+            key.get("seed", 0) == 0
+            and key.get("drop", 0) in (0, 0.99)
+            and key.get("rate", 1e-6) == 1e-6
+            and key.get("epochs", 1) < 3
+        )
+
+    page, rows = bench("robustness", wanted, "paper")
+    experiments = {"default_training", "finding_flips", "adapting", "loss", "untrained", "retraining"}
+    assert {row["cell"]["experiment"] for row in rows} == experiments
+    assert "99% dropped, against Tweets-19" in page and (tmp_path / "robustness.png").exists()
+
+
+def test_the_papers_grid_is_whole(tmp_path):
+    from infodemic.bench.robustness.protocol import cells
+
+    experiments = [cell.key["experiment"] for cell in cells(Context(None, tmp_path, tmp_path, "paper", None))]
+    assert (experiments.count("loss"), experiments.count("retraining")) == (5 * 4 * 3 * 4 * 2, 5 + 5 * 3 * 5)

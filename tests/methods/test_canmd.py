@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from planted import texts, topic
+
+import infodemic
+from infodemic.training.loop import Trainer
+
+# Many target posts lack the words that the source taught, and the share of misinformation has changed.
+SOURCE = topic("old", 500)
+TARGET, LABELS, TEST = (topic("new", n, seed, prevalence=0.3, shared=0.5) for seed, n in enumerate([500, 60, 300], 1))
+
+
+@pytest.fixture(scope="module")
+def source_only(encoder, tmp_path_factory):
+    infodemic.adapt(
+        texts(TARGET), SOURCE, out=(out := tmp_path_factory.mktemp("source")), method="source-only", encoder=encoder
+    )
+    return out
+
+
+def accuracy(detector):
+    return infodemic.evaluate(detector, TEST)["balanced_accuracy"]
+
+
+@pytest.mark.parametrize(
+    "correction", [{"labels": LABELS}, {"prevalence": 0.3}, {}], ids=["labels", "prevalence", "EM"]
+)
+def test_it_learns_a_shift_that_the_baseline_fails_on(source_only, correction):
+    adapted = infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=source_only, **correction)
+    assert accuracy(adapted) > accuracy(source_only) + 0.05
+
+
+def test_starting_from_a_source_detector_is_the_same_as_training_one(source_only, encoder):
+    whole = infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", encoder=encoder)
+    resumed = infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", from_model=source_only)
+    assert resumed.predict_proba(texts(TEST)) == pytest.approx(whole.predict_proba(texts(TEST)), abs=1e-6)
+
+
+def test_labelled_posts_are_never_trained_on(source_only, monkeypatch):
+    trained, real = [], Trainer.forward
+    monkeypatch.setattr(Trainer, "forward", lambda self, batch: trained.extend(batch) or real(self, batch))
+    marked = [(f"{text} unheard", label) for text, label in LABELS]
+    detector = infodemic.adapt(texts(TARGET), SOURCE, marked, method="canmd", from_model=source_only, epochs=1)
+    unknown_word = detector.model.tokenize(["unheard"])[0][1]
+    assert trained and not any(unknown_word in tokens for tokens in trained)
+
+
+def test_source_only_takes_nothing_from_the_target(source_only, encoder):
+    other = infodemic.adapt(["hoax n1", "report n2"], SOURCE, LABELS, method="source-only", encoder=encoder)
+    first = infodemic.load(source_only)
+    assert other.threshold == first.threshold
+    assert np.allclose(other.predict_proba(texts(TEST)), first.predict_proba(texts(TEST)))
+
+
+@pytest.mark.parametrize("rate", [10, 1e30])
+def test_a_collapsed_model_is_not_saved(encoder, tmp_path, rate):
+    with pytest.raises(infodemic.CollapseError):
+        infodemic.train(SOURCE, tmp_path, method="finetune", encoder=encoder, learning_rate=rate)
+    assert not (tmp_path / "model").exists()

@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import infodemic
+from infodemic.files import previous_folder
+from infodemic.models.encoder import Encoder
+from infodemic.reviewing.store import LabelStore
+
+STORED = Path(__file__).parents[1] / "stored" / "format-1"
+
+
+@pytest.mark.parametrize("kind", ["classifier", "probe", "words"])
+def test_a_stored_detector_gives_the_scores_it_always_gave(kind):
+    expected = json.loads((STORED / "scores.json").read_text())[kind]
+    assert infodemic.load(STORED / kind).predict_proba(list(expected)) == pytest.approx(
+        list(expected.values()), abs=1e-4
+    )
+
+
+def test_a_stored_label_store_opens_whole():
+    history = [(a.reviewer, a.verdict, a.text, a.draw, bool(a.undone)) for a in LabelStore(STORED).history()]
+    assert history == [
+        ("first", "misinformation", "hoax n1", None, True),
+        ("second", "reliable", "report n2", 0, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["manifest.json", "head.safetensors", "encoder/model.safetensors", "encoder/tokenizer.json"]
+)
+def test_damage_is_named(run, name):
+    path = run / "model" / name
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(infodemic.ModelError, match=f"damaged: {name}"):
+        infodemic.load(run)
+
+
+def test_a_newer_format_asks_for_an_upgrade(run):
+    (run / "model" / "manifest.json").write_text('{"format_version": 2}')
+    with pytest.raises(infodemic.ModelError, match="Upgrade"):
+        infodemic.load(run)
+
+
+def test_a_detector_survives_a_death_between_the_two_renames(run):
+    (run / "model").rename(previous_folder(run / "model"))
+    assert infodemic.load(run).card.method == "fast"
+
+
+def test_save_replaces_only_a_detector(run, tmp_path):
+    detector = infodemic.load(run)
+    (run / "model" / "notes.txt").write_text("mine")
+    detector.save(run / "model")
+    assert (run / "model" / "notes.txt").read_text() == "mine"
+    with pytest.raises(infodemic.InputError, match="something other"):
+        detector.save(tmp_path)
+
+
+def test_code_in_an_encoders_folder_is_never_run(tmp_path):
+    (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "config.json").write_text('{"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}')
+    with pytest.raises(infodemic.ModelError):
+        Encoder.load(tmp_path)
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,52 @@
+import sqlite3
+
+import numpy as np
+import pytest
+from planted import make_encoder
+
+from infodemic.frozen.encoders import load_embedder
+from infodemic.models.cache import EmbeddingCache
+from infodemic.models.embedding import Embedder
+
+POSTS = ["hoax n1 secret", "report n2"]
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("INFODEMIC_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("INFODEMIC_CACHE_MB", "1")
+    return EmbeddingCache()
+
+
+def test_a_post_is_embedded_once_and_its_text_is_not_kept(encoder, cache, monkeypatch):
+    first = load_embedder(encoder)(POSTS)
+    monkeypatch.setattr(Embedder, "_embed", lambda *_: pytest.fail("embedded again"))
+    assert np.array_equal(load_embedder(encoder)(POSTS[::-1]), first[::-1])
+    assert b"hoax" not in cache.path.read_bytes()
+
+
+def test_other_weights_in_the_same_folder_do_not_share(tmp_path):
+    first = load_embedder(make_encoder(tmp_path / "e"))(POSTS)
+    assert not np.allclose(load_embedder(make_encoder(tmp_path / "e", "roberta"))(POSTS), first)
+
+
+def test_the_cap_drops_what_was_used_longest_ago(cache):
+    for batch in range(10):
+        cache.write({f"{batch}-{i}".encode(): np.ones(1000) for i in range(70)})
+        cache.read([b"0-0"])
+    assert cache.size() <= 1.05 * 2**20
+    assert list(cache.read([b"0-0", b"0-1", b"9-1"])) == [b"0-0", b"9-1"]
+
+
+def test_damage_changes_no_result(encoder, cache):
+    first = load_embedder(encoder)(POSTS)
+    with sqlite3.connect(cache.path) as database:
+        database.execute("UPDATE vectors SET vector = zeroblob(length(vector))")
+    assert np.array_equal(load_embedder(encoder)(POSTS), first)
+    cache.path.write_bytes(b"rubbish" * 999)
+    assert np.array_equal(load_embedder(encoder)(POSTS), first)
+
+
+def test_clear(cache, cli):
+    cache.write({b"key": np.ones(3)})
+    assert cli("cache", "clear")[0] == 0 and cache.size() == 0

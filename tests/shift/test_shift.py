@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit, logit
+
+from infodemic.shift.calibration import Calibration, calibrate
+from infodemic.shift.correction import confident, fit_vector_scaling, select_pseudo_labels
+from infodemic.shift.prevalence import em_prevalence
+from infodemic.shift.thresholds import balanced_threshold
+
+
+def shifted(prevalence, n=20_000):
+    """Labels, and margins that are the true log-odds where the classes are equally common."""
+    rng = np.random.default_rng(0)
+    labels = (rng.random(n) < prevalence).astype(int)
+    return labels, 2 * rng.normal(2 * labels - 1)
+
+
+@pytest.mark.parametrize("prevalence", [0.15, 0.7])
+def test_a_planted_shift_is_recovered_with_labels_and_without(prevalence):
+    labels, margins = shifted(prevalence)
+    logits = np.column_stack([-margins, 2 * margins])  # three times too confident, too
+    corrected = fit_vector_scaling(logits, labels)(logits)
+    assert np.abs(expit(corrected) - expit(margins + logit(prevalence))).max() < 0.03
+    assert em_prevalence(expit(margins), 0.5) == pytest.approx(prevalence, abs=0.015)
+
+
+def test_the_bias_can_be_left_out():
+    labels, margins = shifted(0.1)
+    assert fit_vector_scaling(np.column_stack([-margins, margins]), labels, with_bias=False).bias == 0
+
+
+def test_em_is_bounded():
+    assert (em_prevalence(np.full(9, 0.3), 0.5), em_prevalence(np.full(9, 0.7), 0.5)) == (0.1, 0.9)
+
+
+def test_pseudo_labels_fall_back_in_order():
+    good, one_sided = np.array([0.1, 0.45, 0.55, 0.9]), np.array([0.1, 0.2, 0.3, 0.35])
+    assert confident(good, 0.6).rows.tolist() == [0, 3]
+    assert select_pseudo_labels([one_sided, good], 0.5, 0.6).labels.tolist() == [0, 1]
+    last_resort = select_pseudo_labels([np.linspace(0, 0.3, 100)], 0.2, 0.6)
+    assert last_resort.rows.tolist() == [*range(40), *range(90, 100)] and last_resort.labels.sum() == 10
+
+
+def test_calibration_is_finite_and_keeps_the_ranking():
+    margins = np.array([-2.0, -1, 1, 2])
+    assert 0 < calibrate(margins, np.array([0, 0, 1, 1])).slope < 3
+    assert calibrate(margins, np.array([1, 1, 0, 0])).slope > 0
+
+
+@given(st.lists(st.floats(-30, 30), min_size=1, max_size=20), st.floats(0.01, 0.99))
+def test_matching_a_prevalence(margins, prevalence):
+    margins = np.array(margins)
+    assert Calibration(1.5).matched(margins, prevalence)(margins).mean() == pytest.approx(prevalence, abs=1e-6)
+
+
+def test_the_balanced_threshold_ignores_prevalence():
+    labels, margins = shifted(0.05)
+    assert balanced_threshold(margins, labels) == pytest.approx(0, abs=0.1)

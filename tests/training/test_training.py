@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from planted import make_encoder, texts, topic
+
+import infodemic
+from infodemic.models.hardware import has_fast_bf16
+from infodemic.models.lengths import length_groups, token_batches
+from infodemic.training import loop, supervised
+from infodemic.training.dropout import CheapDropout
+from infodemic.training.sampling import class_aware_batches, similar_length_batches
+from infodemic.training.settings import TrainingSettings
+
+LABELS = st.lists(st.integers(0, 1), max_size=60)
+
+
+@given(LABELS, LABELS, st.integers(1, 30))
+def test_class_counts_match_exactly(target, source, size):
+    target, source = np.array([1, *target]), np.array([0, 1, *source])
+    batches = class_aware_batches(target, source, size, np.random.default_rng(0))
+    assert all(target[t].tolist() == source[s].tolist() and len(t) <= size for t, s in batches)
+    assert sorted(np.concatenate([t for t, _ in batches])) == list(range(len(target)))
+
+
+@given(st.lists(st.integers(1, 300), min_size=1, max_size=60))
+def test_every_batching_covers_each_row_once(lengths):
+    lengths = np.array(lengths)
+    by_tokens = token_batches(lengths, 256)
+    for batches in (
+        by_tokens,
+        length_groups(lengths, 100),
+        similar_length_batches(lengths, 4, np.random.default_rng(0)),
+    ):
+        assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
+    assert all(len(rows) == 1 or len(rows) * lengths[rows].max() <= 256 for rows in by_tokens)
+
+
+def test_short_posts_are_not_padded_to_a_long_one():
+    assert [sorted(group) for group in length_groups(np.array([10, 500, 12, 11]), 100)] == [[1], [0, 2, 3]]
+
+
+def test_cheap_dropout_is_dropout():
+    torch.manual_seed(0)
+    with CheapDropout():
+        dropped = torch.nn.Dropout(0.1)(torch.ones(100_001))
+    assert (dropped == 0).float().mean().item() == pytest.approx(0.1, abs=0.005)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.005)
+
+
+def test_bf16_needs_the_instructions(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True, "avx512_f": True, "avx512_bf16": False})
+    assert not has_fast_bf16(torch.device("cpu"))
+
+
+def test_the_papers_settings_and_a_narrow_encoders():
+    settings = TrainingSettings()
+    assert (settings.rate_for(768), settings.epochs_for(768, 10_000, True), settings.batch_size) == (1e-5, 5, 24)
+    assert settings.rate_for(384) == pytest.approx(3e-5, rel=0.1)
+    assert [settings.epochs_for(384, 10_000, across_topics) for across_topics in (True, False)] == [1, 5]
+
+
+@pytest.mark.parametrize("stop_at", [3, 11, 17])
+def test_an_interrupted_run_resumes_to_the_same_scores(encoder, tmp_path, monkeypatch, stop_at):
+    target = texts(topic("new", 100))
+
+    def adapt(out):
+        settings = {"method": "canmd", "encoder": encoder, "epochs": 3, "decay": True, "prevalence": 0.5}
+        return infodemic.adapt(target, topic("old", 100), out=out, **settings).predict_proba(target)
+
+    steps, real_loss = [], loop.Trainer.loss
+
+    def counted(*arguments):
+        steps.append(1)
+        if len(steps) == stop_at and stopping:
+            raise KeyboardInterrupt
+        return real_loss(*arguments)
+
+    monkeypatch.setattr(loop.Trainer, "loss", counted)
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    stopping = False
+    unbroken, total = adapt(None), len(steps)
+    steps.clear()
+    stopping = True
+    with pytest.raises(KeyboardInterrupt):
+        adapt(tmp_path)
+    assert not (tmp_path / "model").exists()
+    assert adapt(tmp_path).tolist() == unbroken.tolist()
+    assert len(steps) == total + 1  # only the interrupted step was taken twice
+    assert not list(tmp_path.rglob("*.pt"))
+
+
+def test_the_best_epoch_is_kept_and_patience_stops(encoder):
+    trainer = supervised.new_trainer(encoder, "light", TrainingSettings(patience=2), None)
+    head, scores, weights = trainer.model.head, iter([0.6, 0.9, 0.7, 0.8, 1.0]), []
+
+    def validate():
+        weights.append(head.weight.detach().clone())
+        return next(scores)
+
+    stage = loop.Stage("test", 9, lambda rng: [[[0]]], lambda batch: head.weight.sum(), validate)
+    assert trainer.run(stage) == [0.6, 0.9, 0.7, 0.8]
+    assert head.weight.equal(weights[1]) and not head.weight.equal(weights[3])
+
+
+@pytest.mark.parametrize(("architecture", "loss"), [("albert", "sce"), ("roberta", "gce"), ("bert", "cl")])
+def test_each_architecture_and_loss_learns(tmp_path, architecture, loss):
+    posts = [*topic("old", 300), ("hoax " * 500, "fake")]
+    detector = infodemic.train(
+        posts, method="finetune", loss=loss, encoder=make_encoder(tmp_path, architecture), epochs=8
+    )
+    assert infodemic.evaluate(detector, topic("old", 100, seed=1))["balanced_accuracy"] > 0.9
