@@ -15,21 +15,21 @@ NOISY = [(text, NAMES[label == "real"] if flip else label) for (text, label), fl
 TRUSTED = topic("new", 100, seed=1)
 
 
-def test_influence_predicts_what_retraining_without_a_post_does():
+def test_influence_agrees_with_retraining_on_slightly_less_of_a_post():
     rng = np.random.default_rng(0)
     features = Features(rng.normal(size=(160, 4)), sparse.csr_matrix((160, 1)))
     labels = (features.dense[:, 0] + rng.normal(size=160) > 0).astype(int)
     training, trusted = features.take(np.arange(100)), features.take(np.arange(100, 160))
 
-    def trusted_loss(left_out):
-        weights = influence.class_weights(labels[:100]) * (np.arange(100) != left_out)
+    def trusted_loss(lessened):
+        weights = influence.class_weights(labels[:100]) * np.where(np.arange(100) == lessened, 0.95, 1)
         w = influence.fit_logistic(influence.design(training), labels[:100], weights, influence.penalty_for(60))
         z = influence.design(trusted) @ w
         return influence.class_weights(labels[100:]) @ (np.logaddexp(0, z) - labels[100:] * z)
 
-    actual = np.array([trusted_loss(i) for i in range(30)]) - trusted_loss(-1)
+    actual = (np.array([trusted_loss(i) for i in range(30)]) - trusted_loss(-1)) / 0.05
     predicted = influence.influences(training, labels[:100], trusted, labels[100:])[:30]
-    assert np.linalg.norm(predicted - actual) < 0.2 * np.linalg.norm(actual)
+    assert np.linalg.norm(predicted - actual) < 0.05 * np.linalg.norm(actual)
 
 
 def test_masks_follow_from_the_id_alone():

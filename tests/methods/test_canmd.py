@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
-from planted import texts, topic
+from planted import NAMES, SHARED, texts, topic
 
 import infodemic
 from infodemic.training.loop import Trainer
 
-# Many target posts lack the words that the source taught, and the share of misinformation has changed.
-SOURCE = topic("old", 500)
+# The words that mark the target's classes mean nothing in the source, and half the target posts have no other.
+# The share of misinformation has changed too.
+SOURCE = [
+    (f"{noise} {SHARED[NAMES.index(label)][i % 3]}", label)
+    for i, ((noise, _), (_, label)) in enumerate(zip(topic("new", 600, 8, shared=0), topic("old", 600), strict=True))
+]
 TARGET, LABELS, TEST = (topic("new", n, seed, prevalence=0.3, shared=0.5) for seed, n in enumerate([500, 60, 300], 1))
 
 

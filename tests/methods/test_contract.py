@@ -12,7 +12,7 @@ import infodemic
 from infodemic.evaluation.metrics import balanced_accuracy
 from infodemic.methods import methods_for
 
-TARGET, SOURCE, LABELS, UNSEEN = topic("new", 150), topic("old", 300, 1), topic("new", 40, 2), topic("new", 100, 3)
+TARGET, SOURCE, LABELS, UNSEEN = topic("new", 300), topic("old", 600, 1), topic("new", 40, 2), topic("new", 100, 3)
 CASES = [(command, name) for command in ("adapt", "train") for name in methods_for(command)]
 
 

@@ -7,12 +7,11 @@ import numpy as np
 from infodemic.auditing.findings import CLASS_NAMES, Audited, Finding, quoted
 from infodemic.data.cleaning import clean
 from infodemic.evaluation.metrics import auroc
-from infodemic.shift.calibration import calibrate
 
 _LEAST_POSTS = 20
 _LEAST_AUROC = 0.75
-_MOST_BELIEF = 0.1
-_LEAST_SHARE = 0.005
+_LEAST_DEVIATIONS = 3.5
+_LEAST_SHARE = 0.004
 
 
 def check(file: Audited) -> Iterator[Finding]:
@@ -30,11 +29,9 @@ def check(file: Audited) -> Iterator[Finding]:
         return
     model, folds = LogisticRegression(class_weight="balanced"), StratifiedKFold(5, shuffle=True, random_state=0)
     margins = cross_val_predict(model, ngrams(texts), labels, cv=folds, method="decision_function")
-    # With the classes weighted equally, a post is not doubted merely because its class is rare.
-    chances = calibrate(margins, labels).shifted(float(labels.mean()), 0.5)(margins)
-    belief = np.where(labels == 1, chances, 1 - chances)
-    doubted = np.argsort(belief)[: (belief < _MOST_BELIEF).sum()]
-    if auroc(labels, margins) >= _LEAST_AUROC and len(doubted) >= max(1, _LEAST_SHARE * len(posts)):
+    doubts = _doubts(margins, labels)
+    doubted = np.argsort(-doubts)[: (doubts > _LEAST_DEVIATIONS).sum()]
+    if auroc(labels, margins) >= _LEAST_AUROC and len(doubted) >= _LEAST_SHARE * len(posts):
         examples = "; ".join(f"{quoted([posts.texts[i]])} ({CLASS_NAMES[labels[i]]})" for i in doubted[:3])
         yield Finding(
             "wrong_label",
@@ -42,3 +39,17 @@ def check(file: Audited) -> Iterator[Finding]:
             f"{file.name}: posts that read strongly like the other class: {len(doubted):,}. Most doubtful: {examples}",
             "Read them again; some will be right. `infodemic cleanse` ranks every row against labels that you trust.",
         )
+
+
+def _doubts(margins: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For a post that scores like the other class, how many standard deviations it lies from its own.
+
+    Where the classes merely overlap, such posts are near their own class too. Medians keep the wrong
+    labels from widening the spread that they are judged by.
+    """
+    doubts = np.zeros(len(labels))
+    for label, towards_own in ((0, -margins), (1, margins)):
+        own, other = towards_own[labels == label], towards_own[labels != label]
+        spread = 1.4826 * np.median(np.abs(own - np.median(own))) + 1e-9
+        doubts[labels == label] = (np.median(own) - own) / spread * (own <= np.quantile(other, 0.75))
+    return doubts

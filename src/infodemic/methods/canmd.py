@@ -83,6 +83,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
 
     validate = (lambda: supervised.validation_score(trainer, labelled)) if len(task.labels) else None
     scores = trainer.run(Stage("adaptation", trainer.epochs(len(target), across_topics=True), batches, loss, validate))
+    supervised.check_learned(trainer, source)
 
     if len(task.labels):
         share = float(labelled.labels.mean())

@@ -19,6 +19,7 @@ def distribution(scores: np.ndarray, threshold: float) -> str:
     axes.hist(
         sides, np.linspace(0, 1, 41).tolist(), stacked=True, color=[RELIABLE, MISINFO], label=["not flagged", "flagged"]
     )
+    axes.set_xlim(0, 1)
     axes.axvline(threshold, color=GREY, linestyle="--", linewidth=1)
     return _image(axes)
 

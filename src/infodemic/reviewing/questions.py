@@ -58,7 +58,7 @@ class Questions:
             streams = [self._random(tally)]
         elif turn % RANDOM_EVERY == 0 and len(judged) < len(self._leaders):
             streams.insert(0, self._random(tally))
-        elif turn % _SECOND_OPINION_EVERY == 5:
+        elif turn % _SECOND_OPINION_EVERY == _SECOND_OPINION_EVERY // 2:
             streams.insert(0, self._second_opinions(tally, reviewer))
         # A post that another tab holds is offered only when nothing else is left: that tab may be closed.
         spare = None

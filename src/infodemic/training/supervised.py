@@ -10,7 +10,8 @@ from torch import Tensor
 
 from infodemic.data.cleaning import Style, clean
 from infodemic.data.posts import Labelled, stratified_split
-from infodemic.evaluation.metrics import balanced_accuracy
+from infodemic.errors import CollapseError
+from infodemic.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.models.classifier import Classifier, margins_of
 from infodemic.models.encoder import Encoder, Tokens
 from infodemic.shift.calibration import Calibration, calibrate
@@ -19,6 +20,7 @@ from infodemic.training.sampling import similar_length_batches
 from infodemic.training.settings import TrainingSettings
 
 HELD_OUT_SHARE = 0.1
+_CHECKED_PER_CLASS, _LEAST_AUROC = 200, 0.58
 
 Head = Callable[[Tensor, list[int]], Tensor]
 """From a batch's features and row numbers to its logits, in place of the model's own last layer."""
@@ -82,4 +84,17 @@ def fine_tune(trainer: Trainer, training: Examples, held: Examples, name: str, h
         return trainer.loss(head(features, rows) if head else logits, training.labels[rows].tolist())
 
     epochs = trainer.epochs(len(lengths), across_topics=name == "source")
-    return trainer.run(Stage(name, epochs, batches, loss, lambda: validation_score(trainer, held)))
+    scores = trainer.run(Stage(name, epochs, batches, loss, lambda: validation_score(trainer, held)))
+    check_learned(trainer, training)
+    return scores
+
+
+def check_learned(trainer: Trainer, training: Examples) -> None:
+    """Refuse a model that answers one class and cannot even rank its training posts. Calibration would hide that."""
+    rows = np.concatenate([np.flatnonzero(training.labels == k)[:_CHECKED_PER_CLASS] for k in (0, 1)])
+    margins = margins_of(trainer.logits([training.tokens[i] for i in rows]))
+    if len(set(margins > 0)) == 1 and auroc(training.labels[rows], margins) < _LEAST_AUROC:
+        raise CollapseError(
+            "The model collapsed: it gives every training post the same class, so it was not saved. Check the labels, "
+            "and try more labelled posts, more --epochs or another --learning-rate."
+        )
