@@ -70,3 +70,8 @@ def test_the_public_corporas_traps(cli, corpus, check, expected):
     findings = json.loads(output)["findings"]
     assert code == 0 and all(finding.keys() == {"check", "severity", "evidence", "advice"} for finding in findings)
     assert any(finding["check"] == check and expected in finding["evidence"] for finding in findings)
+
+
+def test_a_file_for_each_class_is_one_labelled_set():
+    findings = infodemic.audit(CLEAN[::2], [*CLEAN[1::2], (CLEAN[0][0], "fake")])
+    assert [finding.check for finding in findings] == ["conflict"]

@@ -69,7 +69,7 @@ def test_review(bench):
 
 
 def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
-    quick = replace(profiles._PROFILES["paper"], retraining_epochs=(2,) * 6)
+    quick = replace(profiles._PROFILES["paper"], retraining_epochs=(3,) * 6, cleansing_rate=3e-3)
     monkeypatch.setitem(profiles._PROFILES, "paper", quick)
 
     def wanted(key):

@@ -38,6 +38,8 @@ def test_meanings(column, cells, options, expected):
         (["true", "false"], {}, "--misinfo-value"),
         (["fake", "real", "satire"], {}, "'satire'.*row 3"),
         (["false", "half-true", "true"], {"misinfo_value": "false"}, "'half true', 'true'"),
+        (["fake", "real", "satire", "unverified"], {"misinfo_value": "satire"}, "'unverified'"),
+        (["1", "?"], {"misinfo_value": "1"}, "'\\?'"),
         (["a", "b"], {"misinfo_value": "c"}, "'a', 'b'"),
     ],
 )
@@ -69,3 +71,23 @@ def test_another_files_row_numbers_are_not_the_targets_ids():
 def test_labels_that_match_nothing_are_refused():
     with pytest.raises(InputError, match="none of their ids"):
         matched({"id": [7], "label": ["fake"]})
+
+
+def test_a_label_does_not_move_to_an_unrelated_post():
+    assert matched({"id": [1, 2, 3], "text": ["one", "two", "unrelated"], "label": ["fake"] * 3})[2] == "unrelated"
+
+
+@pytest.mark.parametrize(
+    ("posts", "marks", "random", "expected"),
+    [
+        ("aab", None, True, [1, 1, 1]),
+        ("bbb", None, True, [1, 0, 0]),
+        ("aab", [1, 0, 1], True, [1, 0, 1]),
+        ("xyz", [1, 1, 0], False, [0, 0, 0]),
+        ("xyz", None, True, [1, 1, 1]),
+    ],
+)
+def test_only_a_real_sample_of_the_target_measures(posts, marks, random, expected):
+    reader = Reader(ReadOptions())
+    labels = reader.read({"text": list(posts), "label": ["fake"] * 3} | ({"sampled": marks} if marks else {}), "labels")
+    assert match_labels(labels, reader.read(list("aab"), "target"), random).sampled.tolist() == expected

@@ -53,6 +53,14 @@ SAVED_AS = {
     "excel.txt": delimited(delimiter="\t").encode("utf-16"),
     "quoted.tsv": delimited(delimiter="\t"),
     "title.csv": "Posts\n\n" + delimited(),
+    "notes.csv": "Exported by,the desk,today\n\n" + delimited(),
+    "envelope.json": json.dumps({"message": "success", "columns": ["id", "text"], "data": RECORDS}),
+    "index.json": pd.DataFrame(RECORDS).to_json(orient="index"),
+    "split.json": pd.DataFrame(RECORDS).to_json(orient="split"),
+    "extended.jsonl": "\n".join(
+        json.dumps(r | ({"text": "cut…", "extended_tweet": {"full_text": r["text"]}} if i else {}))
+        for i, r in enumerate(RECORDS)
+    ),
     "empty-rows.csv": delimited([ROWS[0], ("", "", ""), (), *ROWS[1:], ()]),
     "index.csv": delimited([(i, *row) for i, row in enumerate(ROWS)], ("", " ID", "Tweet ", "LABEL")),
     "title-column.csv": delimited([("t", *row) for row in ROWS], ("title", "id", "text", "label")),
@@ -144,3 +152,36 @@ POST = st.text(st.sampled_from(list("ab ,;\t|\"\n\ré😀=-'")), min_size=1).fil
 def test_any_posts_survive_any_delimiter(tmp_path_factory, posts, delimiter):
     content = delimited([(i, post, "fake") for i, post in enumerate(posts)], delimiter=delimiter)
     assert read(saved(tmp_path_factory.getbasetemp(), "any.csv", content)).texts == posts
+
+
+@pytest.mark.parametrize(
+    ("top", "line", "options"),
+    [
+        ("text,type,lang\n", "{},tweet,id", {}),
+        ("Date,Snippet,Type\n", "today,{},post", {"text_column": "snippet"}),
+        ("Posts\nDate,Snippet\n", "today,{}", {"text_column": "2"}),
+        ("Tweets\ntext\n", "{}", {}),
+        ("", "post,today,{}", {"no_header": True, "text_column": "3"}),
+    ],
+)
+def test_no_data_row_or_title_passes_for_the_header(tmp_path, top, line, options):
+    posts = [f"number {i}" for i in range(80)]
+    assert read(saved(tmp_path, "a.csv", top + "\n".join(map(line.format, posts))), "posts", **options).texts == posts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "posts"),
+    [
+        (
+            "a.csv",
+            "Well, well, no\nplain\nyes, so",
+            {"no_header": True, "text_column": "1"},
+            ["Well, well, no", "plain", "yes, so"],
+        ),
+        ("a.csv", "id;text\n" + "1;a, b, c, d\n" * 9, {}, ["a, b, c, d"] * 9),
+        ("a.csv", "id,text\n1,a\0b\n", {}, ["a\0b"]),
+        ("a.json", '{"posts": ["a b", "c d"], "count": 2}', {}, ["a b", "c d"]),
+    ],
+)
+def test_posts_stay_whole(tmp_path, name, content, options, posts):
+    assert read(saved(tmp_path, name, content), "posts", **options).texts == posts

@@ -1,17 +1,22 @@
+import re
+
 import numpy as np
 import pytest
-from planted import NAMES, SHARED, texts, topic
+from planted import OWN, texts, topic
 
 import infodemic
 from infodemic.training.loop import Trainer
 
-# The words that mark the target's classes mean nothing in the source, and half the target posts have no other.
+# The source lacks the words that mark the target's classes, and 40% of the target posts have no other.
 # The share of misinformation has changed too.
 SOURCE = [
-    (f"{noise} {SHARED[NAMES.index(label)][i % 3]}", label)
-    for i, ((noise, _), (_, label)) in enumerate(zip(topic("new", 600, 8, shared=0), topic("old", 600), strict=True))
+    (
+        " ".join(re.sub(r"^o(?=\d)", "n", word) for word in text.split() if word not in OWN["old"][0] + OWN["old"][1]),
+        label,
+    )
+    for text, label in topic("old", 600)
 ]
-TARGET, LABELS, TEST = (topic("new", n, seed, prevalence=0.3, shared=0.5) for seed, n in enumerate([500, 60, 300], 1))
+TARGET, LABELS, TEST = (topic("new", n, seed, prevalence=0.3, shared=0.6) for seed, n in enumerate([500, 60, 300], 1))
 
 
 @pytest.fixture(scope="module")

@@ -66,9 +66,12 @@ def test_only_random_labels_measure_and_calibrate(encoder, caplog):
     assert trust.calibrated and calibration_error(truth(test), scores) < 0.07
 
 
-def test_labels_that_mean_nothing_are_measured_as_chance(encoder):
+@pytest.mark.parametrize("also_as_source", [0, 100, 150])
+def test_labels_that_mean_nothing_are_measured_as_chance(encoder, also_as_source):
     labels = list(zip(TARGET[:150], np.random.default_rng(0).choice(["fake", "real"], 150), strict=True))
-    estimate = infodemic.adapt(TARGET, labels=labels, labels_random=True, encoder=encoder).card.trust.balanced_accuracy
+    estimate = infodemic.adapt(
+        TARGET, labels[:also_as_source], labels, labels_random=True, encoder=encoder
+    ).card.trust.balanced_accuracy
     assert estimate.low < 0.5 < estimate.high
 
 
@@ -88,3 +91,13 @@ def test_the_encoder_follows_the_language(caplog):
     assert choose_encoder(["the tap water turned blue this morning"], None) == ENGLISH_ENCODER
     assert (choose_encoder(spanish, "mine"), choose_encoder(spanish, None)) == ("mine", MULTILINGUAL_ENCODER)
     assert "not in English" in caplog.text
+
+
+def test_one_score_for_every_post_is_a_collapse(encoder):
+    with pytest.raises(infodemic.CollapseError):
+        infodemic.adapt(TARGET, encoder=encoder, describe_misinfo="hoax", describe_reliable="hoax")
+
+
+def test_a_quiet_day_is_not_a_collapse(encoder):
+    quiet = texts(topic("new", 40, prevalence=0))
+    assert not infodemic.adapt(quiet, labels=topic("new", 100, 1), encoder=encoder).predict(quiet).any()

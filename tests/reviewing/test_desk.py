@@ -1,25 +1,30 @@
 import time
 
 import pytest
-from planted import texts, topic
+from planted import topic
 
 from infodemic.data.posts import Labelled
 from infodemic.frozen.settings import FastSettings
 from infodemic.frozen.topic import Topic
 from infodemic.reviewing.desk import Desk
 from infodemic.reviewing.learner import Learner
+from infodemic.reviewing.pool import Pool
 from infodemic.reviewing.questions import Question
 from infodemic.reviewing.snapshot import Snapshot
 
 VIRAL = ("poison chip glow hoax secret plot n1 n2 n3 n4", "fake")
 POSTS = topic("new", 200) + [VIRAL] * 100 + [(VIRAL[0] + " n5", "fake")]
+POOL = Pool(*zip(*POSTS, strict=True))  # the ids are the labels
+VIRAL_ROW = POOL.texts.index(VIRAL[0])
 
 
 @pytest.fixture
 def desk(tmp_path, encoder):
-    snapshot = Snapshot(texts(POSTS), [""] * len(POSTS), [], Labelled.of(), FastSettings(encoder=encoder))
+    snapshot = Snapshot(POOL, [], Labelled.of(), FastSettings(encoder=encoder))
     return Desk(
-        tmp_path, snapshot, Learner(Topic.of(snapshot.texts, snapshot.given, snapshot.settings), snapshot.texts, [])
+        tmp_path,
+        snapshot,
+        Learner(Topic.of(POOL.texts, snapshot.given, snapshot.settings), POOL, [], snapshot.given),
     )
 
 
@@ -27,7 +32,7 @@ def answer(desk, count, reviewer="a", mode="learn"):
     views = []
     for i in range(count):
         views.append(view := desk.next(reviewer, reviewer, mode))
-        verdict = "misinformation" if POSTS[view["row"]][1] == "fake" else "reliable"
+        verdict = "misinformation" if view["id"] == "fake" else "reliable"
         desk.answer(f"{reviewer}{mode}{i}", reviewer, verdict, Question(view["row"], view["reason"], view["draw"]))
     while desk.status()["refitting"]:
         time.sleep(0.01)
@@ -38,21 +43,22 @@ def test_it_learns_explains_and_measures_from_blind_posts(desk):
     views = answer(desk, 60)
     assert [view["reason"] == "random" for view in views[:8]] == [False, False, False, True] * 2
     assert all(("score" in view) != (view["reason"] == "random") for view in views)
-    assert sum(view["text"] == VIRAL[0] for view in views) == 1
+    assert sum(view["text"].startswith(VIRAL[0]) for view in views) == 1
     prevalence = desk.status()["trust"]["prevalence"]
     assert prevalence["low"] < 201 / 301 < prevalence["high"]
 
-    top = desk.queue("", 0, None)["items"]
-    assert all(POSTS[item["row"]][1] == "fake" for item in top)
-    viral = desk.open("a", Question(200, "picked"))
+    top = desk.queue("", 30, None)["items"]
+    assert all(POOL.ids[item["row"]] == "fake" for item in top)
+    viral = desk.open("a", Question(VIRAL_ROW, "picked"))
     assert (viral["copies"], viral["variants"], viral["nearest"][0]["text"]) == (101, [POSTS[-1][0]], VIRAL[0])
-    raising = {word["word"] for word in desk.words(200) if word["effect"] > 0}
+    raising = {word["word"] for word in desk.words(VIRAL_ROW) if word["effect"] > 0}
     assert raising and raising <= {"poison", "chip", "glow", "hoax", "secret", "plot"}
 
 
 def test_search_finds_a_group_by_any_member_but_not_the_blind_post(desk):
-    assert [item["copies"] for item in desk.queue("GLOW plot n4 n5 secret hoax", 0, None)["items"]] == [101]
-    assert desk.queue("GLOW plot n4 n5 secret hoax", 0, 250)["total"] == 0
+    (item,) = desk.queue("GLOW plot n4 n5 secret hoax", 30, None)["items"]
+    assert (item["copies"], item["text"]) == (101, POSTS[-1][0])
+    assert desk.queue("GLOW plot n4 n5 secret hoax", 30, VIRAL_ROW)["total"] == 0
 
 
 def test_two_tabs_get_different_posts_and_a_second_reviewer_some_of_the_firsts(desk):
@@ -60,3 +66,8 @@ def test_two_tabs_get_different_posts_and_a_second_reviewer_some_of_the_firsts(d
     answer(desk, 8)
     assert [view["reason"] for view in answer(desk, 6, "b")].count("second") == 1
     assert desk.status()["agreement"]["pairs"] == 1
+
+
+def test_a_post_open_in_another_tab_does_not_bias_the_sample(desk):
+    desk.open("other", Question(VIRAL_ROW, "picked"))
+    assert sum(view["text"].startswith(VIRAL[0]) for view in answer(desk, 20, mode="measure")) == 1

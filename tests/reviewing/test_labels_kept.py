@@ -1,14 +1,16 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from planted import texts, topic
 
 import infodemic
 from infodemic.data.posts import Labelled
+from infodemic.reviewing.pool import Pool
 from infodemic.reviewing.snapshot import Snapshot
 from infodemic.reviewing.store import LabelStore
-from infodemic.reviewing.tally import Tally, merged, random_order
+from infodemic.reviewing.tally import Tally, merged
 
 TARGET = "ab" * 32
 
@@ -43,16 +45,21 @@ def test_agreement_worked_on_paper(tmp_path):
 
 
 def test_the_sample_counts_every_drawn_row_and_only_for_its_own_posts(tmp_path):
-    posts, store = [f"post {i}" for i in range(10)], LabelStore(tmp_path)
-    first, second, third, *_, last = random_order(TARGET, 10)
-    posts[first] = posts[second] = "viral"
-    add(store, "viral")
-    add(store, posts[last])
-    add(store, posts[third], "reliable", draw=2)
+    viral = "the council has been putting dye in the water for years"
+    pool, store = Pool([viral, f"RT @a: {viral}", "x", "y", "z"], "12345"), LabelStore(tmp_path)
+    pool.order = np.array([0, 1, 2, 3, 4])  # the retweet, the post, x, y, z
+    add(store, viral)
+    add(store, "z")
+    add(store, "x", "reliable", draw=2, target=pool.target)
     tally = Tally(store.history())
-    labels = tally.labels(TARGET, posts, [""] * 10)
-    assert [(x.text, x.sampled) for x in labels] == [("viral", True)] * 2 + [(posts[third], True), (posts[last], False)]
-    assert not any(label.sampled for label in tally.labels("cd" * 32, posts, [""] * 10))
+    labels = tally.labels(pool)
+    assert [(x.post_id, x.verdict, x.sampled) for x in labels] == [
+        ("2", "misinformation", True),
+        ("1", "misinformation", True),
+        ("3", "reliable", True),
+        ("", "misinformation", False),
+    ]
+    assert not any(label.sampled for label in tally.labels(Pool([viral, "x", "new"], "123")))
     once = merged(Labelled.of(), labels)
     assert merged(once, labels).checksum() == once.checksum()
 
@@ -60,19 +67,19 @@ def test_the_sample_counts_every_drawn_row_and_only_for_its_own_posts(tmp_path):
 def test_labels_export_and_carry_over_to_tomorrows_posts(run, encoder, tmp_path, cli, caplog):
     from infodemic.models.detector import text_hashes
 
-    snapshot, store, verdicts = Snapshot.read(run), LabelStore(run), dict(topic("new", 120))
-    store.add_target(snapshot.target, text_hashes(snapshot.texts), snapshot.texts)
-    for draw, row in enumerate(random_order(snapshot.target, 120)[:30]):
-        text = snapshot.texts[row]
-        add(
-            store, text, "misinformation" if verdicts[text] == "fake" else "reliable", draw=draw, target=snapshot.target
-        )
+    pool, store, verdicts = Snapshot.read(run).pool, LabelStore(run), dict(topic("new", 120))
+    store.add_target(pool.target, text_hashes(pool.texts), pool.texts)
+    for draw, row in enumerate(pool.order[:30]):
+        text = pool.texts[row]
+        add(store, text, "misinformation" if verdicts[text] == "fake" else "reliable", draw=draw, target=pool.target)
     stored = store.path.read_bytes()
 
     assert cli("review", run, "--export", tmp_path / "labels.csv")[0] == 0
+    (own := tmp_path / "own.csv").write_text("text,label\nmine,fake\n")
+    assert cli("review", run, "--export", own)[0] == 2 and "mine" in own.read_text()
     for out in (None, run):
-        card = infodemic.adapt(snapshot.texts, labels=tmp_path / "labels.csv", out=out, encoder=encoder).card
-        assert (card.label_budget, card.trust.random_labels) == (30, 30)
+        card = infodemic.adapt(pool.texts[::-1], labels=tmp_path / "labels.csv", out=out, encoder=encoder).card
+        assert (card.label_budget, card.trust.random_labels) == (60, 30)  # 30 were given to the first run
 
     card = infodemic.adapt(texts(topic("new", 120, seed=5)), out=run, encoder=encoder).card
     assert (card.label_budget, card.trust.random_labels) == (30, 0) and "drifted" not in caplog.text

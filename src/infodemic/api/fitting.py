@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -24,6 +25,7 @@ from infodemic.methods import methods_for
 from infodemic.methods.interface import Method, Task, require_both_classes
 from infodemic.models import bundle
 from infodemic.models.detector import Detector, text_hashes
+from infodemic.reviewing.pool import Pool
 from infodemic.reviewing.snapshot import Snapshot
 from infodemic.reviewing.store import LabelStore
 from infodemic.reviewing.tally import Label, Tally, merged
@@ -60,17 +62,15 @@ def adapt(
     posts = reader.read(target, "target")
     sources = [reader.read(one, "labelled") for one in _each_source(source)]
     labels_read = None if labels is None else reader.read(labels, "labels")
-    known = match_labels(labels_read, posts) if labels_read else Labelled.of()
+    known = match_labels(labels_read, posts, labels_random) if labels_read else Labelled.of()
     reader.check_options()
-    if labels_random:
-        known = replace(known, sampled=np.ones(len(known), dtype=bool))
     start = None if from_model is None else _check_start(Path(from_model).expanduser(), chosen, checked)
     folder = _run_folder(out, [*reader.paths, *([start] if start else [])], checked)
 
     rows = [i for i, text in enumerate(posts.texts) if text]
     texts, ids = [posts.texts[i] for i in rows], [posts.ids[i] if posts.ids else "" for i in rows]
     frozen = FastSettings(**{key: value for key, value in checked if key in FastSettings.model_fields})
-    snapshot = Snapshot(texts, ids, _topics(sources), known, frozen)
+    snapshot = Snapshot(Pool(texts, ids), _topics(sources), known, frozen)
     inputs = [("Posts", _name(posts), f"{len(texts):,} with text, of {len(posts.texts):,} rows")]
     inputs += [("Older topic", _name(one), _counts(one.labelled())) for one in sources]
     inputs += [("Labels", _name(labels_read), _counts(known))] if labels_read else []
@@ -81,6 +81,14 @@ def adapt(
     if len(known) and not chosen.learns_from_target:
         log.warning("%s takes nothing from the target, so its labels are not used.", chosen.name)
         known = Labelled.of()
+
+    if (
+        start
+        and not chosen.learns_from_target
+        and (sources or checked.model_fields_set - {"encoder", "device", "seed"})
+    ):
+        log.warning("%s with --from trains nothing, so --source and its settings are not used.", chosen.name)
+        snapshot, checked = replace(snapshot, sources=[]), chosen.settings()
 
     task = Task(texts, snapshot.sources, known, start=start)
     chosen.check(task)
@@ -121,13 +129,19 @@ def train(
 
 def _from_review(folder: Path, snapshot: Snapshot) -> tuple[list[Label], list[Finding]]:
     """Return what was labelled in this folder, and whether the posts have drifted since."""
+    with suppress(InputError):
+        if not len(snapshot.given) and (before := len(Snapshot.read(folder).given)):
+            log.warning("The last run here had %d labels from --labels. Give that option again to use them.", before)
     store = LabelStore(folder)
-    reviewed = Tally(store.history()).labels(snapshot.target, snapshot.texts, snapshot.ids)
+    tally = Tally(store.history())
+    reviewed = tally.labels(snapshot.pool)
     if not reviewed:
         return [], []
-    log.info("Using the answers on %s posts in %s.", f"{len(reviewed):,}", store.path)
+    log.info("Using the answers on %s posts in %s.", f"{len(tally.answers):,}", store.path)
+    if any(answer.draw is not None for answer in tally.standing) and not any(label.sampled for label in reviewed):
+        log.warning("The posts have changed, so the earlier random sample no longer measures them. Draw a new one.")
     hashes, earlier = store.labelled_targets()
-    new = list(compress(snapshot.texts, ~np.isin(text_hashes(snapshot.texts), hashes)))
+    new = list(compress(snapshot.pool.texts, ~np.isin(text_hashes(snapshot.pool.texts), hashes)))
     findings = list(drift.check(earlier, new))
     if findings:
         log.warning("The new posts have drifted from the labelled ones. Label some of them in review.")
@@ -146,7 +160,11 @@ def _counts(posts: Labelled) -> str:
 
 def _each_source(source: Input) -> list[Input]:
     def is_whole_input(item: Any) -> bool:
-        return isinstance(item, str | os.PathLike) or hasattr(item, "columns")
+        parts = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
+        holds_rows = any(isinstance(part, list | tuple) for part in parts) and not any(
+            isinstance(part, str) for part in parts
+        )
+        return holds_rows or isinstance(item, str | os.PathLike) or hasattr(item, "columns")
 
     if source is None:
         return []

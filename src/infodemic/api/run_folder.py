@@ -78,6 +78,7 @@ class RunFolder:
                 kept = self._queue.rename(self.path / f"queue-edited-{found[:8]}.csv")
                 log.warning("%s was changed after it was written, so it is kept as %s.", self._queue, kept)
             elif queue is None:
+                log.warning("%s came from the detector that this one replaces, and is removed.", self._queue)
                 self._queue.unlink()
         if queue is not None:
             written.write_text(checksum(next_queue))

@@ -63,6 +63,6 @@ def run(job: Job) -> Detector:
         if job.folder:
             from infodemic.report.page import Run, render
 
-            report = render(Run(detector, job.inputs, findings, shown, scores, fit.held_out))
+            report = render(Run(detector, job.inputs, findings, shown, scores, fit.held_out, job.budget))
             job.folder.write(detector, queue, report, job.snapshot)
     return detector

@@ -15,6 +15,7 @@ from infodemic.data.table import Table
 from infodemic.data.writing import check_writable, write_table
 from infodemic.errors import InputError
 from infodemic.evaluation.summary import Evaluation, summarise
+from infodemic.models.bundle import holds_detector
 from infodemic.models.detector import SCORE_DIGITS, Detector
 from infodemic.settings import Device, Settings
 
@@ -82,6 +83,12 @@ def evaluate(model: Detector | PathLike, posts: Input, *, device: str = "auto", 
 def check_output(table: Table, path: Path, inputs: list[Path]) -> None:
     if path.exists() and any(path.samefile(given) for given in inputs):
         raise InputError(f"{path} is an input, and writing to it would lose it. Choose another --out.")
+    if (
+        any(holds_detector(folder) for folder in path.resolve().parents[:2])
+        and path.suffix == ".json"
+        and path.exists()
+    ):
+        raise InputError(f"{path} is part of a detector. Choose another --out.")
     check_writable(table, path)
 
 

@@ -7,6 +7,8 @@ import webbrowser
 from pathlib import Path
 
 from infodemic.api.scoring import PathLike, check_output, load
+from infodemic.data.options import ReadOptions
+from infodemic.data.reading import read_table
 from infodemic.data.writing import write_table
 from infodemic.errors import InputError
 from infodemic.models import bundle
@@ -63,11 +65,13 @@ def review(
         from infodemic.reviewing.learner import Learner
         from infodemic.web.server import run
 
-        log.info("Preparing %s posts.", f"{len(snapshot.texts):,}")
+        log.info("Preparing %s posts.", f"{len(snapshot.pool.texts):,}")
         own = {"encoder": str(model / "encoder"), "prefix": manifest.model.get("prefix", "")}
-        topic = Topic.of(snapshot.texts, snapshot.given, snapshot.settings.model_copy(update=own))
-        desk = Desk(path, snapshot, Learner(topic, snapshot.texts, snapshot.sources))
-        app, url = review_app(desk, address.token, reviewer or getpass.getuser()), address.url(listener)
+        topic = Topic.of(snapshot.pool.texts, snapshot.given, snapshot.settings.model_copy(update=own))
+        desk = Desk(path, snapshot, Learner(topic, snapshot.pool, snapshot.sources, snapshot.given))
+        # With a token, several people may connect, and each must give their own name.
+        reviewer = reviewer or ("" if address.token else getpass.getuser())
+        app, url = review_app(desk, address.token, reviewer), address.url(listener)
         listener.listen()
         print(f"Review at {url}{'#token=YOUR_TOKEN' if address.token else ''} (Ctrl-C stops it)", flush=True)
         if browser and not address.token and sys.stdout.isatty():
@@ -76,12 +80,14 @@ def review(
 
 
 def export_labels(folder: PathLike, out: PathLike) -> int:
-    """Write a run's review labels to a file that `--labels` reads. Return the number of rows."""
+    """Write a run's labels to a file that `--labels` reads. Return the number of rows."""
     path, file = Path(folder).expanduser(), Path(out).expanduser()
     store, snapshot = LabelStore(path), Snapshot.read(path)
-    table = export_table(Tally(store.history()).labels(snapshot.target, snapshot.texts, snapshot.ids))
+    table = export_table(snapshot.given, Tally(store.history()).labels(snapshot.pool))
     if not len(table):
         raise InputError(f"{path} has no labels yet. Add some with `infodemic review {path}`.")
     check_output(table, file, [store.path])
+    if file.exists() and read_table(file, ReadOptions()).names != table.names:
+        raise InputError(f"{file} exists and is not an earlier export, so it is left alone. Choose another name.")
     write_table(table, file)
     return len(table)

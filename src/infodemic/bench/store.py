@@ -15,7 +15,7 @@ from typing import Any
 import filelock
 
 from infodemic.data.posts import content_checksum
-from infodemic.errors import InputError
+from infodemic.errors import CollapseError, InputError
 from infodemic.files import whole_file
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,10 @@ class Store:
                         "Cell %d of %d: %s", number, len(cells), ", ".join(f"{k} {v}" for k, v in cell.key.items())
                     )
                     started = time.perf_counter()
-                    result = cell.run()
+                    try:
+                        result = cell.run()
+                    except CollapseError:  # a result too, and the rest of the grid must go on
+                        result = {"collapsed": True}
                     self._add(cell, {"seconds": time.perf_counter() - started} | result)
 
     def _add(self, cell: Cell, result: Row) -> None:

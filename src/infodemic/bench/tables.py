@@ -22,8 +22,13 @@ def figure(rows: list[Row], field: str, digits: int = 3, scale: float = 1, sprea
     """The mean, with the standard deviation where there are several runs."""
     found = np.array(values(rows, field)) * scale
     if not len(found):
-        return "not run"
-    return f"{found.mean():.{digits}f}" + (f" ± {found.std(ddof=1):.{digits}f}" if spread and len(found) > 1 else "")
+        return "collapsed" if values(rows, "collapsed") else "not run"
+    lost = f" ({len(values(rows, 'collapsed'))} collapsed)" if values(rows, "collapsed") else ""
+    return (
+        f"{found.mean():.{digits}f}"
+        + (f" ± {found.std(ddof=1):.{digits}f}" if spread and len(found) > 1 else "")
+        + lost
+    )
 
 
 def table(header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:

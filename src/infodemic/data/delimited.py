@@ -7,20 +7,30 @@ from dataclasses import replace
 
 import clevercsv
 
-from infodemic.data.columns import HEADER_SEARCH_ROWS, header_row, table_from_grid
 from infodemic.data.formulas import unguard
+from infodemic.data.headers import HEADER_SEARCH_ROWS, header_row, table_from_grid
 from infodemic.data.options import ReadOptions
 from infodemic.data.table import Table
 from infodemic.errors import InputError
 
 _LINE_END = re.compile(r"\r\n|\r|\n")  # str.splitlines also splits at characters that posts hold
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_DELIMITERS = [",", ";", "\t", "|"]
 _SNIFFED_CHARACTERS = 30_000
 
 
 def parse_csv(text: str, options: ReadOptions, origin: str) -> Table:
-    dialect = clevercsv.Sniffer().sniff(text[:_SNIFFED_CHARACTERS], delimiters=[",", ";", "\t", "|"])
-    return _parse(text, (dialect and dialect.delimiter) or ",", options, origin)
+    sample = text[:_SNIFFED_CHARACTERS].replace("\0", " ")
+    # Posts can be full of commas, so the choice is among the separators that give a header, if any does.
+    fitting = [mark for mark in _DELIMITERS if _header_width(sample, mark, options) > 1] or _DELIMITERS
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=fitting) if len(fitting) > 1 else None
+    return _parse(text, (dialect and dialect.delimiter) or fitting[0], options, origin)
+
+
+def _header_width(text: str, delimiter: str, options: ReadOptions) -> int:
+    top = [line.split(delimiter) for line in _LINE_END.split(text, HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]]
+    header = header_row(top, options)
+    return 0 if header is None else len(top[header])
 
 
 def parse_tsv(text: str, options: ReadOptions, origin: str) -> Table:
@@ -29,12 +39,9 @@ def parse_tsv(text: str, options: ReadOptions, origin: str) -> Table:
 
 def parse_txt(text: str, options: ReadOptions, origin: str) -> Table:
     """A post on each line, unless it has a header with tabs, as Excel's "Unicode text" has."""
-    lines = _LINE_END.split(text.rstrip("\r\n")) if text.strip() else []
-    top = [line.split("\t") for line in lines[:HEADER_SEARCH_ROWS]]
-    header = header_row(top, options)
-    if header is not None and len(top[header]) > 1:
+    if _header_width(text, "\t", options) > 1:
         return parse_tsv(text, options, origin)
-    return Table(["text"], [lines])
+    return Table(["text"], [_LINE_END.split(text.rstrip("\r\n")) if text.strip() else []])
 
 
 def _parse(text: str, delimiter: str, options: ReadOptions, origin: str) -> Table:
@@ -47,6 +54,13 @@ def _parse(text: str, delimiter: str, options: ReadOptions, origin: str) -> Tabl
         grid = [[_unquote(cell) for cell in line] for line in lines]
     else:
         grid = _quoted_rows(text, delimiter, origin)
+        if (
+            header is None
+            and options.no_header
+            and options.text_column == ("1",)
+            and len({len(row) for row in grid if row}) > 1
+        ):
+            grid = _one_column(text)  # rows of unequal width are posts that hold the separator
     table = table_from_grid([[unguard(cell) for cell in row] for row in grid], options, origin, False)
     return replace(table, from_spreadsheet=delimiter == ";")
 

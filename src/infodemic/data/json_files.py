@@ -25,11 +25,11 @@ def parse_json(text: str, options: ReadOptions, origin: str) -> Table:
     except RecursionError:
         raise _too_deep(origin) from None
     _check_nesting(values, origin)
-    records = [record for value in values for record in _records(value, options, origin)]
+    records = [record for value in values for record in _records(value, len(values) > 1, options, origin)]
     return Table.from_records([record if isinstance(record, dict) else {"text": record} for record in records])
 
 
-def _records(value: Any, options: ReadOptions, origin: str) -> list[Any]:
+def _records(value: Any, several: bool, options: ReadOptions, origin: str) -> list[Any]:
     """Find the posts in a list, in an API's envelope, or in a data frame saved by columns."""
     if isinstance(value, list):
         if any(isinstance(item, list) for item in value):
@@ -37,33 +37,38 @@ def _records(value: Any, options: ReadOptions, origin: str) -> list[Any]:
         return value
     if not isinstance(value, dict):
         return [value]
-    if value.keys() >= {"columns", "data"} and isinstance(value["data"], list):
-        return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
+    names = value.get("columns")
+    if _is_list_of(names, str) and _is_list_of(value.get("data"), list):
+        return [dict(zip(names or (), row, strict=False)) for row in value["data"]]
+    if all(key.isdecimal() and isinstance(cell, dict) for key, cell in value.items()):
+        return list(value.values())
     chosen = {plain(name.split(".")[0]) for name in options.text_column}
-    texts = [cell for key, cell in value.items() if TEXT.rank(key) is not None or plain(key) in chosen]
+    texts = {key: cell for key, cell in value.items() if TEXT.rank(key) is not None or plain(key) in chosen}
     if texts and all(isinstance(cell, dict) and all(map(str.isdecimal, cell)) for cell in value.values()):
         rows = dict.fromkeys(row for cell in value.values() for row in cell)
         return [{key: cell.get(row) for key, cell in value.items()} for row in rows]
-    is_columns = all(isinstance(cell, list) and not _holds_objects(cell) for cell in value.values())
-    if texts and is_columns and len({len(cell) for cell in value.values()}) == 1:
-        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
-    lists = {key: cell for key, cell in value.items() if _holds_posts(cell, chosen)}
-    is_post = any(
-        TEXT.rank(key) is not None and plain(key) != "title" and isinstance(cell, str) for key, cell in value.items()
-    )
-    if is_post or not lists or any(isinstance(value[key], str) for key in value if plain(key) in chosen):
+    own_text = [key for key, cell in texts.items() if isinstance(cell, str)]
+    # An envelope has a "message" or a "title" too. A post has a "text", or stands among others like it.
+    if (several and own_text) or any(plain(key) in {*chosen, "text", "fulltext"} for key in own_text):
         return [value]
+    for cell in texts.values():
+        if not own_text and _is_list_of(cell, str | None):
+            columns = {
+                key: other for key, other in value.items() if isinstance(other, list) and len(other) == len(cell)
+            }
+            return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    lists = {key: cell for key, cell in value.items() if _holds_posts(cell, chosen)}
     if len(lists) > 1:
         raise InputError(f"{origin}: expected one list of posts, but found {listing(lists)}. Keep only one.")
-    return next(iter(lists.values()))
+    return next(iter(lists.values()), [value])
 
 
-def _holds_objects(cell: Any) -> bool:
-    return isinstance(cell, list) and any(isinstance(item, dict) for item in cell)
+def _is_list_of(cell: Any, kind: Any) -> bool:
+    return isinstance(cell, list) and bool(cell) and all(isinstance(item, kind) for item in cell)
 
 
 def _holds_posts(cell: Any, chosen: set[str]) -> bool:
-    if not _holds_objects(cell):
+    if not isinstance(cell, list):
         return False
     fields = Table.from_records([item for item in cell[:20] if isinstance(item, dict)]).fields()
     return any(TEXT.rank(name.rsplit(".", 1)[-1]) is not None or plain(name) in chosen for name, _ in fields)

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from infodemic.data.columns import MISINFO_FLAGS, RELIABLE_FLAGS, plain
 from infodemic.data.options import ReadOptions
@@ -57,11 +57,16 @@ def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin
                 listing(overruled),
             )
     else:
-        meanings |= given | _implied(set(counts) - meanings.keys(), given)
+        meanings |= given
+        for value, label in _implied(set(counts), meanings.keys(), given).items():
+            log.info(
+                "%s: the other label, %r, is read as %s.", origin, value, "misinformation" if label else "reliable"
+            )
+            meanings[value] = label
     if unknown := [value for value in counts if value not in meanings]:
         raise InputError(_explain(unknown, counts, values, column, origin))
     if left_out := sum(bool(value) and meanings.get(value) is None for value in values):
-        log.info("%s: %s rows have a label that means unlabelled.", origin, f"{left_out:,}")
+        log.info("%s: rows marked as unsure or skipped, and so not used: %s.", origin, f"{left_out:,}")
     return [None if value in skipped else meanings[value] for value in values]
 
 
@@ -81,10 +86,10 @@ def _evident(found: set[str], column: str) -> Meanings:
     return meanings
 
 
-def _implied(found: set[str], given: Meanings) -> Meanings:
-    """With one class named, a single other value is the other class."""
-    rest, classes = found - given.keys(), set(given.values())
-    if len(rest) != 1 or len(classes) != 1:
+def _implied(found: set[str], known: Iterable[str], given: Meanings) -> Meanings:
+    """In a column of two values, naming one class names the other."""
+    rest, classes = found.difference(known), set(given.values())
+    if len(found) > 2 or len(rest) != 1 or len(classes) != 1 or not any(map(str.isalnum, "".join(rest))):
         return {}
     other = rest.pop()
     opposite = any({other, value} == set(pair) for value in given for pair in _YES_NO)

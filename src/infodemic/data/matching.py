@@ -1,7 +1,11 @@
 """Matching the rows of a labels file to target posts."""
 
 import logging
+from collections import Counter
 from dataclasses import replace
+from difflib import SequenceMatcher
+
+import numpy as np
 
 from infodemic.data.cleaning import text_key
 from infodemic.data.posts import Labelled, Posts
@@ -10,8 +14,8 @@ from infodemic.errors import InputError, listing
 log = logging.getLogger(__name__)
 
 
-def match_labels(labels: Posts, target: Posts) -> Labelled:
-    """Give each label the text of the target post with its id, else its own text."""
+def match_labels(labels: Posts, target: Posts, random: bool = False) -> Labelled:
+    """Give each label the text of the target post with its id, else its own. `random` is `--labels-random`."""
     rows = [i for i, label in enumerate(labels.labels or []) if label is not None]
     ids = labels.ids or [""] * len(labels.texts)
     by_id: dict[str, set[str]] = {}
@@ -33,7 +37,7 @@ def match_labels(labels: Posts, target: Posts) -> Labelled:
                 f"{labels.origin}: id {ids[i]!r} belongs to {len(found)} different posts in {target.origin}. "
                 "Add a text column to the labels, or name another --id-column."
             )
-        if len(found) == 1 and (same_ids or not texts[i]):
+        if len(found) == 1 and (not texts[i] or (same_ids and _alike(texts[i], *found))):
             (texts[i],) = found
 
     lost = [ids[i] for i in rows if not texts[i]]
@@ -51,4 +55,34 @@ def match_labels(labels: Posts, target: Posts) -> Labelled:
         )
     if not rows:
         log.warning("%s: no label is filled in yet, so this run has none.", labels.origin)
-    return replace(labels, texts=texts).labelled()
+    matched = replace(labels, texts=texts).labelled()
+    return replace(matched, sampled=_random_rows(matched, labels, target, random))
+
+
+def _alike(text: str, other: str) -> bool:
+    """Whether one could be the other after a spreadsheet or a person has cut or garbled it."""
+    size = min(len(text), len(other), 300)
+    return SequenceMatcher(None, text[:size], other[:size], autojunk=False).ratio() >= 0.6
+
+
+def _random_rows(matched: Labelled, labels: Posts, target: Posts, random: bool) -> np.ndarray:
+    """Which rows may measure accuracy and prevalence. A `sampled` column comes before `--labels-random`."""
+    marked = labels.sampled is not None and any(labels.sampled)
+    sampled = matched.sampled.copy() if marked else np.full(len(matched), random)
+    if not sampled.any():
+        return sampled
+    if marked and random and not sampled.all():
+        log.warning("%s has a sampled column, so only the rows that it marks count as random.", labels.origin)
+    copies, keys = Counter(map(text_key, target.texts)), [text_key(text) for text in matched.texts]
+    if not random and np.mean([keys[i] in copies for i in np.flatnonzero(sampled)]) < 0.9:
+        log.warning(
+            "%s: the sampled rows were drawn from other posts, so they teach but measure nothing here. If they do "
+            "stand for this target, add --labels-random.",
+            labels.origin,
+        )
+        return np.zeros(len(matched), dtype=bool)
+    drawn: Counter[str] = Counter()
+    for i in np.flatnonzero(sampled):  # a row that was pasted twice was not drawn twice
+        drawn[keys[i]] += 1
+        sampled[i] = drawn[keys[i]] <= max(1, copies[keys[i]])
+    return sampled

@@ -1,7 +1,9 @@
 """From a file of any supported format to a table."""
 
+import codecs
 import gzip
 import io
+import logging
 import zipfile
 import zlib
 from pathlib import Path
@@ -10,12 +12,14 @@ import chardet
 import fastexcel
 import polars as pl
 
-from infodemic.data.columns import header_row, table_from_grid
 from infodemic.data.delimited import parse_csv, parse_tsv, parse_txt
+from infodemic.data.headers import header_row, table_from_grid
 from infodemic.data.json_files import parse_json
 from infodemic.data.options import ReadOptions
 from infodemic.data.table import Table
 from infodemic.errors import InputError, listing
+
+log = logging.getLogger(__name__)
 
 MAX_UNPACKED_BYTES = 1 << 30
 
@@ -63,7 +67,11 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     try:
         text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise InputError(f"{origin} cannot be read as text ({error}). Save it as UTF-8, or give --encoding.") from None
+        raise InputError(
+            f"{origin} is damaged, or in an unusual encoding ({error}). Save it again, or give --encoding."
+        ) from None
+    if not options.encoding and codecs.lookup(encoding or "utf-8").name == "cp1252" and not data.isascii():
+        log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
     table = _TEXT_PARSERS[suffix](text, options, origin)
     by_excel = table.from_spreadsheet or (encoding or "").lower() not in ("utf-8", "ascii")
     return Table(table.names, table.columns, by_excel and not data.isascii())

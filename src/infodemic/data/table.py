@@ -64,6 +64,8 @@ def cells(column: Column) -> list[Any]:
 def as_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
     if isinstance(cell, dict | list):

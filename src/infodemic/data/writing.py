@@ -52,8 +52,16 @@ def _write_delimited(table: Table, path: Path, delimiter: str) -> None:
 def _json_rows(table: Table) -> Iterator[str]:
     names = _distinct(table.names)
     for row in table.rows():
-        values = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
-        yield json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False, default=str)
+        yield json.dumps(_finite(dict(zip(names, row, strict=True))), ensure_ascii=False, default=as_text)
+
+
+def _finite(cell: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(cell, dict):
+        return {key: _finite(inner) for key, inner in cell.items()}
+    if isinstance(cell, list):
+        return [_finite(inner) for inner in cell]
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
 def _write_json_lines(table: Table, path: Path) -> None:
@@ -78,6 +86,8 @@ def _series(column: Column) -> pl.Series:
     kinds = {type(cell) for cell in column if cell is not None}
     if kinds in ({bool}, {float}) or (kinds == {int} and all(abs(cell or 0) < 2**63 for cell in column)):
         return pl.Series(column)
+    if kinds == {int, float} and all(abs(cell or 0) < 2**53 for cell in column):
+        return pl.Series(column, dtype=pl.Float64)
     return pl.Series([None if cell is None else _unicode(cell) for cell in column], dtype=pl.String)
 
 

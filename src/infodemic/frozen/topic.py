@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infodemic.data.cleaning import clean
+from infodemic.data.cleaning import clean, text_key
 from infodemic.data.posts import Labelled
 from infodemic.data.repeats import distinct_labels, distinct_texts, sample_of
 from infodemic.errors import InputError
@@ -50,7 +50,15 @@ class Topic:
         embedder = self.embedder if remember else Embedder(self.embedder.encoder, self.embedder.prefix)
         return Features(self.space(embedder(cleaned)), self.ngrams(cleaned))
 
-    def prior(self, sources: Sequence[Labelled]) -> Prior:
+    def prior(self, sources: Sequence[Labelled], labels: Labelled) -> Prior:
+        """Posts with target labels are left out of the sources, or cross-validation would see its answers."""
+        known = set(map(text_key, labels.texts))
+        rest = [
+            source.take(np.flatnonzero([text_key(text) not in known for text in source.texts])) for source in sources
+        ]
+        if shared := sum(map(len, sources)) - sum(map(len, rest)):
+            log.info("%d source posts also have target labels, and count only as those.", shared)
+        sources = [source for source in rest if source.rarest]
         reliable = self.settings.describe_reliable or descriptions.RELIABLE
         misinfo = self.settings.describe_misinfo or descriptions.MISINFO
         low, high = (self.embedder([clean(text, "light") for text in texts]) for texts in (reliable, misinfo))

@@ -3,7 +3,7 @@
 import logging
 
 from infodemic.frozen.settings import FastSettings
-from infodemic.methods.interface import Fit, Method, Task, require_variety
+from infodemic.methods.interface import Fit, Method, Task, require_both_classes_without_repeats, require_variety
 
 log = logging.getLogger(__name__)
 
@@ -13,11 +13,13 @@ def fit(task: Task, settings: FastSettings) -> Fit:
     from infodemic.models.encoder import public_name
 
     topic = Topic.of(task.target, task.labels, settings)
-    prior = topic.prior(task.sources)
+    prior = topic.prior(task.sources, task.labels)
     outcome = topic.learn(prior, task.labels)
     if outcome.cross_validation:
         figures = ", ".join(f"{name} {value:.2f}" for name, value in outcome.cross_validation.items())
-        reason = "no baseline was clearly better" if outcome.chosen == "adapted" else "it clearly beat 'adapted'"
+        reason = (
+            "no baseline beat it by more than chance" if outcome.chosen == "adapted" else "it clearly beat 'adapted'"
+        )
         log.info("Chose '%s': %s in cross-validation on the labels (%s).", outcome.chosen, reason, figures)
     elif len(task.labels):
         log.warning("The labels are used, but checking against the baselines needs 3 posts of each class.")
@@ -32,6 +34,10 @@ def fit(task: Task, settings: FastSettings) -> Fit:
     return Fit(model, encoder, "light", outcome.calibration, outcome.threshold, outcome.trust, details, held_out)
 
 
-METHOD = Method(
-    "fast", ("adapt", "train"), FastSettings, fit, check=lambda task: require_variety(task.target or task.labels.texts)
-)
+def check(task: Task) -> None:
+    require_variety(task.target or task.labels.texts)
+    if not task.target:
+        require_both_classes_without_repeats(task.labels, 1)
+
+
+METHOD = Method("fast", ("adapt", "train"), FastSettings, fit, check)

@@ -5,6 +5,7 @@ import logging
 import numpy as np
 from scipy.special import logit
 
+from infodemic.data.cleaning import text_key
 from infodemic.data.posts import content_checksum
 from infodemic.errors import CollapseError
 from infodemic.files import checksum
@@ -54,14 +55,14 @@ def input_checksums(task: Task) -> dict[str, str]:
 
 def check_not_collapsed(detector: Detector, method: Method, task: Task, target_scores: np.ndarray) -> None:
     """Refuse a detector that gives one answer to posts that it was meant to tell apart."""
-    if len(np.unique(target_scores)) >= _LEAST_TO_JUDGE:
-        if _tells_apart(detector, target_scores):
-            if method.learns_from_target:
-                return
+    if len(set(map(text_key, task.target))) >= _LEAST_TO_JUDGE:
+        if not _tells_apart(detector, target_scores):
+            # On a quiet day, flagging nothing is right. Only labels can show that this is one.
+            if method.learns_from_target and not task.labels.rarest:
+                raise _collapse("target")
+            log.warning("The detector gives every target post the same flag. Check the top of the queue.")
         elif method.learns_from_target:
-            raise _collapse("target")
-        else:
-            log.warning("The detector gives every target post the same flag: it does not carry over to this topic.")
+            return
     for name, posts in (("labelled", task.labels), ("source", task.source)):
         if posts.rarest:
             rows = np.concatenate([np.flatnonzero(posts.labels == k)[: _PROBED_POSTS // 2] for k in (0, 1)])
@@ -78,6 +79,6 @@ def _tells_apart(detector: Detector, scores: np.ndarray) -> bool:
 
 def _collapse(posts: str) -> CollapseError:
     return CollapseError(
-        f"The model collapsed: it gives every {posts} post the same answer, so it was not saved. Check the labels, "
-        "and try more labelled posts or, when fine-tuning, another --learning-rate."
+        f"The model collapsed: it gives every {posts} post the same answer, so it was not saved. Check the labels "
+        "and any descriptions, and try more labelled posts or, when fine-tuning, another --learning-rate."
     )

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from infodemic.data.cleaning import Style, text_key
 from infodemic.data.posts import Labelled
+from infodemic.data.repeats import distinct_labels
 from infodemic.errors import InputError
 from infodemic.evaluation.held_out import HeldOut
 from infodemic.models.detector import Model
@@ -70,6 +71,12 @@ def require_both_classes(posts: Labelled, what: str, least: int = 1) -> None:
             f"{what}: expected at least {least} labelled post{'s' * (least > 1)} of each class, but found {misinfo:,} "
             f"misinformation and {len(posts) - misinfo:,} reliable. Add posts of the missing class."
         )
+
+
+def require_both_classes_without_repeats(posts: Labelled, least: int) -> None:
+    known = distinct_labels(posts)
+    what = "The training file, with repeats counted once and tied labels set aside"
+    require_both_classes(Labelled.of(known.texts, known.labels), what, least)
 
 
 def require_variety(texts: list[str]) -> None:

@@ -3,11 +3,10 @@
 import numpy as np
 from pydantic import Field
 
-from infodemic.data.posts import Labelled
 from infodemic.data.repeats import distinct_labels
 from infodemic.errors import InputError
 from infodemic.evaluation.held_out import HeldOut
-from infodemic.methods.interface import Fit, Method, Task, require_both_classes
+from infodemic.methods.interface import Fit, Method, Task, require_both_classes_without_repeats
 from infodemic.settings import MethodSettings
 from infodemic.shift.calibration import calibrate
 
@@ -16,11 +15,6 @@ _FOLDS = 5
 
 class SvmSettings(MethodSettings):
     cost: float = Field(1.0, gt=0, description="The SVM's C: higher follows the training labels more closely.")
-
-
-def check(task: Task) -> None:
-    known = distinct_labels(task.labels)
-    require_both_classes(Labelled.of(known.texts, known.labels), "The training file, without its repeats", 2)
 
 
 def fit(task: Task, settings: SvmSettings) -> Fit:
@@ -44,4 +38,4 @@ def fit(task: Task, settings: SvmSettings) -> Fit:
     return Fit(model, None, "light", calibration, float(labels.mean()), held_out=held_out)
 
 
-METHOD = Method("svm", ("train",), SvmSettings, fit, check)
+METHOD = Method("svm", ("train",), SvmSettings, fit, lambda task: require_both_classes_without_repeats(task.labels, 2))

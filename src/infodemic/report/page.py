@@ -26,6 +26,7 @@ class Run:
     """The target, or for `train` a sample of the training posts."""
     scores: np.ndarray
     held_out: HeldOut | None
+    budget: int | None
 
 
 def render(run: Run) -> str:

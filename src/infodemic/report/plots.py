@@ -53,7 +53,9 @@ def calibration(scores: np.ndarray, labels: np.ndarray) -> str:
 def post_map(points: np.ndarray, flags: np.ndarray, clusters: np.ndarray, named: list[int]) -> str:
     axes = _axes("", "", height=4.2)
     for flag, colour, name in ((False, RELIABLE, "not flagged"), (True, MISINFO, "flagged")):
-        axes.scatter(*points[flags == flag].T, s=14, color=colour, alpha=0.65, linewidths=0, label=name)
+        axes.scatter(
+            points[flags == flag, 0], points[flags == flag, 1], s=14, color=colour, alpha=0.65, linewidths=0, label=name
+        )
     for number, cluster in enumerate(named, 1):
         x, y = np.median(points[clusters == cluster], axis=0)
         badge = {"boxstyle": "circle", "facecolor": "white", "edgecolor": GREY}

@@ -13,7 +13,6 @@ from infodemic.errors import InputError
 from infodemic.reviewing.desk import Desk, View
 from infodemic.reviewing.questions import Mode, Question
 from infodemic.reviewing.store import Verdict
-from infodemic.reviewing.tally import export_table
 from infodemic.web.server import guarded_app
 
 _ASSETS = {
@@ -51,7 +50,7 @@ class Undo(Caller):
 
 class Search(Caller):
     search: str = Field("", max_length=500)
-    start: int = Field(0, ge=0)
+    count: int = Field(30, ge=1)
     hidden_row: int | None = None
 
 
@@ -98,12 +97,12 @@ def review_app(desk: Desk, token: str | None, reviewer: str) -> FastAPI:
 
     @app.post("/api/queue")
     def queue(asked: Search) -> View:
-        return for_posts_of(asked).queue(asked.search, asked.start, asked.hidden_row)
+        return for_posts_of(asked).queue(asked.search, asked.count, asked.hidden_row)
 
     @app.get("/api/labels.csv")
     def export() -> Response:
         with tempfile.TemporaryDirectory() as folder:
-            write_table(export_table(desk.labels()), path := Path(folder, "labels.csv"))
+            write_table(desk.export(), path := Path(folder, "labels.csv"))
             return Response(path.read_bytes(), media_type="text/csv")
 
     return app

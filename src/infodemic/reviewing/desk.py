@@ -11,32 +11,32 @@ import numpy as np
 
 from infodemic.data.cleaning import MAX_CHARACTERS, text_key
 from infodemic.data.repeats import sample_of
+from infodemic.data.table import Table
 from infodemic.errors import InputError
 from infodemic.models.detector import text_hashes
 from infodemic.reviewing.learner import Belief, Learner
 from infodemic.reviewing.questions import Mode, Question, Questions
 from infodemic.reviewing.snapshot import Snapshot
 from infodemic.reviewing.store import LabelStore, Verdict
-from infodemic.reviewing.tally import LABELS, VERDICTS, Label, Tally, merged
+from infodemic.reviewing.tally import LABELS, VERDICTS, Tally, export_table, merged
 
 log = logging.getLogger(__name__)
 
 View = dict[str, Any]
-_PAGE = 30
 _REMEMBERED_POSTS = 1000
 
 
 class Desk:
     def __init__(self, folder: Path, snapshot: Snapshot, learner: Learner) -> None:
-        self.name, self.target = folder.resolve().name, snapshot.target
+        self.name, self.target = folder.resolve().name, snapshot.pool.target
         self._snapshot, self._learner, self._store = snapshot, learner, LabelStore(folder)
-        self._keys = [text_key(text) for text in snapshot.texts]
+        self._pool = snapshot.pool
         self._given = dict(zip(map(text_key, snapshot.given.texts), snapshot.given.labels.tolist(), strict=True))
-        self._questions = Questions(self.target, self._keys, learner.leaders, learner.group_of)
+        self._questions = Questions(self._pool)
         self._asking, self._changed = threading.Lock(), threading.Event()
         self._fits, self._busy = 0, False
         self._store.add_target(
-            self.target, text_hashes(snapshot.texts), sample_of(snapshot.texts, _REMEMBERED_POSTS, 0)
+            self.target, text_hashes(self._pool.texts), sample_of(self._pool.texts, _REMEMBERED_POSTS, 0)
         )
         self._refit()
         threading.Thread(target=self._keep_refitting, daemon=True).start()
@@ -45,8 +45,8 @@ class Desk:
         tally, belief = self._tally(), self._belief
         ranked = np.argsort(-belief.scores, kind="stable")
         with self._asking:
-            question = self._questions.next(tab, reviewer, mode, tally, self._judged(tally), belief.questions, ranked)
-        return question and self._view(question)
+            question = self._questions.next(tab, reviewer, mode, tally, self._given, belief.questions, ranked)
+        return self._view(question) if question else None
 
     def open(self, tab: str, question: Question) -> View:
         with self._asking:
@@ -54,7 +54,7 @@ class Desk:
 
     def answer(self, request: str, reviewer: str, verdict: Verdict, question: Question) -> int:
         row = self._checked(question).row
-        text, post_id = self._snapshot.texts[row], self._snapshot.ids[row]
+        text, post_id = self._pool.texts[row], self._pool.ids[row]
         answer = self._store.add(request, reviewer, verdict, post_id, text, self.target, question.draw)
         self._changed.set()
         return answer
@@ -68,37 +68,38 @@ class Desk:
         self._store.undo(answer.id, reviewer)
         self._changed.set()
         if answer.draw is None:
-            return self.open(tab, Question(self._questions.row_of[text_key(answer.text)], "picked"))
-        return self.open(tab, Question(int(self._questions.order[answer.draw]), "random", answer.draw))
+            return self.open(tab, Question(self._pool.row_of[text_key(answer.text)], "picked"))
+        return self.open(tab, Question(int(self._pool.order[answer.draw]), "random", answer.draw))
 
     def words(self, row: int) -> list[View]:
-        text = self._snapshot.texts[self._checked(Question(row, "picked")).row]
+        text = self._pool.texts[self._checked(Question(row, "picked")).row]
         return [{"word": word, "effect": effect} for word, effect in self._learner.weightiest_words(self._belief, text)]
 
-    def queue(self, search: str, start: int, hidden_row: int | None) -> View:
-        """The groups, highest score first. The one being asked without a score is left out."""
-        belief, learner, tally = self._belief, self._learner, self._tally()
-        wanted = text_key(search).split()
-        matches = [row for row, key in enumerate(self._keys) if all(word in key for word in wanted)] if wanted else None
-        groups = np.arange(len(learner.leaders)) if matches is None else np.unique(learner.group_of[matches])
+    def queue(self, search: str, count: int, hidden_row: int | None) -> View:
+        """The first `count` groups, highest score first. The one being asked without a score is left out."""
+        scores, pool, verdicts = self._belief.scores, self._pool, self._verdicts(self._tally())
+        judged = pool.judged(verdicts)
+        # A group shows the post that matches, else the one that was judged, so that a click opens that one.
+        shown = dict(enumerate(pool.leaders.tolist())) | judged
+        if wanted := search.casefold().split():
+            texts = (f"{key} {text.casefold()}" for key, text in zip(pool.keys, pool.texts, strict=True))
+            matches = [row for row, text in enumerate(texts) if all(word in text for word in wanted)]
+            shown = {
+                int(pool.group_of[row]): row for row in sorted(matches, key=lambda row: pool.keys[row] in verdicts)
+            }
         if hidden_row is not None:
-            groups = groups[groups != learner.group_of[self._checked(Question(hidden_row, "picked")).row]]
-        verdicts = {
-            group: verdict
-            for key, verdict in self._verdicts(tally).items()
-            for group in self._questions.judged_groups([key])
-        }
+            shown.pop(int(pool.group_of[self._checked(Question(hidden_row, "picked")).row]), None)
         items = [
             {
-                "row": int(learner.leaders[group]),
-                "text": self._snapshot.texts[learner.leaders[group]][:300],
-                "score": float(belief.scores[group]),
-                "copies": int(learner.sizes[group]),
-                "verdict": verdicts.get(group),
+                "row": (row := shown[group]),
+                "text": pool.texts[row][:300],
+                "score": float(scores[group]),
+                "copies": int(pool.sizes[group]),
+                "verdict": verdicts.get(pool.keys[row]) or verdicts.get(pool.keys[judged.get(group, row)]),
             }
-            for group in groups[np.argsort(-belief.scores[groups], kind="stable")][start : start + _PAGE].tolist()
+            for group in sorted(shown, key=lambda group: -scores[group])[:count]
         ]
-        return {"total": len(groups), "items": items}
+        return {"total": len(shown), "items": items}
 
     def status(self) -> View:
         tally, belief = self._tally(), self._belief
@@ -106,8 +107,8 @@ class Desk:
         return {
             "name": self.name,
             "target": self.target,
-            "posts": len(self._keys),
-            "groups": len(self._learner.leaders),
+            "posts": len(self._pool.keys),
+            "groups": len(self._pool.leaders),
             "counts": {verdict: verdicts.count(verdict) for verdict in (*LABELS, "unsure")},
             "trust": belief.outcome.trust.model_dump(),
             "agreement": agreement and asdict(agreement),
@@ -115,19 +116,19 @@ class Desk:
             "refitting": self._changed.is_set() or self._busy,
         }
 
-    def labels(self) -> list[Label]:
-        return self._labels(self._tally())
+    def export(self) -> Table:
+        return export_table(self._snapshot.given, self._tally().labels(self._pool))
 
     def _view(self, question: Question) -> View:
-        learner, belief, texts = self._learner, self._belief, self._snapshot.texts
-        row, group = question.row, int(learner.group_of[question.row])
-        members = np.flatnonzero(learner.group_of == group)
-        variants = {self._keys[i]: texts[i][:300] for i in members[:200] if self._keys[i] != self._keys[row]}
+        learner, belief, texts = self._learner, self._belief, self._pool.texts
+        row, group = question.row, int(self._pool.group_of[question.row])
+        members = np.flatnonzero(self._pool.group_of == group)
+        variants = dict.fromkeys(texts[i][:300] for i in members[:200] if texts[i] != texts[row])
         view = asdict(question) | {
-            "id": self._snapshot.ids[row],
+            "id": self._pool.ids[row],
             "text": texts[row][:MAX_CHARACTERS],
             "copies": len(members),
-            "variants": list(islice(variants.values(), 5)),
+            "variants": list(islice(variants, 5)),
         }
         if question.blind:
             return view
@@ -141,14 +142,14 @@ class Desk:
             "history": [
                 {"time": a.time, "reviewer": a.reviewer, "verdict": a.verdict, "undone": bool(a.undone)}
                 for a in self._store.history()
-                if text_key(a.text) == self._keys[row]
+                if text_key(a.text) == self._pool.keys[row]
             ],
         }
 
     def _checked(self, question: Question) -> Question:
-        draw, n = question.draw, len(self._keys)
+        draw, n = question.draw, len(self._pool.keys)
         if not 0 <= question.row < n or (
-            draw is not None and not (0 <= draw < n and self._questions.order[draw] == question.row)
+            draw is not None and not (0 <= draw < n and self._pool.order[draw] == question.row)
         ):
             raise InputError("That post is not among those under review. Reload the page.")
         return question
@@ -156,21 +157,14 @@ class Desk:
     def _tally(self) -> Tally:
         return Tally(self._store.history())
 
-    def _labels(self, tally: Tally) -> list[Label]:
-        return tally.labels(self.target, self._snapshot.texts, self._snapshot.ids)
-
     def _verdicts(self, tally: Tally) -> dict[str, Verdict | None]:
         given: dict[str, Verdict | None] = {key: VERDICTS[label] for key, label in self._given.items()}
         return given | {key: tally.verdict(key) for key in tally.answers}
 
-    def _judged(self, tally: Tally) -> set[int]:
-        return self._questions.judged_groups([*self._given, *tally.answers])
-
     def _refit(self) -> None:
         tally = self._tally()
-        self._belief: Belief = self._learner.refit(
-            merged(self._snapshot.given, self._labels(tally)), self._judged(tally)
-        )
+        labels = merged(self._snapshot.given, tally.labels(self._pool))
+        self._belief: Belief = self._learner.refit(labels, self._pool.judged([*self._given, *tally.answers]))
         self._fits += 1
 
     def _keep_refitting(self) -> None:

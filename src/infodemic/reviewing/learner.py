@@ -1,16 +1,17 @@
 """The model behind the page: prepared once, and refitted after each answer."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from infodemic.data.cleaning import clean
-from infodemic.data.near_repeats import near_repeat_groups
 from infodemic.data.posts import Labelled
 from infodemic.frozen.learning import Outcome
 from infodemic.frozen.space import Features
 from infodemic.frozen.topic import Topic
 from infodemic.reviewing.choosing import most_informative
+from infodemic.reviewing.pool import Pool
 
 _QUESTIONS = 50
 _NEAREST = 3
@@ -31,22 +32,19 @@ class Belief:
 
 
 class Learner:
-    def __init__(self, topic: Topic, texts: list[str], sources: list[Labelled]) -> None:
-        self._topic = topic
-        self._prior = topic.prior(sources)
-        self.leaders, self.group_of, self.sizes = np.unique(
-            near_repeat_groups(texts), return_inverse=True, return_counts=True
-        )
-        self._groups = self._features([texts[row] for row in self.leaders])
+    def __init__(self, topic: Topic, pool: Pool, sources: list[Labelled], given: Labelled) -> None:
+        self._topic, self._sizes = topic, pool.sizes
+        self._prior = topic.prior(sources, given)
+        self._groups = self._features([pool.texts[row] for row in pool.leaders])
 
-    def refit(self, labels: Labelled, judged_groups: set[int]) -> Belief:
+    def refit(self, labels: Labelled, judged_groups: Iterable[int]) -> Belief:
         labelled = self._features(labels.texts)
         outcome = self._topic.learn(self._prior, labels)
         margins = outcome.score(self._groups)
         distances = margins - outcome.calibration.margin_of(outcome.threshold)
-        free = np.setdiff1d(np.arange(len(self.leaders)), np.array(sorted(judged_groups), dtype=np.int64))
+        free = np.setdiff1d(np.arange(len(self._groups)), np.array(sorted(judged_groups), dtype=np.int64))
         rng = np.random.default_rng([self._topic.settings.seed, len(labels)])
-        questions = most_informative(self._groups, distances, self.sizes, free, labelled, _QUESTIONS, rng)
+        questions = most_informative(self._groups, distances, self._sizes, free, labelled, _QUESTIONS, rng)
         return Belief(labels, labelled, outcome, outcome.calibration(margins), questions.tolist())
 
     def nearest_labelled(self, belief: Belief, group: int) -> list[int]:

@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 
 from infodemic.reviewing.choosing import RANDOM_EVERY
-from infodemic.reviewing.tally import Tally, random_order
+from infodemic.reviewing.pool import Pool
+from infodemic.reviewing.tally import Tally
 
 Reason = Literal["chosen", "highest", "random", "second", "picked"]
 Mode = Literal["learn", "highest", "measure"]
@@ -32,38 +33,47 @@ class Question:
 class Questions:
     """Hands each open tab a different post."""
 
-    def __init__(self, target: str, keys: list[str], leaders: np.ndarray, group_of: np.ndarray) -> None:
-        self._keys, self._leaders, self._group_of = keys, leaders, group_of
-        self.order = random_order(target, len(keys))
-        self.row_of = {key: row for row, key in reversed(list(enumerate(keys)))}
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
         self._leases: dict[str, tuple[Question, float]] = {}
 
-    def judged_groups(self, keys: Iterable[str]) -> set[int]:
-        return {int(self._group_of[self.row_of[key]]) for key in keys if key in self.row_of}
-
     def next(
-        self, tab: str, reviewer: str, mode: Mode, tally: Tally, judged: set[int], chosen: list[int], ranked: np.ndarray
+        self,
+        tab: str,
+        reviewer: str,
+        mode: Mode,
+        tally: Tally,
+        given: Iterable[str],
+        chosen: list[int],
+        ranked: np.ndarray,
     ) -> Question | None:
-        now = time.monotonic()
+        """`given` is the keys of the posts in `--labels`. `chosen` and `ranked` are groups, best first."""
+        pool, now = self._pool, time.monotonic()
         self._leases = {other: lease for other, lease in self._leases.items() if lease[1] > now and other != tab}
-        held = {int(self._group_of[question.row]) for question, _ in self._leases.values()}
+        held = [question for question, _ in self._leases.values()]
+        judged = pool.judged([*given, *tally.answers])
         turn = 1 + sum(answer.reviewer == reviewer for answer in tally.standing)
 
         def open_groups(groups: Iterable[int], reason: Reason) -> Iterator[Question]:
-            return (Question(int(self._leaders[group]), reason) for group in groups if group not in judged)
+            return (Question(int(pool.leaders[group]), reason) for group in groups if group not in judged)
+
+        def is_held(question: Question) -> bool:
+            if question.reason == "random":  # passing over a whole group would bias the sample against big ones
+                return question in held
+            return any(pool.group_of[question.row] == pool.group_of[other.row] for other in held)
 
         streams = [open_groups(chosen, "chosen")] if mode == "learn" else []
         streams.append(open_groups(ranked, "highest"))
         if mode == "measure":
             streams = [self._random(tally)]
-        elif turn % RANDOM_EVERY == 0 and len(judged) < len(self._leaders):
+        elif turn % RANDOM_EVERY == 0 and len(judged) < len(pool.leaders):
             streams.insert(0, self._random(tally))
         elif turn % _SECOND_OPINION_EVERY == _SECOND_OPINION_EVERY // 2:
             streams.insert(0, self._second_opinions(tally, reviewer))
         # A post that another tab holds is offered only when nothing else is left: that tab may be closed.
         spare = None
         for question in chain(*streams):
-            if self._group_of[question.row] not in held:
+            if not is_held(question):
                 return self.hold(tab, question)
             spare = spare or question
         return spare
@@ -73,13 +83,12 @@ class Questions:
         return question
 
     def _random(self, tally: Tally) -> Iterator[Question]:
-        return (
-            Question(int(row), "random", draw)
-            for draw, row in enumerate(self.order)
-            if self._keys[row] not in tally.answers
-        )
+        answered = self._pool.judged(tally.answers)
+        for draw, row in enumerate(self._pool.order):
+            if self._pool.group_of[row] not in answered:
+                yield Question(int(row), "random", draw)
 
     def _second_opinions(self, tally: Tally, reviewer: str) -> Iterator[Question]:
         for key, by_reviewer in tally.answers.items():
-            if len(by_reviewer) == 1 and reviewer not in by_reviewer and key in self.row_of:
-                yield Question(self.row_of[key], "second")
+            if len(by_reviewer) == 1 and reviewer not in by_reviewer and key in self._pool.row_of:
+                yield Question(self._pool.row_of[key], "second")

@@ -6,30 +6,26 @@ from pathlib import Path
 
 import numpy as np
 
-from infodemic.data.posts import Labelled, content_checksum
+from infodemic.data.posts import Labelled
 from infodemic.errors import InputError
 from infodemic.frozen.settings import FastSettings
+from infodemic.reviewing.pool import Pool
 
 SNAPSHOT = Path(".infodemic", "inputs.json")
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    texts: list[str]
-    ids: list[str]
+    pool: Pool
     sources: list[Labelled]
     given: Labelled
     """The labels of `--labels`."""
     settings: FastSettings
 
-    @property
-    def target(self) -> str:
-        return content_checksum(self.texts)
-
     def to_json(self) -> str:
         content = {
-            "texts": self.texts,
-            "ids": self.ids,
+            "texts": self.pool.texts,
+            "ids": self.pool.ids,
             "labelled": [[p.texts, p.labels.tolist(), p.sampled.tolist()] for p in (self.given, *self.sources)],
             "settings": {key: value for key, value in self.settings if key not in ("encoder", "device")},
         }
@@ -40,7 +36,7 @@ class Snapshot:
         try:
             content = json.loads((folder / SNAPSHOT).read_bytes())
             given, *sources = (Labelled(t, np.array(k, np.int64), np.array(s, bool)) for t, k, s in content["labelled"])
-            return cls(content["texts"], content["ids"], sources, given, FastSettings(**content["settings"]))
+            return cls(Pool(content["texts"], content["ids"]), sources, given, FastSettings(**content["settings"]))
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             raise InputError(
                 f"{folder}: expected a run folder made by adapt, but its posts cannot be found there. Run "

@@ -10,15 +10,11 @@ import numpy as np
 from infodemic.data.cleaning import text_key
 from infodemic.data.posts import Labelled
 from infodemic.data.table import Column, Table
+from infodemic.reviewing.pool import Pool
 from infodemic.reviewing.store import Answer, Verdict
 
 LABELS: dict[Verdict, int] = {"reliable": 0, "misinformation": 1}
 VERDICTS = {label: verdict for verdict, label in LABELS.items()}
-
-
-def random_order(target: str, posts: int) -> np.ndarray:
-    """The order in which a target's rows are drawn. Stored draws refer to it, so it must never change."""
-    return np.random.RandomState(int(target[:8], 16)).permutation(posts)
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,7 @@ class Label:
 
 
 class Tally:
-    """Each reviewer's last standing answer on each post. The majority decides, and a tie is 'unsure'."""
+    """Each reviewer's last standing answer on each post. More votes for one class decide, and a tie is 'unsure'."""
 
     def __init__(self, history: Sequence[Answer]) -> None:
         self.standing = [answer for answer in history if not answer.undone]
@@ -54,23 +50,27 @@ class Tally:
         lead = votes["misinformation"] - votes["reliable"]
         return "misinformation" if lead > 0 else "reliable" if lead < 0 else "unsure"
 
-    def labels(self, target: str, texts: Sequence[str], ids: Sequence[str]) -> list[Label]:
-        """Return the random sample of this target, row by row, and then every other post judged.
+    def labels(self, pool: Pool) -> list[Label]:
+        """Return the random sample of this pool, row by row, and then every other post judged.
 
-        The sample is every row drawn so far. A row whose text was judged before is not asked again, but
-        counts, or repeated posts would be under-represented. Draws from other posts measure nothing here.
+        The sample is every row drawn so far, or all of them once every group is judged. A row whose group was
+        judged before is not asked again, but counts, or repeated posts would be under-represented. Draws from
+        other posts measure nothing here.
         """
-        draws = [answer.draw for answer in self.standing if answer.target == target and answer.draw is not None]
-        found, sampled = [], set()
-        for row in random_order(target, len(texts))[: max(draws, default=-1) + 1]:
-            if verdict := self.verdict(key := text_key(texts[row])):
-                found.append(Label(ids[row], texts[row], verdict, True, list(self.answers[key].values())))
-                sampled.add(key)
+        if not self.answers:
+            return []
+        draws = [answer.draw for answer in self.standing if answer.target == pool.target and answer.draw is not None]
+        judged, found, sampled = pool.judged(self.answers), [], set()
+        for row in pool.order if len(judged) == len(pool.leaders) else pool.order[: max(draws, default=-1) + 1]:
+            key = pool.keys[row if pool.keys[row] in self.answers else judged.get(int(pool.group_of[row]), row)]
+            if verdict := self.verdict(key):
+                found.append(Label(pool.ids[row], pool.texts[row], verdict, True, list(self.answers[key].values())))
+                sampled.add(pool.keys[row])
         for key, by_reviewer in self.answers.items():
             if key not in sampled and (verdict := self.verdict(key)):
                 answers = list(by_reviewer.values())
                 # Another day's id may be a different post's today.
-                post_id = next((answer.post_id for answer in answers if answer.target == target), "")
+                post_id = next((answer.post_id for answer in answers if answer.target == pool.target), "")
                 found.append(Label(post_id, answers[0].text, verdict, False, answers))
         return found
 
@@ -93,11 +93,11 @@ def merged(given: Labelled, reviewed: list[Label]) -> Labelled:
     """
     sure = [(text_key(label.text), label) for label in reviewed if label.verdict in LABELS]
     answers, drawn = {key: LABELS[label.verdict] for key, label in sure}, {key for key, label in sure if label.sampled}
-    rows, drawn_in_file = [], set()
+    judged, rows, drawn_in_file = {text_key(label.text) for label in reviewed}, [], set()
     for text, label, sampled in zip(given.texts, given.labels, given.sampled, strict=True):
-        if (key := text_key(text)) not in answers:
+        if (key := text_key(text)) not in judged:
             rows.append((text, label, sampled))
-        elif sampled and key not in drawn:
+        elif sampled and key in answers and key not in drawn:
             rows.append((text, answers[key], sampled))
             drawn_in_file.add(key)
     rows += [(label.text, answers[key], label.sampled) for key, label in sure if key not in drawn_in_file]
@@ -106,14 +106,19 @@ def merged(given: Labelled, reviewed: list[Label]) -> Labelled:
     )
 
 
-def export_table(labels: list[Label]) -> Table:
-    """A file that `--labels` reads."""
+def export_table(given: Labelled, reviewed: list[Label]) -> Table:
+    """A file that `--labels` reads, with the review's labels and those that the run was given."""
+    judged = {text_key(label.text) for label in reviewed}
+    others = zip(given.texts, given.labels.tolist(), given.sampled.tolist(), strict=True)
+    labels = reviewed + [
+        Label("", text, VERDICTS[k], drawn, []) for text, k, drawn in others if text_key(text) not in judged
+    ]
     columns: dict[str, Column] = {
         "id": [label.post_id for label in labels],
         "text": [label.text for label in labels],
         "label": [label.verdict for label in labels],
         "sampled": [int(label.sampled) for label in labels],
         "reviewers": [", ".join(answer.reviewer for answer in label.answers) for label in labels],
-        "time": [max(answer.time for answer in label.answers) for label in labels],
+        "time": [max((answer.time for answer in label.answers), default="") for label in labels],
     }
     return Table(list(columns), list(columns.values()))

@@ -45,7 +45,7 @@ class Batcher:
 
     async def _work(self) -> None:
         while self._waiting:
-            batch, texts = [], []
+            batch, texts = [], list[str]()
             while self._waiting and len(texts) < _BATCH_POSTS:
                 own, result = self._waiting.popleft()
                 batch.append((result, slice(len(texts), len(texts) + len(own))))

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import socket
 from typing import Self
 
@@ -23,13 +24,15 @@ def is_loopback(host: str) -> bool:
 class Address(Settings):
     host: str = "127.0.0.1"
     port: int = Field(ge=0, le=65535)
-    token: str | None = Field(None, pattern=r"^[!-~]+$")
+    token: str | None = None
 
     @classmethod
     def checked(cls, host: str, port: int, token: str | None) -> Self:
         address = cls.parse(
             {"host": host, "port": port, "token": token or os.environ.get("INFODEMIC_TOKEN") or None}, "a server"
         )
+        if address.token and not re.fullmatch(r"[!-$&-~]+", address.token):
+            raise InputError("A token may hold ASCII letters, digits and marks, but no spaces and no '%'.")
         if not is_loopback(host) and len(address.token or "") < _LEAST_TOKEN_LENGTH:
             raise InputError(
                 f"--host {host} lets other machines connect, so it needs a token of at least {_LEAST_TOKEN_LENGTH} "

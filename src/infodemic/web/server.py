@@ -85,6 +85,8 @@ def guarded_app(title: str, token: str | None, public: Collection[str], **option
     def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         problem = error.errors()[0]  # without its input, which may be a post
         reason = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}."
+        if problem["type"] == "json_invalid":
+            reason = "The body is not valid JSON."
         is_json = "json" in request.headers.get("content-type", "")
         return JSONResponse({"detail": reason if is_json else "Send JSON, with 'Content-Type: application/json'."}, 422)
 

@@ -8,14 +8,15 @@ import numpy as np
 from infodemic.bench.budgets.protocol import MAIN, Target, draw_labels
 from infodemic.bench.context import Context
 from infodemic.bench.store import Cell, Row
-from infodemic.data.cleaning import clean, text_key
-from infodemic.data.posts import Labelled, content_checksum
+from infodemic.data.cleaning import clean
+from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import balanced_accuracy
 from infodemic.frozen.encoders import ENGLISH_ENCODER
 from infodemic.frozen.settings import FastSettings
 from infodemic.frozen.space import Features
 from infodemic.frozen.topic import Topic
 from infodemic.reviewing.learner import Learner
+from infodemic.reviewing.pool import Pool
 from infodemic.reviewing.questions import Questions
 from infodemic.reviewing.store import Answer
 from infodemic.reviewing.tally import VERDICTS, Tally, merged
@@ -39,47 +40,34 @@ def cells(context: Context) -> list[Cell]:
 
 
 @lru_cache(maxsize=1)
-def _prepared(context: Context, target: Target, encoder: str) -> tuple[Labelled, Learner, Features, np.ndarray]:
-    pool, test = target.posts(context)
-    topic = Topic.of(pool.texts, Labelled.of(), FastSettings(encoder=encoder))
-    learner = Learner(topic, pool.texts, [context.corpus("liar:train")])
-    return pool, learner, topic.features([clean(text, "light") for text in test.texts]), test.labels
+def _prepared(context: Context, target: Target, encoder: str) -> tuple[Labelled, Pool, Learner, Features, np.ndarray]:
+    posts, test = target.posts(context)
+    pool = Pool(posts.texts, map(str, posts.labels))  # the ids carry the answers; the page's model never reads ids
+    topic = Topic.of(posts.texts, Labelled.of(), FastSettings(encoder=encoder))
+    learner = Learner(topic, pool, [context.corpus("liar:train")], Labelled.of())
+    return posts, pool, learner, topic.features([clean(text, "light") for text in test.texts]), test.labels
 
 
 def _run(context: Context, target: Target, encoder: str, strategy: str, labels: int, draw: int) -> Row:
-    pool, learner, test, truth = _prepared(context, target, encoder)
-    if strategy == "random":
-        known, judged = draw_labels(pool, str(labels), 0, draw), set[int]()
-    else:
-        known, judged = _review(pool, learner, labels, draw)
+    posts, pool, learner, test, truth = _prepared(context, target, encoder)
+    known = draw_labels(posts, str(labels), 0, draw) if strategy == "random" else _review(pool, learner, labels, draw)
     started = time.perf_counter()
-    outcome = learner.refit(known, judged).outcome
+    outcome = learner.refit(known, []).outcome
     return {
         "refit_seconds": time.perf_counter() - started,
-        "posts": len(pool),
+        "posts": len(posts),
         "balanced_accuracy": balanced_accuracy(truth, outcome.calibration(outcome.score(test)) >= outcome.threshold),
-        "misinfo_labels": int(known.labels.sum()),
     }
 
 
-def _review(pool: Labelled, learner: Learner, answers: int, draw: int) -> tuple[Labelled, set[int]]:
-    target, ids = content_checksum(draw), [""] * len(pool)  # each draw has its own random order
-    questions = Questions(target, [text_key(text) for text in pool.texts], learner.leaders, learner.group_of)
-    history: list[Answer] = []
-    while True:
+def _review(pool: Pool, learner: Learner, answers: int, draw: int) -> Labelled:
+    pool.order = np.random.default_rng(draw).permutation(len(pool.texts))
+    questions, history = Questions(pool), list[Answer]()
+    for turn in range(answers):
         tally = Tally(history)
-        known, judged = (
-            merged(Labelled.of(), tally.labels(target, pool.texts, ids)),
-            questions.judged_groups(tally.answers),
-        )
-        if len(history) == answers:
-            return known, judged
-        if len(history) % ANSWERS_BETWEEN_REFITS == 0:
-            belief = learner.refit(known, judged)
-        asked = questions.next("tab", "corpus", "learn", tally, judged, belief.questions, np.argsort(-belief.scores))
-        if asked is None:
-            return known, judged
-        verdict = VERDICTS[pool.labels[asked.row]]
-        history.append(
-            Answer(len(history), "", "corpus", verdict, "", pool.texts[asked.row], target, asked.draw, False)
-        )
+        if turn % ANSWERS_BETWEEN_REFITS == 0:
+            belief = learner.refit(merged(Labelled.of(), tally.labels(pool)), pool.judged(tally.answers))
+        if asked := questions.next("tab", "corpus", "learn", tally, [], belief.questions, np.argsort(-belief.scores)):
+            verdict, text = VERDICTS[int(pool.ids[asked.row])], pool.texts[asked.row]
+            history.append(Answer(turn, "", "corpus", verdict, "", text, pool.target, asked.draw, False))
+    return merged(Labelled.of(), Tally(history).labels(pool))

@@ -125,7 +125,7 @@ def _best_by_loss(rows: list[Row]) -> list[tuple[str, list[Row]]]:
     groups = (
         select(rows, encoder=e, loss=loss) for e in dict.fromkeys(row["encoder"] for row in rows) for loss in LOSSES
     )
-    best = [max(group, key=lambda row: row["validation"]) for group in groups if group]
+    best = [max(group, key=lambda row: row.get("validation", 0)) for group in groups if group]
     return [(f"{row['encoder']}, {row['loss']} (rate {row['rate']:g}, {row['epochs']} epochs)", [row]) for row in best]
 
 

@@ -11,16 +11,17 @@ const REASONS = {
 
 const $ = (id) => document.getElementById(id);
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-const tab = randomId();
+const tab = (sessionStorage.tab ??= randomId());
+const PAGE = 30;
 const ownAnswers = [];
-let target, post, request, fit, shown = 0, busy = false, wordsTimer, queueTurn = 0;
+let target, post, request, fit, shown = PAGE, busy = false, wordsTimer, queueTurn = 0;
 
 // The token comes after "#", which a browser does not send or log.
-const given = new URLSearchParams(location.hash.slice(1)).get("token");
-if (given) {
-  sessionStorage.setItem("token", given);
+if (location.hash.startsWith("#token=")) {
+  sessionStorage.setItem("token", decodeURIComponent(location.hash.slice("#token=".length)));
   history.replaceState(null, "", location.pathname);
 }
+addEventListener("hashchange", () => location.reload());
 
 async function call(path, body) {
   const token = sessionStorage.getItem("token");
@@ -137,10 +138,10 @@ async function loadStatus() {
   return status;
 }
 
-async function loadQueue(start = 0) {
+async function loadQueue() {
   const turn = ++queueTurn;
   const hidden_row = post && post.score === undefined ? post.row : null;
-  const { total, items } = await call("queue", { search: $("search").value, start, hidden_row });
+  const { total, items } = await call("queue", { search: $("search").value, count: shown, hidden_row });
   if (turn !== queueTurn) return;
   const rows = items.map((entry) => {
     const button = document.createElement("button");
@@ -153,13 +154,15 @@ async function loadQueue(start = 0) {
     });
     return item(button);
   });
-  $("queue")[start ? "append" : "replaceChildren"](...rows);
-  shown = start + items.length;
+  $("queue").replaceChildren(...rows);
   $("total").textContent = `${total.toLocaleString()} ${total === 1 ? "group" : "groups"}, highest score first`;
   $("more").hidden = shown >= total;
 }
 
-const press = (key) => act(() => (key === "z" ? undo() : answer(VERDICTS[key])));
+const press = (key) => act(() => {
+  if (!$("reviewer").value.trim()) throw new Error("First type your name in the Reviewer box, and press Enter.");
+  return key === "z" ? undo() : answer(VERDICTS[key]);
+});
 
 document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
@@ -176,7 +179,10 @@ document.addEventListener("keydown", (event) => {
 });
 for (const button of document.querySelectorAll("[data-key]")) button.onclick = () => press(button.dataset.key);
 $("search").oninput = () => loadQueue().catch(() => {});
-$("more").onclick = () => act(() => loadQueue(shown));
+$("more").onclick = () => {
+  shown += PAGE;
+  act(loadQueue);
+};
 $("reviewer").onchange = () => {
   localStorage.setItem("reviewer", $("reviewer").value);
   ownAnswers.length = 0;
