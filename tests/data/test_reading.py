@@ -52,6 +52,8 @@ SAVED_AS = {
     "windows.csv": delimited(delimiter=";").encode("cp1252"),
     "excel.txt": delimited(delimiter="\t").encode("utf-16"),
     "quoted.tsv": delimited(delimiter="\t"),
+    "commas.tsv": delimited(),
+    "typed.csv": delimited([(f"{i}.0", text, f"{label}.") for i, text, label in ROWS]),
     "title.csv": "Posts\n\n" + delimited(),
     "notes.csv": "Exported by,the desk,today\n\n" + delimited(),
     "envelope.json": json.dumps({"message": "success", "columns": ["id", "text"], "data": RECORDS}),

@@ -1,5 +1,7 @@
 """The entry point: notes go to standard error, and a user's mistake is one message and exit code 2."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -15,6 +17,9 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Importing torch makes millions of lasting objects. Searching them for garbage, then and at exit, takes seconds.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logger, notes = logging.getLogger("infodemic"), _Notes()
     logger.setLevel(logging.INFO)
     logger.addHandler(notes)

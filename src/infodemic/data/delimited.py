@@ -34,7 +34,7 @@ def _header_width(text: str, delimiter: str, options: ReadOptions) -> int:
 
 
 def parse_tsv(text: str, options: ReadOptions, origin: str) -> Table:
-    return _parse(text, "\t", options, origin)
+    return _parse(text, "\t", options, origin) if "\t" in text else parse_csv(text, options, origin)
 
 
 def parse_txt(text: str, options: ReadOptions, origin: str) -> Table:

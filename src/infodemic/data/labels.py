@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -31,10 +32,10 @@ NO = frozenset(no for _, no in _YES_NO)
 
 def spelling(value: str) -> str:
     """One form for a label in any case or spacing, and for 1 as a spreadsheet's 1.0."""
-    value = value.strip().casefold()
+    value = unicodedata.normalize("NFKC", value).strip().casefold()
     if number := re.fullmatch(r"(-?\d+)(?:[.,]0*)?", value):
         return number[1]
-    return re.sub(r"[\s_-]+", " ", value).strip() or value
+    return re.sub(r"[\s_-]+", " ", value).strip(" .!") or value
 
 
 def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin: str) -> list[int | None]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -57,7 +58,7 @@ class Reader:
                 f"{listing(table.names)}. Name it with --text-column; if that row is a post, add --no-header."
             )
         texts = [whole_characters(cell) if cell.strip() else "" for cell in text[1]] if text else [""] * len(table)
-        id_cells = [whole_characters(cell.strip()) for cell in ids[1]] if ids else None
+        id_cells = [_id(cell) for cell in ids[1]] if ids else None
         if use in ("posts", "target"):
             if use == "target":
                 self._check_target(fields, texts, origin)
@@ -149,6 +150,11 @@ def _record(item: Any) -> Mapping[Any, Any]:
             raise InputError(f"Expected (text, label) pairs, but found an item with {len(item)} parts.")
         return {"text": item[0], "label": item[1]}
     return {"text": item}
+
+
+def _id(cell: str) -> str:
+    """A data frame with one id missing writes the others as 12.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", whole_characters(cell.strip()))
 
 
 def _sampled(fields: Fields, origin: str) -> list[bool] | None:

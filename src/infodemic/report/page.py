@@ -13,7 +13,7 @@ from infodemic.evaluation.held_out import HeldOut
 from infodemic.models.detector import Detector
 from infodemic.report import plots, themes
 
-_MAPPED_POSTS, _TOP_GROUPS, _LEAST_FOR_CURVES = 500, 10, 20
+_MAPPED_POSTS, _TOP_GROUPS, _LEAST_FOR_CURVES = 400, 10, 20
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def _top_groups(run: Run, flags: np.ndarray) -> list[dict[str, Any]]:
 
 def _map(run: Run, flags: np.ndarray) -> dict[str, Any]:
     rows = np.random.default_rng(0).permutation(np.unique(run.posts.groups))[:_MAPPED_POSTS]
-    texts = [clean(run.posts.texts[row], run.detector.cleaning) for row in rows]
-    vectors = run.detector.model.vectors(texts)
+    texts = [run.posts.texts[row] for row in rows]
+    vectors = run.detector.model.vectors([clean(text, run.detector.cleaning) for text in texts])
     if vectors.shape[1] < 2 or len(np.unique(vectors, axis=0)) < themes.LEAST_POSTS:
         return {"map": None}
     points, clusters, found = themes.map_posts(vectors, texts, flags[rows])

@@ -29,7 +29,7 @@ def workload(scores: np.ndarray, labels: np.ndarray, all_scores: np.ndarray) -> 
     order = np.argsort(-scores, kind="stable")
     found = labels[order].cumsum()
     reviewed = len(all_scores) - np.searchsorted(np.sort(all_scores), scores[order])
-    axes = _axes("posts reviewed, from the highest score down", "")
+    axes = _axes("posts reviewed, highest score first", "")
     axes.plot(reviewed, found / np.arange(1, len(found) + 1), color=MISINFO, label="precision")
     axes.plot(reviewed, found / found[-1], color=RELIABLE, label="recall")
     axes.set(xlim=(0, len(all_scores)), ylim=(0, 1.03))
@@ -44,7 +44,7 @@ def calibration(scores: np.ndarray, labels: np.ndarray) -> str:
     for number, which in enumerate(np.unique(bins)):
         share = share_estimate(int(labels[bins == which].sum()), int((bins == which).sum()))
         reach = [[share.value - share.low], [share.high - share.value]]
-        name = None if number else "found, with 95% interval"
+        name = None if number else "found (95% interval)"
         axes.errorbar(scores[bins == which].mean(), share.value, reach, fmt="o", color=MISINFO, capsize=3, label=name)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     return _image(axes)
@@ -64,8 +64,8 @@ def post_map(points: np.ndarray, flags: np.ndarray, clusters: np.ndarray, named:
     return _image(axes)
 
 
-def _axes(x: str, y: str, height: float = 3.1) -> Axes:
-    axes = Figure(figsize=(5.2, height), layout="constrained").subplots()
+def _axes(x: str, y: str, height: float = 2.9) -> Axes:
+    axes = Figure(figsize=(3.9, height), layout="constrained").subplots()
     axes.set(xlabel=x, ylabel=y)
     axes.spines[["top", "right"]].set_visible(False)
     return axes

@@ -10,6 +10,8 @@ from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.manifold import TSNE
 
+from infodemic.data.cleaning import text_key
+
 _MOST_THEMES = 8
 LEAST_POSTS = 10
 
@@ -27,9 +29,9 @@ def map_posts(vectors: np.ndarray, texts: list[str], flags: np.ndarray) -> tuple
     """Return each post's place (n, 2) and cluster, and the themes, the most flagged first."""
     n = len(texts)
     reduced = PCA(min(30, n - 1, vectors.shape[1]), random_state=0).fit_transform(vectors)
-    points = TSNE(perplexity=min(30, (n - 1) / 3), max_iter=400, random_state=0).fit_transform(reduced)
+    points = TSNE(perplexity=min(30, (n - 1) / 3), max_iter=350, random_state=0).fit_transform(reduced)
     clusters = KMeans(max(2, min(_MOST_THEMES, n // 15)), n_init=3, random_state=0).fit_predict(points)
-    words = [set(re.findall(r"[^\W\d_]{3,}", text.casefold())) - ENGLISH_STOP_WORDS - {"url"} for text in texts]
+    words = [set(re.findall(r"[^\W\d_]{3,}", text_key(text))) - ENGLISH_STOP_WORDS - {"url"} for text in texts]
     everywhere = Counter(word for own in words for word in own)
 
     themes = []

@@ -60,7 +60,9 @@ class Learner:
         variants = [" ".join(word for word in words if word != left_out) for left_out in [None, *distinct]]
         margins = belief.outcome.score(self._topic.features(variants, remember=False))
         effects = belief.outcome.calibration.slope * (margins[0] - margins[1:])
-        return [(distinct[i], float(effects[i])) for i in np.argsort(-np.abs(effects))[:_SHOWN_WORDS]]
+        return [
+            (distinct[i].strip(".,:;!?\"'()"), float(effects[i])) for i in np.argsort(-np.abs(effects))[:_SHOWN_WORDS]
+        ]
 
     def _features(self, texts: list[str]) -> Features:
         return self._topic.features([clean(text, "light") for text in texts])

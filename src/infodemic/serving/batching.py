@@ -1,8 +1,10 @@
 """Scoring the requests that arrive together as one batch."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -13,6 +15,7 @@ MOST_WAITING_CHARACTERS = 2_000_000
 
 _BATCH_POSTS = 256
 _LEAST_COST = 50
+_LINGER, _MOST_LINGER_SECONDS = 0.25, 0.1
 
 
 class Busy(Exception):
@@ -20,13 +23,14 @@ class Busy(Exception):
 
 
 class Batcher:
-    """While one batch is scored the next one gathers, so a lone request never waits for company."""
+    """While one batch is scored the next one gathers. A lone request never waits for company."""
 
     def __init__(self, score: Callable[[list[str]], np.ndarray]) -> None:
         self._score = score
         self._waiting: deque[tuple[list[str], asyncio.Future[np.ndarray]]] = deque()
         self._worker: asyncio.Task[None] | None = None
         self._load = 0
+        self._thread = ThreadPoolExecutor(1)  # always the same one, since each thread starts its own OpenMP team
 
     async def score(self, texts: list[str]) -> np.ndarray:
         texts = [text[:MAX_CHARACTERS] for text in texts]
@@ -50,7 +54,8 @@ class Batcher:
                 own, result = self._waiting.popleft()
                 batch.append((result, slice(len(texts), len(texts) + len(own))))
                 texts += own
-            work = asyncio.ensure_future(asyncio.to_thread(self._score, texts))
+            started = time.monotonic()
+            work = asyncio.get_running_loop().run_in_executor(self._thread, self._score, texts)
             await asyncio.wait([work])
             for result, rows in batch:
                 if result.done():  # its client has gone
@@ -59,3 +64,10 @@ class Batcher:
                     result.set_exception(error)
                 else:
                     result.set_result(work.result()[rows])
+            await self._linger(len(batch) + len(self._waiting), _LINGER * (time.monotonic() - started))
+
+    async def _linger(self, clients: int, seconds: float) -> None:
+        """Let the clients just answered ask again. Otherwise they split into small batches that take turns."""
+        deadline = time.monotonic() + min(seconds, _MOST_LINGER_SECONDS)
+        while len(self._waiting) < clients and time.monotonic() < deadline:
+            await asyncio.sleep(0.001)
