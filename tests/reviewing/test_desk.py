@@ -41,7 +41,7 @@ def answer(desk, count, reviewer="a", mode="learn"):
 
 def test_it_learns_explains_and_measures_from_blind_posts(desk):
     views = answer(desk, 60)
-    assert [view["reason"] == "random" for view in views[:8]] == [False, False, False, True] * 2
+    assert [view["reason"] == "random" for view in views[:8]] == [False, True] * 4
     assert all(("score" in view) != (view["reason"] == "random") for view in views)
     assert sum(view["text"].startswith(VIRAL[0]) for view in views) == 1
     prevalence = desk.status()["trust"]["prevalence"]

@@ -12,8 +12,6 @@ from infodemic.data.cleaning import clean
 from infodemic.data.posts import Labelled
 from infodemic.frozen.encoders import load_embedder
 
-SETFIT_MOST_STEPS = 60
-
 _embedder = cache(load_embedder)
 
 
@@ -28,7 +26,7 @@ def logistic_regression(training: Labelled, test: list[str], encoder: str) -> np
 
 
 def setfit(training: Labelled, test: list[str], encoder: str, seed: int) -> np.ndarray:
-    """SetFit with its own defaults, a class-balanced head, and a cap on steps."""
+    """SetFit with its own defaults and a class-balanced head."""
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
@@ -41,7 +39,6 @@ def setfit(training: Labelled, test: list[str], encoder: str, seed: int) -> np.n
         arguments = TrainingArguments(
             output_dir=folder,
             seed=seed,
-            max_steps=SETFIT_MOST_STEPS if len(training) > 40 else -1,
             save_strategy="no",
             report_to="none",
             show_progress_bar=False,

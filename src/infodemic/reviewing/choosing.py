@@ -5,11 +5,11 @@ import numpy as np
 from infodemic.frozen.ridge import kernel
 from infodemic.frozen.space import Features
 
-RANDOM_EVERY = 4
+RANDOM_EVERY = 2
 """One question in this many is a post drawn at random."""
 
 _CANDIDATES, _MOST_LABELLED = 400, 1000
-_TEMPERATURE = 1.5
+_TEMPERATURE = 0.6
 
 
 def most_informative(
@@ -25,7 +25,7 @@ def most_informative(
 
     Each is the post whose label would most reduce the model's variance on the others (Cohn et al. 1996).
     The others are drawn equally from each side of the threshold, so that a rare class gets its share, and
-    a little more often near it. Asking only about the posts nearest the threshold does worse than chance
+    more often near it. Asking only about the posts nearest the threshold does worse than chance
     where one class is rare.
     """
     if not len(free):

@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from infodemic.bench.budgets.protocol import BUDGETS, DRAWS, MAIN, OTHER, OTHER_DRAWS, THINNED
 from infodemic.bench.context import Context
-from infodemic.bench.rivals import SETFIT_MOST_STEPS
 from infodemic.bench.store import Row
 from infodemic.bench.tables import encoders, figure, machines, select, table, values, write_page
 
@@ -36,8 +35,8 @@ training split, and every label is drawn from it: 20 are ten of each class, and 
 standard deviation of {DRAWS} draws (seeds from 0), the same for every method; with no labels there is nothing to draw.
 
 The rival is class-balanced logistic regression on the same encoder's sentence embeddings, trained on the labels, or
-on LIAR when there are none. SetFit has a class-balanced head and the first draw only. At 100 labels it is cut to
-{SETFIT_MOST_STEPS} steps, about a fifth of its default. Seconds cover
+on LIAR when there are none. SetFit has its own defaults and a class-balanced head. It is slow, so it runs on
+the first draw of 20 labels only. Seconds cover
 fitting and scoring the test posts (median); the embeddings of `fast` and the rival come from the cache.""",
         _main_table(plain),
         "![Balanced accuracy against the number of target labels](budgets.png)",

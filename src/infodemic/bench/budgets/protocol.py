@@ -15,7 +15,6 @@ from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector
 
 DRAWS, OTHER_DRAWS = 5, 3
-SETFIT_BUDGETS = ("20", "100")
 BUDGETS = ("0", "20", "100", "10%")
 
 
@@ -81,7 +80,7 @@ def cells(context: Context) -> list[Cell]:
                 ]
     plan += [(target, "fast", "0", 0) for targets in THINNED.values() for target in targets]
     plan += [(target, "source-only", "0", 0) for target in MAIN]
-    plan += [(target, "setfit", budget, 0) for budget in SETFIT_BUDGETS for target in MAIN]
+    plan += [(target, "setfit", "20", 0) for target in MAIN]
     encoder = context.encoder or ENGLISH_ENCODER
     return [
         Cell(

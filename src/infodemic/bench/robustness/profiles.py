@@ -24,8 +24,6 @@ class Profile:
     decay: bool
     validation_posts: int | None
     """How many of Constraint's validation posts choose a checkpoint; None is all."""
-    strongest: tuple[str, float, int] | None
-    """One more encoder, with its rate and epochs, trained with cross-entropy only."""
     frozen_encoder: str = ENGLISH_ENCODER
 
 
@@ -47,7 +45,6 @@ _PROFILES = {
         seeds=(5,) * 6,
         decay=False,
         validation_posts=None,
-        strongest=None,
     ),
     "cpu": Profile(
         encoders=(_SMALL,),
@@ -59,7 +56,6 @@ _PROFILES = {
         seeds=(1, 1, 1, 1, 1, 5),
         decay=True,
         validation_posts=500,
-        strongest=("FacebookAI/roberta-base", 3e-5, 2),
     ),
 }
 
@@ -68,4 +64,4 @@ def profile_of(context: Context) -> Profile:
     profile, encoder = _PROFILES[context.profile], context.encoder
     if encoder is None:
         return profile
-    return replace(profile, encoders=(encoder,), cleansing_encoder=encoder, frozen_encoder=encoder, strongest=None)
+    return replace(profile, encoders=(encoder,), cleansing_encoder=encoder, frozen_encoder=encoder)

@@ -37,12 +37,9 @@ def cells(context: Context) -> list[Cell]:
     add(run.finding_flips, tuned, estimator="turnover")
     for seed in range(max(profile.seeds)):
         add(run.untrained, tuned, seed=seed)
-    for drop, epochs, seeds in zip((0.0, *DROPS), profile.retraining_epochs, profile.seeds, strict=True):
-        for against, seed in product((*CORPORA, "random") if drop else ("random",), range(seeds)):
-            add(run.retraining, tuned, against=against, drop=drop, epochs=epochs, seed=seed)
     for drop, loss in product(SOURCE_DROPS, ("ce", "gce")):
         add(run.adapting, tuned, method="canmd", drop=drop, loss=loss)
-    if profile.strongest:
-        encoder, rate, epochs = profile.strongest
-        add(run.loss, encoder, encoder=encoder, loss="ce", rate=rate, epochs=epochs, flipped=False)
+    for drop, epochs, seeds in reversed([*zip((0.0, *DROPS), profile.retraining_epochs, profile.seeds, strict=True)]):
+        for seed, against in product(range(seeds), (*CORPORA, "random") if drop else ("random",)):
+            add(run.retraining, tuned, against=against, drop=drop, epochs=epochs, seed=seed)
     return found
