@@ -50,6 +50,16 @@ def test_one_class_leaves_metrics_undefined_and_the_json_valid():
 def test_small_sample_intervals_cover_the_truth():
     rng, labels = np.random.default_rng(0), np.repeat([0, 1], [90, 10])
     shares = [share_estimate(hits, 100) for hits in rng.binomial(100, 0.1, 300)]
-    accuracies = [balanced_accuracy_estimate(labels, labels ^ (rng.random(100) < 0.1)) for _ in range(100)]
+    accuracies = [
+        balanced_accuracy_estimate(labels, labels ^ (rng.random(100) < 0.1), np.arange(100)) for _ in range(100)
+    ]
     assert np.mean([e.low <= 0.1 <= e.high for e in shares]) > 0.92
     assert np.mean([e.low <= 0.9 <= e.high for e in accuracies]) > 0.92
+
+
+def test_copies_of_one_post_do_not_narrow_the_interval():
+    labels = np.repeat([0, 1], 50)
+    different, copies = (
+        balanced_accuracy_estimate(labels, labels, posts) for posts in (np.arange(100), np.arange(100) // 10)
+    )
+    assert copies.low < 0.75 < 0.9 < different.low and copies.high == different.high == 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from infodemic.evaluation.metrics import balanced_accuracy, confusion
+from infodemic.evaluation.metrics import balanced_accuracy
 
 _DRAWS = 20_000
 
@@ -26,10 +26,18 @@ def share_estimate(hits: int, total: int) -> Estimate:
     return Estimate(hits / total, float(low) if hits else 0.0, float(high) if hits < total else 1.0)
 
 
-def balanced_accuracy_estimate(labels: np.ndarray, flags: np.ndarray) -> Estimate:
-    """Draw each class's recall from its Jeffreys posterior. A bootstrap would give no width when all are right."""
-    counts, rng = confusion(labels, flags), np.random.default_rng(0)
-    recalls = [rng.beta(counts[k, k] + 0.5, counts[k, 1 - k] + 0.5, _DRAWS) for k in (0, 1)]
-    low, high = np.percentile(np.mean(recalls, axis=0), [2.5, 97.5])
-    value = balanced_accuracy(labels, flags)
-    return Estimate(value, min(float(low), value), max(float(high), value))
+def balanced_accuracy_estimate(labels: np.ndarray, flags: np.ndarray, posts: np.ndarray) -> Estimate:
+    """`posts` says which rows are copies of one post. They are right or wrong together, so they count for less.
+
+    Each class's recall is drawn from its Clopper-Pearson bounds. Answers from cross-validation are not quite
+    independent, and narrower intervals missed the truth too often. A bootstrap has no width when all are right.
+    """
+    rng, lows, highs = np.random.default_rng(0), [], []
+    for k in (0, 1):
+        copies = np.unique(posts[labels == k], return_counts=True)[1]
+        effective = copies.sum() ** 2 / np.square(copies).sum()  # Kish's effective sample size
+        right = effective * np.mean(flags[labels == k] == k)
+        lows.append(rng.beta(right + 1e-9, effective - right + 1, _DRAWS))
+        highs.append(rng.beta(right + 1, effective - right + 1e-9, _DRAWS))
+    low, high = np.percentile(np.mean(lows, axis=0), 2.5), np.percentile(np.mean(highs, axis=0), 97.5)
+    return Estimate(balanced_accuracy(labels, flags), float(low), float(high))

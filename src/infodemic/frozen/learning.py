@@ -69,7 +69,9 @@ def learn(
     posts, truth = evidence.sample_posts[evidence.sample_posts >= 0], sample[evidence.sample_posts >= 0]
     rarest = np.bincount(truth, minlength=2).min()
     if measured and rarest:
-        trust = trust.model_copy(update={"balanced_accuracy": balanced_accuracy_estimate(truth, trial.flags[posts])})
+        trust = trust.model_copy(
+            update={"balanced_accuracy": balanced_accuracy_estimate(truth, trial.flags[posts], posts)}
+        )
     # Chosen posts tend to be the hard ones, so they calibrate only when the random ones are too few.
     calibrated = bool(len(sample) >= LEAST_TO_CALIBRATE and rarest >= selection.LEAST_PER_CLASS)
     margins, classes = (trial.margins[posts], truth) if calibrated else (trial.margins, labels)

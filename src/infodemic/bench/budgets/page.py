@@ -31,13 +31,13 @@ Encoder: {encoders(rows)}. Hardware: {machines(rows)}.
 
 Figures are balanced accuracy on `Constraint_Val.csv` and the 20% test splits. LIAR is the source. The target is the
 training split, and every label is drawn from it: 20 are ten of each class, and the others a random sample. 10% is
-{", ".join(f"{target.tenth:,}" for target in MAIN)} labels, in the order of the columns. Each figure is the mean and
+{", ".join(str(target.tenth) for target in MAIN)} labels, in the order of the columns. Each figure is the mean and
 standard deviation of {DRAWS} draws (seeds from 0), the same for every method; with no labels there is nothing to draw.
 
 The rival is class-balanced logistic regression on the same encoder's sentence embeddings, trained on the labels, or
-on LIAR when there are none. SetFit has its own defaults and a class-balanced head. It is slow, so it runs on
-the first draw of 20 labels only. Seconds cover
-fitting and scoring the test posts (median); the embeddings of `fast` and the rival come from the cache.""",
+on LIAR when there are none. SetFit has its own defaults and a class-balanced head. It is slow, so it runs on the
+first draw of 20 labels only. Seconds are the median for fitting and scoring the test posts. `fast` and the rival take
+their embeddings from the cache once it holds them.""",
         _main_table(plain),
         "![Balanced accuracy against the number of target labels](budgets.png)",
         "## Published figures",
@@ -48,7 +48,8 @@ which 76% of the posts are here. CoAID as published holds repeats and block page
         "The target is thinned at random. `source-only` fine-tunes the same encoder on LIAR, and never sees it.",
         _thinned_table(rows),
         "## How far its own estimates hold",
-        "With random labels: the calibration error on the test posts, and the runs whose 95% interval held the truth.",
+        "With random labels: the calibration error on the test posts, and the runs whose 95% interval held the "
+        "figure on the test posts (which has an error of its own) or the target's true share.",
         _trust_table(plain),
         "## Other topics",
         f"""`fast`, with the rival in brackets; {OTHER_DRAWS} draws. An event's test posts are those outside PHEME's
