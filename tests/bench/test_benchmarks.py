@@ -77,7 +77,7 @@ def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
             key.get("seed", 0) == 0
             and key.get("drop", 0) in (0, 0.99)
             and key.get("rate", 1e-6) == 1e-6
-            and key.get("epochs", 1) < 3
+            and (key.get("epochs", 1) == 1 or key["experiment"] == "retraining")
         )
 
     page, rows = bench("robustness", wanted, "paper")
