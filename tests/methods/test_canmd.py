@@ -64,8 +64,19 @@ def test_source_only_takes_nothing_from_the_target(source_only, encoder):
     assert np.allclose(other.predict_proba(texts(TEST)), first.predict_proba(texts(TEST)))
 
 
-@pytest.mark.parametrize("rate", [10, 1e30])
-def test_a_collapsed_model_is_not_saved(encoder, tmp_path, rate):
-    with pytest.raises(infodemic.CollapseError):
-        infodemic.train(SOURCE, tmp_path, method="finetune", encoder=encoder, learning_rate=rate)
+def test_a_model_that_diverges_is_not_saved(encoder, tmp_path):
+    with pytest.raises(infodemic.CollapseError, match="finite"):
+        infodemic.train(SOURCE, tmp_path, method="finetune", encoder=encoder, learning_rate=1e30)
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("method", ["source-only", "canmd"])
+def test_a_model_that_answers_one_class_is_not_saved(encoder, tmp_path, monkeypatch, method):
+    def collapse(self, stage):
+        self.model.head.weight.data.zero_()
+        return []
+
+    monkeypatch.setattr(Trainer, "run", collapse)
+    with pytest.raises(infodemic.CollapseError, match="same class"):
+        infodemic.adapt(texts(TARGET), SOURCE, out=tmp_path, method=method, encoder=encoder)
     assert not (tmp_path / "model").exists()
