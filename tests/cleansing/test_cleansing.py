@@ -64,6 +64,8 @@ def test_the_default_finds_flipped_labels_and_loses_no_row(encoder, tmp_path, cl
     assert dropped["influence"].max() <= kept["influence"].min()
     assert np.mean([row not in CLEAN for row in dropped.select("text", "label").rows()]) > 0.8
     assert cli(*arguments, "--drop", 20, "--out", tmp_path / "other.csv")[0] == 2
+    assert cli(*arguments, "--drop", 0.999, "--out", tmp_path / "other.csv")[0] == 2
+    assert cli(*arguments, "--out", ".")[0] == 2
     assert cli(*arguments, "--out", file)[0] == 2
 
 

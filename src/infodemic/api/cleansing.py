@@ -65,8 +65,8 @@ def cleanse(
         )
     path, workspace = None if out is None else Path(out).expanduser(), None
     if path:
-        for written in (path, dropped_path(path)):
-            check_output(read.table, written, reader.paths)
+        check_output(read.table, path, reader.paths)
+        check_output(read.table, dropped_path(path), reader.paths)
         key = content_checksum([estimator.name, checked.model_dump(), training.checksum(), trusted.checksum()])
         workspace = path.with_name(f".{path.name}.checkpoints") / key[:16]
 
@@ -74,6 +74,8 @@ def cleanse(
     worst = most_harmful(found, DEFAULT_DROP if drop is None else drop)
     if drop is None:
         worst = worst[found[worst] < 0]
+    if len(set(np.delete(training.labels, worst))) < 2:
+        raise InputError(f"Dropping {len(worst):,} rows would leave a class with no posts. Give a smaller --drop.")
     log.info("Dropping %d of %d misinformation and %d of %d reliable posts.", *_class_counts(training.labels, worst))
 
     rows = np.array(read.labelled_rows())

@@ -21,6 +21,7 @@ _SUMMARY = {
     "Tweets-19 macro F1": "tweets19_macro_f1",
     "Tweets-19 weighted F1": "tweets19_weighted_f1",
 }
+_CLEANSED = ", after `cleanse --drop 0.2`"
 _MATCHED = {"Tweets-19 macro F1, prevalence matched": "matched_macro_f1"}
 _PUBLISHED = (
     ("TF-IDF and SVM", "93.32", ""),
@@ -65,7 +66,8 @@ flags as large a share of Tweets-19's 60 validation posts as is fake.""",
         "## Cleansing by turn-over dropout",
         f"""{profile.cleansing_encoder} at a rate of {profile.cleansing_rate:g}, retrained from its pretrained
 weights. From nothing dropped to 99%, the most epochs are {_joined(profile.retraining_epochs)} (patience 3), and
-the seeds number {_joined(profile.seeds)}. Dropping against Tweets-19 spends its 60 validation labels.""",
+the seeds number {_joined(profile.seeds)}. Dropping against Tweets-19 spends its 60 validation labels. One model
+gives both sets of influences, and its checkpoint is chosen on Constraint; `cleanse` would choose it on `--against`.""",
         _table(
             _SUMMARY | _MATCHED | {"fake among the kept": "kept_misinfo"},
             [("not trained", select(rows, experiment="untrained")), *_by_drop(retrained, [*CORPORA, "random"])],
@@ -82,7 +84,8 @@ the seeds number {_joined(profile.seeds)}. Dropping against Tweets-19 spends its
         "## Cleansing the source, then adapting",
         """The paper's future work, from Constraint to Tweets-19. The target is its 60 validation posts, and
 they are the label budget. The source is cleansed against them by the default `cleanse`. These use
-the detector's own threshold.""",
+the detector's own threshold. For `canmd` the source stage has cross-entropy, and the loss named applies to the
+adaptation, as with `--from`.""",
         _table(
             {"macro F1": "tweets19_macro_f1", "weighted F1": "tweets19_weighted_f1"}
             | {"balanced accuracy": "tweets19_balanced_accuracy"}
@@ -116,7 +119,7 @@ def _by_class(corpus: str) -> dict[str, str]:
 
 def _defaults(rows: list[Row], flipped: bool) -> list[tuple[str, list[Row]]]:
     return [
-        (f"`train --method {row['method']}`, {row['model'] or 'TF-IDF'}{', after `cleanse`' * row['cleansed']}", [row])
+        (f"`train --method {row['method']}`, {row['model'] or 'TF-IDF'}{_CLEANSED * row['cleansed']}", [row])
         for row in select(rows, flipped=flipped)
     ]
 
