@@ -22,7 +22,7 @@ def figure(rows: list[Row], field: str, digits: int = 3, scale: float = 1, sprea
     """The mean, with the standard deviation where there are several runs."""
     found = np.array(values(rows, field)) * scale
     if not len(found):
-        return "collapsed" if values(rows, "collapsed") else "not run"
+        return "collapsed" if values(rows, "collapsed") else "n/a" if rows else "not run"
     lost = f" ({len(values(rows, 'collapsed'))} collapsed)" if values(rows, "collapsed") else ""
     return (
         f"{found.mean():.{digits}f}"
