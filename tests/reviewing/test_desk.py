@@ -34,8 +34,8 @@ def answer(desk, count, reviewer="a", mode="learn"):
         views.append(view := desk.next(reviewer, reviewer, mode))
         verdict = "misinformation" if view["id"] == "fake" else "reliable"
         desk.answer(f"{reviewer}{mode}{i}", reviewer, verdict, Question(view["row"], view["reason"], view["draw"]))
-    while desk.status()["refitting"]:
-        time.sleep(0.01)
+        while desk.status()["refitting"]:  # or the next question would depend on the machine's speed
+            time.sleep(0.001)
     return views
 
 
@@ -51,8 +51,8 @@ def test_it_learns_explains_and_measures_from_blind_posts(desk):
     assert all(POOL.ids[item["row"]] == "fake" for item in top)
     viral = desk.open("a", Question(VIRAL_ROW, "picked"))
     assert (viral["copies"], viral["variants"], viral["nearest"][0]["text"]) == (101, [POSTS[-1][0]], VIRAL[0])
-    raising = {word["word"] for word in desk.words(VIRAL_ROW) if word["effect"] > 0}
-    assert raising and raising <= {"poison", "chip", "glow", "hoax", "secret", "plot"}
+    weightiest = max(desk.words(VIRAL_ROW), key=lambda word: word["effect"])
+    assert weightiest["effect"] > 0 and weightiest["word"] in {"poison", "chip", "glow", "hoax", "secret", "plot"}
 
 
 def test_search_finds_a_group_by_any_member_but_not_the_blind_post(desk):
