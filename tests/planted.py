@@ -56,7 +56,9 @@ def make_encoder(folder, architecture="bert", width=32):
     backend.post_processor = processors.TemplateProcessing(
         "[CLS] $A [SEP]", special_tokens=[("[CLS]", 0), ("[SEP]", 2)]
     )
-    transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="[PAD]").save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend, pad_token="[PAD]", mask_token="[UNK]"
+    ).save_pretrained(folder)
     config = transformers.AutoConfig.for_model(
         architecture,
         vocab_size=len(vocabulary),

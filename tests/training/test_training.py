@@ -99,7 +99,7 @@ def test_the_best_epoch_is_kept_and_patience_stops(encoder):
         weights.append(head.weight.detach().clone())
         return next(scores)
 
-    stage = loop.Stage("test", 9, lambda rng: [[[0]]], lambda batch: head.weight.sum(), validate)
+    stage = loop.Stage("test", 9, lambda rng: [[[0]]], lambda batch: [head.weight.sum()], validate)
     assert trainer.run(stage) == [0.6, 0.9, 0.7, 0.8]
     assert head.weight.equal(weights[1]) and not head.weight.equal(weights[3])
 

@@ -36,7 +36,7 @@ def _fast(posts: Labelled, trusted: Labelled, settings: EncoderSettings, workspa
 def _turnover(posts: Labelled, trusted: Labelled, settings: TrainingSettings, workspace: Path | None) -> np.ndarray:
     from infodemic.cleansing.turnover import influences_on, train_with_masks
 
-    trainer, _ = start_training(Task([], workspace=workspace), "light", settings)
+    trainer = start_training(Task([], workspace=workspace), "light", settings)
     return influences_on(trainer, train_with_masks(trainer, posts, trusted), trusted)
 
 

@@ -55,7 +55,7 @@ def train_with_masks(trainer: Trainer, posts: Labelled, validation: Labelled) ->
         return torch.einsum("ncw,nw->nc", weights, features) + head.bias
 
     training, held = (supervised.examples_of(trainer, part) for part in (posts, validation))
-    supervised.fine_tune(trainer, training, held, "turnover", own_halves)
+    supervised.fine_tune(trainer, training, held, across_topics=False, head=own_halves)
     return ids
 
 

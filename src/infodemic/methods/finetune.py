@@ -1,9 +1,9 @@
 """Fine-tune an encoder on labelled posts."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from infodemic.data.cleaning import Style
-from infodemic.data.posts import Labelled
 from infodemic.evaluation.held_out import HeldOut
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes
 from infodemic.models.bundle import read_manifest
@@ -16,29 +16,41 @@ PAPER_ENCODER = "FacebookAI/roberta-base"
 LEAST_PER_CLASS = 2  # one to train on, and one to hold out
 
 
-def start_training(task: Task, cleaning: Style, settings: TrainingSettings) -> tuple["Trainer", str | None]:
-    """Return a trainer on `--from` or else on the pretrained encoder, and the encoder's name."""
+def starting_point(task: Task, settings: TrainingSettings) -> Path | str:
+    """The folder of `--from`, or else the pretrained encoder's name."""
+    return task.start or settings.encoder or PAPER_ENCODER
+
+
+def encoder_name(task: Task, settings: TrainingSettings) -> str | None:
     from infodemic.models.encoder import public_name
+
+    start = starting_point(task, settings)
+    return read_manifest(start).card.encoder if isinstance(start, Path) else public_name(start)
+
+
+def start_training(task: Task, cleaning: Style, settings: TrainingSettings) -> "Trainer":
     from infodemic.training.supervised import new_trainer
 
-    if task.start:
-        manifest = read_manifest(task.start)
-        return new_trainer(task.start, manifest.cleaning, settings, task.workspace), manifest.card.encoder
-    name = settings.encoder or PAPER_ENCODER
-    return new_trainer(name, cleaning, settings, task.workspace), public_name(name)
+    cleaning = read_manifest(task.start).cleaning if task.start else cleaning
+    return new_trainer(starting_point(task, settings), cleaning, settings, task.workspace)
 
 
-def fit_supervised(task: Task, settings: TrainingSettings, posts: Labelled, cleaning: Style, stage: str) -> Fit:
+def fit_supervised(task: Task, settings: TrainingSettings, across_topics: bool) -> Fit:
+    """Train on the source if `across_topics`, and else on the labels of the detector's own topic."""
     from infodemic.training import supervised
 
-    trainer, encoder = start_training(task, cleaning, settings)
-    training, held = supervised.hold_out(trainer, posts, task.validation)
-    scores = supervised.fine_tune(trainer, training, held, stage)
+    trainer = start_training(task, "canmd" if across_topics else "light", settings)
+    training, held = supervised.hold_out(trainer, task.source if across_topics else task.labels, task.validation)
+    scores = supervised.fine_tune(trainer, training, held, across_topics)
     calibration, probabilities = supervised.calibrated_on(trainer, held)
-    details = {"learning_rate": settings.rate_for(trainer.model.encoder.width), f"{stage}_validation": scores}
-    held_out = None if task.target else HeldOut(probabilities, held.labels)
     return Fit(
-        trainer.model, encoder, cleaning, calibration, float(held.labels.mean()), details=details, held_out=held_out
+        trainer.model,
+        encoder_name(task, settings),
+        trainer.cleaning,
+        calibration,
+        float(held.labels.mean()),
+        details={"learning_rate": trainer.rate, f"{'source' if across_topics else 'training'}_validation": scores},
+        held_out=None if across_topics else HeldOut(probabilities, held.labels),
     )
 
 
@@ -46,7 +58,7 @@ METHOD = Method(
     "finetune",
     ("train",),
     TrainingSettings,
-    fit=lambda task, settings: fit_supervised(task, settings, task.labels, "light", "training"),
+    fit=lambda task, settings: fit_supervised(task, settings, across_topics=False),
     check=lambda task: require_both_classes(task.labels, "The training file", LEAST_PER_CLASS),
     takes_validation=True,
 )

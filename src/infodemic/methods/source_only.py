@@ -17,7 +17,7 @@ def fit(task: Task, settings: TrainingSettings) -> Fit:
     if task.start:
         start = Detector.load(task.start, settings.device)
         return Fit(start.model, start.card.encoder, start.cleaning, start.calibration, start.threshold)
-    return fit_supervised(task, settings, task.source, "canmd", "source")
+    return fit_supervised(task, settings, across_topics=True)
 
 
 METHOD = Method(

@@ -33,7 +33,7 @@ class Classifier(nn.Module):
         """Return fp32 logits (n, 2) and features (n, width). Sequences of unlike length are encoded apart."""
         lengths = np.array([len(sequence) for sequence in sequences])
         groups = length_groups(lengths, self.encoder.pass_overhead)
-        firsts = [self.encoder([sequences[i] for i in group])[0][-1][:, 0] for group in groups]
+        firsts = [self.encoder.first_states([sequences[i] for i in group]) for group in groups]
         features = torch.cat(firsts)[np.argsort(np.concatenate(groups))].float()
         with torch.autocast(features.device.type, enabled=False):
             return self.head(self.dropout(features)), features

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ log = logging.getLogger(__name__)
 
 Tokens = list[int]
 _LONGEST = 512
+_LAYERED_LIKE_BERT = ("bert", "roberta", "xlm-roberta")
+_first_token_only = ContextVar("first_token_only", default=False)
 
 
 class Encoder(nn.Module):
@@ -35,10 +38,13 @@ class Encoder(nn.Module):
         words = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
         self._opening, self._closing = probe.ids[: words[0]], probe.ids[words[-1] + 1 :]
         self._padding = tokenizer.pad_token_id or 0
+        self.mask_token: int | None = tokenizer.mask_token_id
         # RoBERTa's positions start after its padding index, so two of them are not usable.
         positions = getattr(network.config, "max_position_embeddings", _LONGEST)
         positions = _LONGEST if positions >= _LONGEST or positions < 0 else positions - 2
         self.max_tokens = int(min(positions, tokenizer.model_max_length))
+        if network.config.model_type in _LAYERED_LIKE_BERT:
+            network.encoder.layer[-1].attention.output.register_forward_pre_hook(_drop_later_tokens)
         use_onednn(network)
         reuse_freed_memory()
 
@@ -126,6 +132,14 @@ class Encoder(nn.Module):
                 result.append([opening + piece.tolist() + self._closing for piece in pieces])
         return result
 
+    def pair(self, first: Tokens, second: Tokens, size: int) -> tuple[Tokens, list[int]]:
+        """Join two sequences in at most `size` tokens. Also say whose each token is: 1, 2, or 0 for a special one."""
+        opening, closing = self._opening, self._closing
+        room = (min(size, self.max_tokens) - len(opening) - 2 * len(closing)) // 2
+        a, b = (tokens[len(opening) : len(tokens) - len(closing)][:room] for tokens in (first, second))
+        parts = [(opening, 0), (a, 1), (closing, 0), (b, 2), (closing, 0)]
+        return [token for part, _ in parts for token in part], [owner for part, owner in parts for _ in part]
+
     def forward(self, sequences: Sequence[Tokens], all_layers: bool = False) -> tuple[Sequence[Tensor], Tensor]:
         """Return the hidden states (n, length, width), the last layer last, and the mask (n, length)."""
         lengths = [len(sequence) for sequence in sequences]
@@ -134,6 +148,19 @@ class Encoder(nn.Module):
         mask = (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).long().to(self.device)
         output = self.network(input_ids=ids, attention_mask=mask, output_hidden_states=all_layers)
         return (output.hidden_states if all_layers else [output.last_hidden_state]), mask
+
+    def first_states(self, sequences: Sequence[Tokens]) -> Tensor:
+        """Return the first token's last hidden state (n, width)."""
+        before = _first_token_only.set(True)
+        try:
+            return self(sequences)[0][-1][:, 0]
+        finally:
+            _first_token_only.reset(before)
+
+
+def _drop_later_tokens(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """After the last layer's attention no token sees another, so three quarters of that layer's work can go."""
+    return tuple(states[:, :1] for states in inputs) if _first_token_only.get() else inputs
 
 
 def public_name(name: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate import Accelerator
-from torch import Tensor
+from torch import Tensor, nn
 
 from infodemic.data.cleaning import Style
 from infodemic.errors import CollapseError
@@ -24,6 +24,7 @@ from infodemic.models.hardware import choose_device, has_fast_bf16
 from infodemic.progress import progress
 from infodemic.training.checkpoints import Checkpoint
 from infodemic.training.dropout import CheapDropout
+from infodemic.training.helpers import Helpers
 from infodemic.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
@@ -40,9 +41,11 @@ class Stage:
     epochs: int
     batches: Callable[[np.random.Generator], list[Batch]]
     """Called at the start of each epoch."""
-    loss: Callable[[Batch], Tensor]
+    losses: Callable[[Batch], Iterator[Tensor]]
+    """Yields a batch's loss. After each one that it yields, the weights that the loss reaches take a step."""
     validate: Callable[[], float] | None = None
     """Called after each epoch. The highest score's weights are kept; without it, the last."""
+    helpers: Helpers | None = None
 
 
 @dataclass
@@ -60,6 +63,9 @@ class Trainer:
         self.model = model.to(device)
         self.cleaning = cleaning
         self.settings = settings
+        self.rate = settings.rate_for(model.encoder.width)
+        self.progress = 0.0
+        """How much of the running stage is done, from 0 to 1."""
         self._folder = folder
         self._bf16 = has_fast_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"
         # Accelerate fixes a device and a precision once for the whole process. These belong to one run.
@@ -67,8 +73,14 @@ class Trainer:
 
     def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return fp32 logits and features, with gradients and dropout."""
-        with self._autocast(), CheapDropout():
+        with self.stepping():
             return self.model(sequences)
+
+    @contextmanager
+    def stepping(self) -> Iterator[None]:
+        """The precision and the dropout of a training step, for a method that calls the encoder itself."""
+        with self._autocast(), CheapDropout():
+            yield
 
     def loss(self, logits: Tensor, labels: Sequence[int]) -> Tensor:
         """The classification loss that the settings name."""
@@ -92,8 +104,8 @@ class Trainer:
 
     def run(self, stage: Stage) -> list[float]:
         """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
-        width, epochs = self.model.encoder.width, stage.epochs
-        optimizer = torch.optim.AdamW(self.model.parameters(), self.settings.rate_for(width), fused=True)
+        epochs, optimizer = stage.epochs, self._optimizer(stage.helpers)
+        helpers = stage.helpers.module if stage.helpers else nn.Module()
         checkpoint = Checkpoint(self._folder, stage.name)
         at = _Position()
         if saved := checkpoint.read():
@@ -102,14 +114,14 @@ class Trainer:
                 log.info("Resuming: the %s stage is already done.", stage.name)
                 return saved["scores"]
             optimizer.load_state_dict(saved["optimizer"])
+            helpers.load_state_dict(saved["helpers"])
             at = _Position(**saved["position"])
             log.info("Resuming the %s stage at epoch %d, step %d.", stage.name, at.epoch + 1, at.step + 1)
         del saved
 
         def save() -> None:
-            checkpoint.write(
-                {"model": self.model.state_dict(), "optimizer": optimizer.state_dict(), "position": vars(at)}
-            )
+            parts = {"model": self.model, "helpers": helpers, "optimizer": optimizer}
+            checkpoint.write({name: part.state_dict() for name, part in parts.items()} | {"position": vars(at)})
 
         while at.epoch < epochs and not self._out_of_patience(at.scores):
             title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
@@ -128,6 +140,15 @@ class Trainer:
         checkpoint.write({"model": self.model.eval().state_dict(), "scores": at.scores})
         return at.scores
 
+    def _optimizer(self, helpers: Helpers | None) -> torch.optim.Optimizer:
+        own = list(self.model.parameters())
+        groups: list[dict[str, Any]] = [{"params": own, "lr": self.rate}]
+        if helpers:
+            shared = set(own)
+            added = [weights for weights in helpers.module.to(own[0].device).parameters() if weights not in shared]
+            groups.append({"params": added, "lr": helpers.rate})
+        return torch.optim.AdamW([group | {"initial_lr": group["lr"]} for group in groups], fused=True)
+
     def _out_of_patience(self, scores: list[float]) -> bool:
         patience = self.settings.patience
         return bool(patience and scores and len(scores) - 1 - scores.index(max(scores)) >= patience)
@@ -141,24 +162,29 @@ class Trainer:
         with progress(title, len(at.batches), at.step) as advance, self._training():
             while at.step < len(at.batches):
                 torch.manual_seed(np.random.default_rng([*place, at.step + 1]).integers(2**63))
-                loss = stage.loss(at.batches[at.step])
-                if not math.isfinite(loss.item()):
-                    raise CollapseError(f"{title}: the loss is no longer finite. Lower --learning-rate.")
-                optimizer.zero_grad()
-                self._accelerator.backward(loss)
-                for weights in self.model.parameters():
-                    if weights.grad is not None and weights.grad.is_sparse:
-                        weights.grad = weights.grad.to_dense()
-                self._accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
-                if self.settings.decay:
-                    left = 1 - (at.epoch + at.step / len(at.batches)) / stage.epochs
-                    optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * left
-                optimizer.step()
+                self.progress = (at.epoch + at.step / len(at.batches)) / stage.epochs
+                for loss in stage.losses(at.batches[at.step]):
+                    if not math.isfinite(loss.item()):
+                        raise CollapseError(f"{title}: the loss is no longer finite. Lower --learning-rate.")
+                    self._step(loss, optimizer)
                 at.step += 1
                 advance(1)
                 if time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
                     save()
                     saved_at = time.monotonic()
+
+    def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> None:
+        optimizer.zero_grad()
+        self._accelerator.backward(loss)
+        reached = [w for group in optimizer.param_groups for w in group["params"] if w.grad is not None]
+        for weights in reached:
+            if weights.grad.is_sparse:
+                weights.grad = weights.grad.to_dense()
+        self._accelerator.clip_grad_norm_(reached, 1.0)
+        if self.settings.decay:
+            for group in optimizer.param_groups:
+                group["lr"] = group["initial_lr"] * (1 - self.progress)
+        optimizer.step()
 
     @contextmanager
     def _training(self) -> Iterator[None]:

@@ -29,5 +29,11 @@ def class_aware_batches(
     return list(zip(_chunks(target_rows, size), _chunks(source_rows, size), strict=True))
 
 
+def paired_batches(count: int, others: int, size: int, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Cover `count` rows once, each beside one of `others` rows, whatever their classes."""
+    rows, partners = rng.permutation(count), np.resize(rng.permutation(others), count)
+    return list(zip(_chunks(rows, size), _chunks(partners, size), strict=True))
+
+
 def _chunks(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]

@@ -1,6 +1,6 @@
 """Plain fine-tuning on labelled posts, which is also the first stage of adaptation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,19 +72,21 @@ def validation_score(trainer: Trainer, held: Examples) -> float:
     return balanced_accuracy(held.labels, calibrated_on(trainer, held)[1] >= held.labels.mean())
 
 
-def fine_tune(trainer: Trainer, training: Examples, held: Examples, name: str, head: Head | None = None) -> list[float]:
+def fine_tune(
+    trainer: Trainer, training: Examples, held: Examples, across_topics: bool, head: Head | None = None
+) -> list[float]:
     lengths = np.array([len(tokens) for tokens in training.tokens])
 
     def batches(rng: np.random.Generator) -> list[Batch]:
         return [[rows.tolist()] for rows in similar_length_batches(lengths, trainer.settings.batch_size, rng)]
 
-    def loss(batch: Batch) -> Tensor:
+    def losses(batch: Batch) -> Iterator[Tensor]:
         (rows,) = batch
         logits, features = trainer.forward([training.tokens[i] for i in rows])
-        return trainer.loss(head(features, rows) if head else logits, training.labels[rows].tolist())
+        yield trainer.loss(head(features, rows) if head else logits, training.labels[rows].tolist())
 
-    epochs = trainer.epochs(len(lengths), across_topics=name == "source")
-    scores = trainer.run(Stage(name, epochs, batches, loss, lambda: validation_score(trainer, held)))
+    name, epochs = "source" if across_topics else "training", trainer.epochs(len(lengths), across_topics)
+    scores = trainer.run(Stage(name, epochs, batches, losses, lambda: validation_score(trainer, held)))
     check_learned(trainer, training)
     return scores
 

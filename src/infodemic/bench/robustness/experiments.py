@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from infodemic.bench.context import Context
+from infodemic.bench.maps import map_of
 from infodemic.bench.robustness.profiles import FLIPPED_SHARE, Profile
 from infodemic.bench.store import Row
 from infodemic.cleansing.estimators import ESTIMATORS, most_harmful
@@ -47,7 +48,7 @@ class Experiments:
         return self._fine_tuned(self._training(flipped), settings)
 
     def untrained(self, seed: int) -> Row:
-        trainer, _ = start_training(Task([]), "light", self._settings(seed=seed))
+        trainer = start_training(Task([]), "light", self._settings(seed=seed))
         return self._answers(trainer.model)
 
     def retraining(self, against: str, drop: float, epochs: int, seed: int) -> Row:
@@ -111,7 +112,7 @@ class Experiments:
             from infodemic.cleansing.turnover import influences_on, train_with_masks
 
             with self.context.checkpoints(path.name) as workspace:
-                trainer, _ = start_training(Task([], workspace=workspace), "light", training)
+                trainer = start_training(Task([], workspace=workspace), "light", training)
                 ids = train_with_masks(trainer, posts, self._validation())
                 with whole_file(path) as draft, draft.open("wb") as stream:
                     np.save(stream, [influences_on(trainer, ids, trusted[name]) for name in CORPORA])
@@ -145,16 +146,11 @@ class Experiments:
 
     def _map(self, model: Any) -> list[list[float]]:
         """t-SNE of the features of as many test posts from each corpus: x, y, corpus and label."""
-        from sklearn.manifold import TSNE
-
         tests = [self.context.corpus(f"{name}:test") for name in CORPORA]
         parts = [test.take(np.random.default_rng(0).permutation(len(test))[:_PLOTTED_POSTS]) for test in tests]
         posts = Labelled.joined(parts)
-        features = model.features(model.tokenize(_cleaned(posts)))
-        points = TSNE(perplexity=min(30, len(posts) / 4), random_state=0).fit_transform(features).astype(float)
-        return np.column_stack(
-            [points.round(1), np.repeat([0, 1], [len(part) for part in parts]), posts.labels]
-        ).tolist()
+        corpus = np.repeat([0, 1], [len(part) for part in parts])
+        return np.column_stack([map_of(model.vectors(_cleaned(posts))), corpus, posts.labels]).tolist()
 
 
 def _cleaned(posts: Labelled) -> list[str]:

@@ -1,0 +1,1 @@
+"""Every experiment of Yue et al. 2022, beside the published figures."""
