@@ -67,6 +67,7 @@ def make_encoder(folder, architecture="bert", width=32):
         num_hidden_layers=1,
         num_attention_heads=2,
         intermediate_size=width,
+        hidden_dim=width,
         max_position_embeddings=64,
         pad_token_id=1,
         initializer_range=0.1,

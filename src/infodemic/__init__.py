@@ -1,35 +1,18 @@
 """Detect misinformation on a new topic before that topic has labels."""
 
-from importlib.metadata import version
+import importlib
+from typing import TYPE_CHECKING, Any
 
-from infodemic.api import datasets
-from infodemic.api.auditing import audit
-from infodemic.api.cleansing import Cleansing, cleanse
-from infodemic.api.fitting import adapt, train
-from infodemic.api.scoring import evaluate, load, score
-from infodemic.api.servers import export_labels, review, serve
-from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError
-from infodemic.evaluation.summary import Evaluation
-from infodemic.models.detector import Detector
+if TYPE_CHECKING:
+    from infodemic.api.public import *  # noqa: F403
+else:
+    # The names load on first use, so that the command is already running when a Ctrl-C comes during its imports.
 
-__version__ = version("infodemic")
-__all__ = [
-    "Cleansing",
-    "CollapseError",
-    "Detector",
-    "Evaluation",
-    "InfodemicError",
-    "InputError",
-    "ModelError",
-    "adapt",
-    "audit",
-    "cleanse",
-    "datasets",
-    "evaluate",
-    "export_labels",
-    "load",
-    "review",
-    "score",
-    "serve",
-    "train",
-]
+    def __getattr__(name: str) -> Any:
+        public = importlib.import_module("infodemic.api.public")
+        if name in (*public.__all__, "__all__", "__version__"):
+            return getattr(public, name)
+        raise AttributeError(f"module 'infodemic' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -11,6 +11,10 @@ class InputError(InfodemicError, ValueError):
     """A file, a column, a label or a setting cannot be used."""
 
 
+class NoRowsError(InputError):
+    """An input has no rows at all."""
+
+
 class ModelError(InfodemicError):
     """An encoder or a saved detector cannot be loaded."""
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 
 def checksum(path: Path) -> str:
     with path.open("rb") as stream:
@@ -19,7 +21,7 @@ def whole_file(path: Path) -> Iterator[Path]:
     """Yield a draft path, which takes the place of `path` if the block ends well."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = _draft_beside(path)
+    draft = _new_draft(path)
     try:
         yield draft
         _flush(draft)
@@ -34,7 +36,9 @@ def whole_file(path: Path) -> Iterator[Path]:
 def whole_folder(path: Path) -> Iterator[Path]:
     """Yield a draft folder, which takes the place of `path` if the block ends well."""
     path = path.resolve()
-    draft, previous = _draft_beside(path), previous_folder(path)
+    draft, previous = _new_draft(path), previous_folder(path)
+    if previous.is_dir() and not path.exists():
+        previous.rename(path)
     draft.mkdir(parents=True)
     try:
         yield draft
@@ -58,14 +62,23 @@ def previous_folder(path: Path) -> Path:
 def remove_drafts(folder: Path) -> None:
     """Delete what killed writers left. The caller must know that none is still at work."""
     for draft in folder.glob(".*.infodemic-draft"):
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        else:
-            draft.unlink()
+        _remove(draft)
 
 
-def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".{uuid.uuid4().hex[:12]}.infodemic-draft")
+def _new_draft(path: Path) -> Path:
+    """Also delete the drafts of this same output whose writers have died."""
+    stem = hashlib.sha256(os.fsencode(path.name)).hexdigest()[:8]
+    for old in path.parent.glob(f".{stem}-*-*.infodemic-draft"):
+        if (pid := old.name.split("-")[1]).isdecimal() and not psutil.pid_exists(int(pid)):
+            _remove(old)
+    return path.with_name(f".{stem}-{os.getpid()}-{uuid.uuid4().hex[:8]}.infodemic-draft")
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft, ignore_errors=True)
+    else:
+        draft.unlink(missing_ok=True)
 
 
 def _flush(path: Path) -> None:

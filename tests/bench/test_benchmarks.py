@@ -24,8 +24,9 @@ def bench(monkeypatch, tmp_path, encoder):
 
     def splits(name, data_dir):
         kind = "old" if name in ("liar", "tweets19") else "new"
-        sizes = {"train": 200, "train10": 40, "validation": 60, "test": 60, "all": 60}
-        return {split: rows(kind, n, seed) for seed, (split, n) in enumerate(sizes.items())}
+        sizes = {"train": 300, "train90": 200, "train10": 40, "validation": 60, "test": 60, "all": 60}
+        made = {split: rows(kind, n, seed) for seed, (split, n) in enumerate(sizes.items())}
+        return made | {f"unique-{split}": part for split, part in made.items()}
 
     def run(name, wanted, profile="cpu"):
         real = Store.fill
@@ -91,3 +92,39 @@ def test_the_papers_grid_is_whole(tmp_path):
 
     experiments = [cell.key["experiment"] for cell in cells(Context(None, tmp_path, tmp_path, "paper", None))]
     assert (experiments.count("loss"), experiments.count("retraining")) == (5 * 4 * 3 * 4 * 2, 5 + 5 * 3 * 5)
+
+
+def test_the_papers_canmd_grid_runs(bench, tmp_path):
+    def wanted(key):
+        pair = (key.get("source", "pheme"), key.get("target", "constraint"))
+        small = key.get("seed", 0) == 0 and key.get("changes", {}).get("contrastive_weight", 0) in (0, 0.05)
+        return pair == ("pheme", "constraint") and key.get("corpus", "pheme") == "pheme" and small
+
+    page, rows = bench("canmd", wanted, "paper")
+    results = {row["cell"].get("method"): row["result"] for row in reversed(rows) if row["cell"].get("changes") == {}}
+    assert set(results) == {"source-only", "daat", "eada", "canmd"} and len(results["eada"]["map"]) == 60
+    assert f"| PHEME → Constraint | DAAT | 40 | 5 | {results['daat']['balanced_accuracy']:.3f} (0.523) |" in page
+    assert "CANMD beats sampling that ignores class, on Constraint | not tested |" in page and "τ = 0.8" in page
+    assert (tmp_path / "canmd-maps.png").exists() and (tmp_path / "canmd-sweeps.png").exists()
+
+
+def test_the_papers_canmd_grid_is_whole(tmp_path):
+    from infodemic.bench.canmd import protocol, published
+
+    keys = [cell.key for cell in protocol.cells(Context(None, tmp_path, tmp_path, "paper", None))]
+    plain = {(key["source"], key["target"], key["method"]) for key in keys if key.get("changes") == {}}
+    assert len(published.TRANSFER) == 5 * 3 * 4 and plain >= published.TRANSFER.keys()
+    assert {key["corpus"] for key in keys if key.get("method") == "finetune"} >= published.SUPERVISED.keys()
+    means = [np.mean([v[0] for k, v in published.TRANSFER.items() if k[1:] == (t, "canmd")]) for t in published.ABLATED]
+    assert means == pytest.approx([table["CANMD"] for table in published.ABLATED.values()], abs=1e-4)
+
+
+def test_speed(bench, monkeypatch):
+    from infodemic.bench.speed import protocol
+
+    monkeypatch.setattr(protocol, "MANY", 100)
+    monkeypatch.setattr(protocol, "MOST", 1000)
+    page, rows = bench("speed", lambda key: key.get("suffix") == ".parquet" or key.get("corpus") == "coaid")
+    lost, growth = (row["result"] for row in rows)
+    assert min(lost[kind] for kind in ("default", "int8", "student", "cascade")) > 0.9
+    assert all(run["megabytes"] > 20 for run in growth["runs"]) and "| student, .parquet | 100 → 1,000 |" in page

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infodemic import InputError
-from infodemic.data import reading
+from infodemic.data import limits
 from infodemic.data.options import ReadOptions
 from infodemic.data.reader import Reader
 
@@ -142,7 +142,7 @@ def test_a_misspelt_column_option_is_not_passed_over():
 
 
 def test_unpacked_size_is_limited(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="the limit"):
         read(saved(tmp_path, "a.txt.gz", gzip.compress(b"x\n" * 1000)), "posts")
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from planted import make_encoder, texts, topic
 
 import infodemic
-from infodemic.models.hardware import has_fast_bf16
+from infodemic.models.hardware import batch_tokens_on, has_fast_bf16
 from infodemic.models.lengths import length_groups, token_batches
 from infodemic.training import loop, supervised
 from infodemic.training.dropout import CheapDropout
@@ -61,12 +61,12 @@ def test_the_papers_settings_and_a_narrow_encoders():
     assert [settings.epochs_for(384, 10_000, across_topics) for across_topics in (True, False)] == [1, 5]
 
 
-@pytest.mark.parametrize("stop_at", [3, 11, 17])
-def test_an_interrupted_run_resumes_to_the_same_scores(encoder, tmp_path, monkeypatch, stop_at):
+@pytest.mark.parametrize(("method", "stop_at"), [("canmd", 3), ("canmd", 17), ("daat", 6), ("eada", 18)])
+def test_an_interrupted_run_resumes_to_the_same_scores(encoder, tmp_path, monkeypatch, method, stop_at):
     target = texts(topic("new", 100))
 
     def adapt(out):
-        settings = {"method": "canmd", "encoder": encoder, "epochs": 3, "decay": True, "prevalence": 0.5}
+        settings = {"method": method, "encoder": encoder, "epochs": 3, "decay": True, "prevalence": 0.5}
         return infodemic.adapt(target, topic("old", 100), out=out, **settings).predict_proba(target)
 
     steps, real_loss = [], loop.Trainer.loss
@@ -111,3 +111,30 @@ def test_each_architecture_and_loss_learns(tmp_path, architecture, loss):
         posts, method="finetune", loss=loss, encoder=make_encoder(tmp_path, architecture), epochs=8
     )
     assert infodemic.evaluate(detector, topic("old", 100, seed=1))["balanced_accuracy"] > 0.9
+
+
+@pytest.mark.parametrize("architecture", ["bert", "roberta"])
+def test_the_shortcuts_leave_the_features_and_gradients_as_they_were(tmp_path, architecture):
+    model = supervised.new_trainer(make_encoder(tmp_path, architecture), "light", TrainingSettings(), None).model
+    sequences = model.tokenize(["hoax"] * 9 + ["data n1 " * 30, "plot n2"])
+    ids, mask = model.encoder.tensors(sequences)
+    found = []
+    for features in (model(sequences)[1], model.encoder.network(ids, mask).last_hidden_state[:, 0]):
+        (gradient,) = torch.autograd.grad(features[:, 0].sum(), model.encoder.network.get_input_embeddings().weight)
+        found.append(torch.cat([features.flatten(), gradient.flatten()]))
+    assert torch.allclose(*found, atol=1e-3)
+
+
+def test_fp16_learns_with_a_scaled_loss(encoder):
+    detector = infodemic.train(topic("old", 300), method="finetune", encoder=encoder, precision="fp16")
+    assert infodemic.evaluate(detector, topic("old", 100, seed=1))["balanced_accuracy"] > 0.9
+
+
+def test_a_gpus_batch_follows_its_free_memory(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda device: 0)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda device: 0)
+    sizes = []
+    for gigabytes in (0, 4, 80):
+        monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device, free=gigabytes << 30: (free, 80 << 30))
+        sizes.append(batch_tokens_on(torch.device("cuda"), 1 << 17))
+    assert sizes == [1024, 8192, 65_536]

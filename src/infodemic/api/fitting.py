@@ -19,7 +19,9 @@ from infodemic.auditing.findings import Audited, Finding
 from infodemic.data.matching import match_labels
 from infodemic.data.posts import Labelled, Posts
 from infodemic.data.reader import Input, Reader
+from infodemic.data.repeats import sample_of
 from infodemic.errors import InputError
+from infodemic.exporting.bulk import LEAST_TO_DISTIL
 from infodemic.frozen.settings import FastSettings
 from infodemic.methods import methods_for
 from infodemic.methods.interface import Method, Task, require_both_classes
@@ -33,6 +35,8 @@ from infodemic.settings import EncoderSettings, MethodSettings
 
 log = logging.getLogger(__name__)
 
+MAX_POSTS = 20_000
+
 
 def adapt(
     target: Input,
@@ -44,6 +48,7 @@ def adapt(
     from_model: PathLike | None = None,
     labels_random: bool = False,
     budget: int | None = None,
+    max_posts: int | None = None,
     config: PathLike | None = None,
     **settings: Any,
 ) -> Detector:
@@ -52,7 +57,8 @@ def adapt(
     `source` is labelled posts on older topics: one input, or a list of paths, names or data frames.
     `labels` is labelled posts on the new topic; `labels_random` says that they are a random sample.
     With `out`, the run folder is written, an interrupted run resumes, and what was labelled there in
-    review is used. Other keywords are the command's options, with underscores.
+    review is used. Of more than `max_posts` posts (20,000), a random sample that large is learned from,
+    and the rest are scored through a cascade. Other keywords are the command's options, with underscores.
     """
     chosen, checked, options = configure(methods_for("adapt"), {"method": method, **settings}, config)
     budget = check_budget(budget)
@@ -68,10 +74,16 @@ def adapt(
     folder = _run_folder(out, [*reader.paths, *([start] if start else [])], checked)
 
     rows = [i for i, text in enumerate(posts.texts) if text]
+    found = f"{len(rows):,} with text, of {len(posts.texts):,} rows"
+    if len(rows) > (most := _most_posts(max_posts, checked)):
+        # Sorted first, so that the same posts in another order give the same sample.
+        rows = sample_of(sorted(rows, key=posts.texts.__getitem__), most, checked.seed)
+        found += f". The fit, the audit, this report and review use a random sample of {most:,}"
+        log.info("%s: %s (--max-posts).", posts.origin, found.replace("this report", "the report"))
     texts, ids = [posts.texts[i] for i in rows], [posts.ids[i] if posts.ids else "" for i in rows]
     frozen = FastSettings(**{key: value for key, value in checked if key in FastSettings.model_fields})
     snapshot = Snapshot(Pool(texts, ids), _topics(sources), known, frozen)
-    inputs = [("Posts", _name(posts), f"{len(texts):,} with text, of {len(posts.texts):,} rows")]
+    inputs = [("Posts", _name(posts), found)]
     inputs += [("Older topic", _name(one), _counts(one.labelled())) for one in sources]
     inputs += [("Labels", _name(labels_read), _counts(known))] if labels_read else []
     reviewed, findings = _from_review(folder.path, snapshot) if folder else ([], [])
@@ -92,7 +104,7 @@ def adapt(
 
     task = Task(texts, snapshot.sources, known, start=start)
     chosen.check(task)
-    files = [Audited.of(one, _name(one)) for one in (posts, *sources)]
+    files = [Audited(_name(posts), texts, [None] * len(texts)), *(Audited.of(one, _name(one)) for one in sources)]
     if labels_read:
         findings += conflicts.check(Audited(_name(labels_read), snapshot.given.texts, snapshot.given.labels.tolist()))
     return run(Job(chosen, checked, task, folder, files, inputs, posts, snapshot, budget, findings))
@@ -125,6 +137,12 @@ def train(
     chosen.check(task)
     folder, inputs = _run_folder(out, reader.paths, checked), [("Posts", _name(read), _counts(task.labels))]
     return run(Job(chosen, checked, task, folder, [Audited.of(read, _name(read))], inputs))
+
+
+def _most_posts(given: int | None, settings: MethodSettings) -> int:
+    if given is not None and not (isinstance(given, int) and given >= LEAST_TO_DISTIL):
+        raise InputError(f"--max-posts: expected a whole number from {LEAST_TO_DISTIL} up, but it is {given!r}.")
+    return given or max(MAX_POSTS, getattr(settings, "max_target_posts", 0))
 
 
 def _from_review(folder: Path, snapshot: Snapshot) -> tuple[list[Label], list[Finding]]:

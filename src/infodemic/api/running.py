@@ -7,16 +7,20 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from infodemic.api.run_folder import RunFolder
-from infodemic.api.scoring import flags_of, ranking, with_scores
+from infodemic.api.streaming import flags_of, ranking, with_scores
 from infodemic.auditing import run_checks
 from infodemic.auditing.findings import Audited, Finding
 from infodemic.data.posts import Posts, content_checksum
 from infodemic.data.repeats import sample_of
+from infodemic.errors import InputError
+from infodemic.exporting.bulk import cascade_margins
+from infodemic.launch import is_first_process, process_count
 from infodemic.methods.fitting import check_not_collapsed, detector_of, input_checksums
 from infodemic.methods.interface import Method, Task
 from infodemic.models.detector import Detector
 from infodemic.reviewing.snapshot import Snapshot
 from infodemic.settings import MethodSettings
+from infodemic.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +44,12 @@ class Job:
 
 def run(job: Job) -> Detector:
     method, settings, task = job.method, job.settings, job.task
-    fingerprint = content_checksum([method.name, settings.model_dump(mode="json"), input_checksums(task)])
-    with job.folder.claimed(fingerprint) if job.folder else nullcontext() as workspace:
+    if process_count() > 1 and not isinstance(settings, TrainingSettings):
+        raise InputError(f"Several processes can share fine-tuning, but not --method {method.name}. Run it alone.")
+    fingerprint = content_checksum(
+        [method.name, process_count(), settings.model_dump(mode="json"), input_checksums(task)]
+    )
+    with job.folder.claimed(fingerprint) if job.folder and is_first_process() else nullcontext() as workspace:
         findings = [*job.findings, *run_checks(job.files, quick=True)]
         for finding in findings:
             if finding.severity != "low":
@@ -49,13 +57,22 @@ def run(job: Job) -> Detector:
                 log.warning("Audit: %s (%s). The report has the details.", finding.check, finding.severity)
         fit = method.fit(replace(task, workspace=workspace), settings)
         detector, shown, queue = detector_of(fit, method, settings, task), job.files[0], None
+        inputs = job.inputs
+        if not is_first_process():
+            return detector
         if job.target:
-            row_scores = detector.score_texts(job.target.texts)
-            scores = row_scores[~np.isnan(row_scores)]
+            margins = detector.margins(task.target)
+            scores = detector.calibration(margins)
             check_not_collapsed(detector, method, task, scores)
+            known = dict(zip(task.target, margins.tolist(), strict=True))
+            row_margins, how = cascade_margins(detector, job.target.texts, known, len(task.target) // 2)
+            if len(task.target) < np.isfinite(row_margins).sum():
+                log.info("%s", how)
+                inputs = [*inputs, ("Queue", "queue.csv", how)]
+            row_scores = detector.calibration(row_margins)
             flags = flags_of(row_scores, detector.threshold, job.budget)
             queue = with_scores(job.target.table, row_scores, flags).take(ranking(row_scores).tolist())
-            log.info("Flagged %s of %s posts.", f"{flags.sum():,}", f"{len(scores):,}")
+            log.info("Flagged %s of %s posts.", f"{flags.sum():,}", f"{np.isfinite(row_scores).sum():,}")
         else:
             check_not_collapsed(detector, method, task, np.zeros(0))
             texts = sample_of(shown.texts, _REPORTED_TRAINING_POSTS, 0)
@@ -63,6 +80,6 @@ def run(job: Job) -> Detector:
         if job.folder:
             from infodemic.report.page import Run, render
 
-            report = render(Run(detector, job.inputs, findings, shown, scores, fit.held_out, job.budget))
+            report = render(Run(detector, fit.model, inputs, findings, shown, scores, fit.held_out, job.budget))
             job.folder.write(detector, queue, report, job.snapshot)
     return detector

@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 from pydantic import Field
 
+from infodemic.api.streaming import score_stream
 from infodemic.data.options import ReadOptions
 from infodemic.data.reader import Input, Reader
+from infodemic.data.stdin import STANDARD_STREAM
 from infodemic.data.table import Table
-from infodemic.data.writing import check_writable, write_table
+from infodemic.data.writing import check_writable
 from infodemic.errors import InputError
 from infodemic.evaluation.summary import Evaluation, summarise
-from infodemic.models.bundle import holds_detector
-from infodemic.models.detector import SCORE_DIGITS, Detector
+from infodemic.models.bundle import holds_detector, locate
+from infodemic.models.detector import Detector
 from infodemic.settings import Device, Settings
 
 log = logging.getLogger(__name__)
@@ -40,27 +41,30 @@ def score(
     out: PathLike | None = None,
     *,
     budget: int | None = None,
+    input_format: str | None = None,
     device: str = "auto",
     **read_options: Any,
 ) -> np.ndarray:
     """Return each row's score. With `out`, also write the rows with `misinfo_score` and `misinfo_flag`.
 
     `budget` flags that many of the highest posts, in place of those above the detector's threshold.
+    "-" is standard input or output; `input_format` is an extension that says what standard input holds.
     """
     budget = check_budget(budget)
-    reader = Reader(ReadOptions.parse(read_options, "score"))
-    read = reader.read(posts, "posts")
-    path = None if out is None else Path(out).expanduser()
+    if input_format and not (isinstance(posts, str) and posts == STANDARD_STREAM):
+        raise InputError("--input-format describes standard input. A file's format is given by its extension.")
+    if not isinstance(model, Detector):
+        locate(Path(model).expanduser())  # a wrong path is refused before a long file is read
+    reader, path = Reader(ReadOptions.parse(read_options, "score")), None if out is None else Path(out).expanduser()
+    with reader.stream(posts, input_format) as stream:
+        if path and path != Path(STANDARD_STREAM):
+            check_output(stream.outline, path, reader.paths, stream.rows)
+        detector = model if isinstance(model, Detector) else load(model, device)
+        scores, flags = score_stream(detector, stream, path, budget)
     if path:
-        check_output(read.table, path, reader.paths)
-    detector = model if isinstance(model, Detector) else load(model, device)
-    scores = detector.score_texts(read.texts)
-    if path:
-        flags = flags_of(scores, detector.threshold, budget)
-        write_table(with_scores(read.table, scores, flags), path)
-        empty = int(np.isnan(scores).sum())
+        empty, place = int(np.isnan(scores).sum()), "" if path == Path(STANDARD_STREAM) else f" in {path}"
         rest = f" Rows with no text, and so no score: {empty:,}." if empty else ""
-        log.info("Flagged %s of %s posts in %s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", path, rest)
+        log.info("Flagged %s of %s posts%s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", place, rest)
     return scores
 
 
@@ -80,7 +84,7 @@ def evaluate(model: Detector | PathLike, posts: Input, *, device: str = "auto", 
     )
 
 
-def check_output(table: Table, path: Path, inputs: list[Path]) -> None:
+def check_output(table: Table, path: Path, inputs: list[Path], rows: int = 0) -> None:
     if path.exists() and any(path.samefile(given) for given in inputs):
         raise InputError(f"{path} is an input, and writing to it would lose it. Choose another --out.")
     if (
@@ -89,25 +93,8 @@ def check_output(table: Table, path: Path, inputs: list[Path]) -> None:
         and path.exists()
     ):
         raise InputError(f"{path} is part of a detector. Choose another --out.")
-    check_writable(table, path)
+    check_writable(table, path, rows)
 
 
 def check_budget(budget: int | None) -> int | None:
     return _Use.parse({"budget": budget}, "score").budget
-
-
-def ranking(scores: np.ndarray) -> np.ndarray:
-    """Row numbers from the highest score down, with the rows that have none last."""
-    return np.argsort(-scores, kind="stable")
-
-
-def flags_of(scores: np.ndarray, threshold: float, budget: int | None) -> np.ndarray:
-    if budget is None:
-        return scores >= threshold
-    return np.isin(np.arange(len(scores)), ranking(scores)[:budget]) & ~np.isnan(scores)
-
-
-def with_scores(table: Table, scores: np.ndarray, flags: np.ndarray) -> Table:
-    score_column = pl.Series(scores.round(SCORE_DIGITS), nan_to_null=True)
-    flag_column = pl.Series(flags).cast(pl.Int64).set(score_column.is_null(), None)
-    return table.with_column("misinfo_score", score_column).with_column("misinfo_flag", flag_column)

@@ -9,7 +9,7 @@ from infodemic.data.posts import content_checksum
 from infodemic.errors import InputError, listing
 from infodemic.models.cache import cache_folder
 
-NAMES = ("budgets", "canmd", "robustness", "review", "serving")
+NAMES = ("budgets", "canmd", "robustness", "review", "serving", "speed")
 PROFILES = ("cpu", "paper")
 
 

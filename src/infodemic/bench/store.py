@@ -16,6 +16,7 @@ import filelock
 
 from infodemic.data.posts import content_checksum
 from infodemic.errors import CollapseError, InputError
+from infodemic.extras import install_command
 from infodemic.files import whole_file
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class Store:
         self._locks.mkdir(parents=True, exist_ok=True)
         absent = {cell.needs for cell in cells if cell.needs and not importlib.util.find_spec(cell.needs)}
         for package in absent:
-            log.warning('Leaving out %s. To add it, run `pip install ".[bench]"` in the project folder.', package)
+            log.warning("Leaving out %s. To add it, run %s.", package, install_command("bench"))
         cells = [cell for cell in cells if cell.needs not in absent]
         for number, cell in enumerate(cells, 1):
             claim = filelock.FileLock(self._locks / content_checksum(cell.key)[:16], blocking=False)

@@ -12,6 +12,8 @@ from rich.text import Text
 from infodemic.api.datasets import Status
 from infodemic.auditing.findings import Finding
 from infodemic.evaluation.summary import Evaluation
+from infodemic.exporting.agreement import in_words
+from infodemic.launch import is_first_process
 from infodemic.methods import DEFAULT
 from infodemic.models.manifest import Card
 
@@ -62,6 +64,8 @@ def show_evaluation(result: Evaluation, as_json: bool) -> None:
 
 
 def show_run(card: Card, out: Path) -> None:
+    if not is_first_process():
+        return
     print(
         f"Detector: {out / 'model'} ({card.method} on {card.encoder or 'n-grams'}; label budget {card.label_budget:,})"
     )
@@ -79,6 +83,12 @@ def show_run(card: Card, out: Path) -> None:
         print(f"To improve and measure it, label posts with `infodemic review {out}`, then run this again.")
     elif not trust.balanced_accuracy:
         print("To measure it, run `infodemic evaluate` on random labelled posts that this run has not used.")
+
+
+def show_export(card: Card, out: Path) -> None:
+    if card.export:
+        print(f"Detector: {out} ({card.export.kind})")
+        print(f"Beside the original, {in_words(card.export.agreement)}.")
 
 
 def show_findings(findings: list[Finding], as_json: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 import emoji
 import ftfy
 
-Style = Literal["light", "canmd"]
+Style = Literal["none", "light", "canmd"]
 
 MAX_CHARACTERS = 20_000
 """Only the start of a longer post is read, which bounds the time that one post can take."""
@@ -24,10 +24,12 @@ _SENTENCE_MARKS = frozenset(".,!?'\"-:;%$()")
 def clean(text: str, style: Style) -> str:
     """Return the text that an encoder reads.
 
-    Both styles repair garbled characters, turn emoji into words and shorten URLs to one token.
-    `canmd` (Yue et al. 2022, section 4.1) also turns mentions and hashtags into tokens and removes
-    special characters. It keeps a hashtag's words and the letters of every script.
+    `none` is for models that read posts as they are. The others repair garbled characters, turn emoji into
+    words and shorten URLs to one token. `canmd` (Yue et al. 2022, section 4.1) also turns mentions and hashtags
+    into tokens and removes special characters. It keeps a hashtag's words and the letters of every script.
     """
+    if style == "none":
+        return text
     return (_clean_short if len(text) <= _REMEMBERED_CHARACTERS else _clean)(text, style)
 
 

@@ -4,9 +4,10 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from infodemic.data.table import as_text
+from infodemic.data.table import as_text, texts_of
 from infodemic.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -59,19 +60,20 @@ ID = Role("id", _ranks("idstr", "id", "postid tweetid statusid messageid claimid
 SAMPLED = Role("sampled", _ranks("sampled"))
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without its case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def find_column(
-    fields: Sequence[tuple[str, list[Any]]], role: Role, origin: str, chosen: Sequence[str] = ()
+    fields: Sequence[tuple[str, list[Any]]], role: Role, origin: str, chosen: Sequence[str] = (), quiet: bool = False
 ) -> tuple[str, list[str]] | None:
     """Return the name and cells of the column that the user chose, else of the one with a usual name."""
     found = chosen_columns([name for name, _ in fields], chosen) or find_usual(fields, role)
     if not found:
         return None
-    candidates = [(fields[i][0], [as_text(cell) for cell in fields[i][1]]) for i in found]
+    candidates = [(fields[i][0], texts_of(fields[i][1])) for i in found]
     if any(values != candidates[0][1] for _, values in candidates[1:]):
         places = ", ".join(f"{fields[i][0]!r} (column {i + 1})" for i in found)
         raise InputError(
@@ -80,7 +82,7 @@ def find_column(
     name, values = candidates[0]
     if role is TEXT and not chosen_columns([name for name, _ in fields], chosen):
         values = _with_short_text(fields, name, values)
-        if any(other != name and role.rank(other) is not None for other, _ in fields):
+        if not quiet and any(other != name and role.rank(other) is not None for other, _ in fields):
             log.info("%s: the posts are read from column %r. --text-column names another.", origin, name)
     return name, values
 
@@ -108,7 +110,6 @@ def find_usual(fields: Sequence[tuple[str, list[Any]]], role: Role) -> list[int]
     merits = {
         i: (not any(as_text(cell).strip() for cell in values), name.removeprefix("extended_tweet.").count("."), rank)
         for i, (name, values) in enumerate(fields)
-        if (rank := role.rank(name.rsplit(".", 1)[-1])) is not None
-        and not any(isinstance(cell, dict) for cell in values)
+        if (rank := role.rank(name.rsplit(".", 1)[-1])) is not None and dict not in set(map(type, values))
     }
     return [i for i, merit in merits.items() if merit == min(merits.values())]

@@ -3,94 +3,132 @@
 import csv
 import io
 import re
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 
 import clevercsv
 
 from infodemic.data.formulas import unguard
-from infodemic.data.headers import HEADER_SEARCH_ROWS, header_row, table_from_grid
+from infodemic.data.headers import HEADER_SEARCH_ROWS, Rows, header_row, tables_from_rows, tables_under
+from infodemic.data.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.data.options import ReadOptions
-from infodemic.data.table import Table
+from infodemic.data.table import Blocks, Chunks, Table
 from infodemic.errors import InputError
 
-_LINE_END = re.compile(r"\r\n|\r|\n")  # str.splitlines also splits at characters that posts hold
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
+_QUOTED = re.compile(f'"{_INSIDE_QUOTES.pattern}"')
 _DELIMITERS = [",", ";", "\t", "|"]
 _SNIFFED_CHARACTERS = 30_000
 
 
-def parse_csv(text: str, options: ReadOptions, origin: str) -> Table:
-    sample = text[:_SNIFFED_CHARACTERS].replace("\0", " ")
+def parse_csv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
+    sample = next(blocks(), "")[:_SNIFFED_CHARACTERS].replace("\0", " ")
     # Posts can be full of commas, so the choice is among the separators that give a header, if any does.
     fitting = [mark for mark in _DELIMITERS if _header_width(sample, mark, options) > 1] or _DELIMITERS
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=fitting) if len(fitting) > 1 else None
-    return _parse(text, (dialect and dialect.delimiter) or fitting[0], options, origin)
+    return _parse(blocks, (dialect and dialect.delimiter) or fitting[0], options, origin)
+
+
+def parse_tsv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
+    return _parse(blocks, "\t", options, origin) if "\t" in next(blocks(), "") else parse_csv(blocks, options, origin)
+
+
+def parse_txt(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
+    """A post on each line, unless it has a header with tabs, as Excel's "Unicode text" has."""
+    if _header_width(next(blocks(), ""), "\t", options) > 1:
+        return parse_tsv(blocks, options, origin)
+    return lambda: tables_under(["text"], ([line] if line else [] for line in map(_bare, _lines(blocks))), 1, origin)
 
 
 def _header_width(text: str, delimiter: str, options: ReadOptions) -> int:
-    top = [line.split(delimiter) for line in _LINE_END.split(text, HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]]
+    top = list(islice(_split(lambda: iter([text]), delimiter), HEADER_SEARCH_ROWS))
     header = header_row(top, options)
     return 0 if header is None else len(top[header])
 
 
-def parse_tsv(text: str, options: ReadOptions, origin: str) -> Table:
-    return _parse(text, "\t", options, origin) if "\t" in text else parse_csv(text, options, origin)
+def _parse(blocks: Blocks, delimiter: str, options: ReadOptions, origin: str) -> Chunks:
+    tables = tables_from_rows(_rows(blocks, delimiter, options, origin), options, origin, delimiter == ";")
+    return lambda: map(_unguarded, tables())
 
 
-def parse_txt(text: str, options: ReadOptions, origin: str) -> Table:
-    """A post on each line, unless it has a header with tabs, as Excel's "Unicode text" has."""
-    if _header_width(text, "\t", options) > 1:
-        return parse_tsv(text, options, origin)
-    return Table(["text"], [_LINE_END.split(text.rstrip("\r\n")) if text.strip() else []])
+def _rows(blocks: Blocks, delimiter: str, options: ReadOptions, origin: str) -> Rows:
+    """Choose what a double quote and a separator mean in this file."""
+    top = list(islice(_split(blocks, delimiter), HEADER_SEARCH_ROWS))
+    header = header_row(top, options)
+    if header is not None and len(top[header]) == 1 and not re.search(r"[,;\t|]", top[header][0]):
+        return partial(_one_column, blocks)
+    if delimiter == "\t":
+        widths = {len(line) for line in islice(_split(blocks, delimiter), header, None) if any(line)}
+        if len(widths) == 1 != max(widths):
+            # Every line is a whole row, so a stray quote cannot be the start of a cell of several lines.
+            return lambda: ([_unquote(cell) for cell in line] for line in _split(blocks, delimiter))
+    quoted = partial(_quoted_rows, blocks, delimiter, origin)
+    only_posts = header is None and options.no_header and options.text_column == ("1",)
+    if only_posts and len({len(row) for row in quoted() if row}) > 1:
+        return partial(_one_column, blocks)  # rows of unequal width are posts that hold the separator
+    return quoted
 
 
-def _parse(text: str, delimiter: str, options: ReadOptions, origin: str) -> Table:
-    lines = [line.split(delimiter) for line in _LINE_END.split(text)]
-    header = header_row(lines, options)
-    if header is not None and len(lines[header]) == 1 and _is_one_name(lines[header][0]):
-        grid = _one_column(text)
-    elif delimiter == "\t" and len(widths := {len(line) for line in lines[header:] if any(line)}) == 1 != max(widths):
-        # Every line is a whole row, so a stray quote cannot be the start of a cell of several lines.
-        grid = [[_unquote(cell) for cell in line] for line in lines]
-    else:
-        grid = _quoted_rows(text, delimiter, origin)
-        if (
-            header is None
-            and options.no_header
-            and options.text_column == ("1",)
-            and len({len(row) for row in grid if row}) > 1
-        ):
-            grid = _one_column(text)  # rows of unequal width are posts that hold the separator
-    table = table_from_grid([[unguard(cell) for cell in row] for row in grid], options, origin, False)
-    return replace(table, from_spreadsheet=delimiter == ";")
+def _lines(blocks: Blocks) -> Iterator[str]:
+    """With their ends. str.splitlines would also split at characters that posts hold."""
+    return chain.from_iterable(io.StringIO(block, newline="") for block in blocks())
 
 
-def _is_one_name(cell: str) -> bool:
-    return not re.search(r"[,;\t|]", cell)
+def _bare(line: str) -> str:
+    return line.rstrip("\r\n")
 
 
-def _one_column(text: str) -> list[list[str]]:
-    """With a single column, a separator is part of the post, quoted or not."""
-    cell = re.compile(rf"(?:({_QUOTED.pattern})|([^\r\n]*))(?:{_LINE_END.pattern}|\Z)")
-    return [[_unquote(found[1] or found[2])] if found[1] or found[2] else [] for found in cell.finditer(text)]
+def _split(blocks: Blocks, delimiter: str) -> Iterator[list[str]]:
+    return (_bare(line).split(delimiter) for line in _lines(blocks))
+
+
+def _one_column(blocks: Blocks) -> Iterator[list[str]]:
+    """With a single column, a separator is part of the post, and so is a quote that does not close at a line's end."""
+    lines, put_back = _lines(blocks), deque[str]()
+
+    def following() -> str:
+        return put_back.popleft() if put_back else next(lines, "")
+
+    while line := following():
+        cell, size = [line], 0
+        if line.startswith('"'):
+            rest = line[1:]
+            while _INSIDE_QUOTES.fullmatch(rest) and size <= MAX_POST_CHARACTERS and (rest := following()):
+                cell.append(rest)
+                size += len(rest)
+            if not _QUOTED.fullmatch(_bare("".join(cell))):
+                put_back.extendleft(reversed(cell[1:]))
+                cell = [line]
+        yield [_unquote(text)] if (text := _bare("".join(cell))) else []
 
 
 def _unquote(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
-def _quoted_rows(text: str, delimiter: str, origin: str) -> list[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    spaced = re.match(rf"[^\r\n]*{re.escape(delimiter)} ", text) is not None and delimiter != "\t"
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=spaced)
-    rows, line = [], 0
+def _quoted_rows(blocks: Blocks, delimiter: str, origin: str) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_POST_CHARACTERS))
+    lines = _lines(blocks)
+    first = next(lines, "")
+    spaced = f"{delimiter} " in first and delimiter != "\t"
+    reader = csv.reader(chain([first], lines), delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    line = 0
     try:
         for row in reader:
-            rows.append(row)
+            yield row
             line = reader.line_num
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise too_long(f"{origin}, line {line + 1}") from None
         raise InputError(
             f'{origin}, line {line + 1}: a cell opens with a double quote (") that does not close at its end. '
             "Put quotes around the whole cell, and double those inside it."
         ) from None
-    return rows
+
+
+def _unguarded(table: Table) -> Table:
+    columns = [[unguard(cell) if cell[:1] == "'" else cell for cell in column] for column in table.columns]
+    return replace(table, names=list(map(unguard, table.names)), columns=list(columns))

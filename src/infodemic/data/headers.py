@@ -1,16 +1,21 @@
 """Finding the header of a sheet or a delimited file."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 
 from infodemic.data.columns import ID, TEXT, plain
 from infodemic.data.options import ReadOptions
-from infodemic.data.table import Table
+from infodemic.data.table import CHUNK_SIZE, Chunks, Table
 from infodemic.errors import InputError, listing
 
 log = logging.getLogger(__name__)
 
 HEADER_SEARCH_ROWS = 50
+_ROWS_AT_ONCE, _ROW_OVERHEAD = 32, 50
+
+Rows = Callable[[], Iterator[list[str]]]
+"""Each call starts again from the top."""
 
 
 def header_row(grid: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
@@ -50,31 +55,62 @@ def header_row(grid: Sequence[Sequence[str]], options: ReadOptions) -> int | Non
     return None if titles_a_table and plain("".join(top[best])) not in {*chosen, "text"} else best
 
 
-def table_from_grid(grid: list[list[str]], options: ReadOptions, origin: str, from_spreadsheet: bool) -> Table:
+def tables_from_rows(rows: Rows, options: ReadOptions, origin: str, from_spreadsheet: bool) -> Chunks:
     """Split a sheet or a delimited file into its header and its rows."""
-    start = header_row(grid, options)
+    top = list(islice(rows(), HEADER_SEARCH_ROWS))
+    start = header_row(top, options)
     if start is None and options.no_header:
-        names, first = [str(i + 1) for i in range(max(map(len, grid), default=0))], 0
+        names, first = [str(i + 1) for i in range(max(map(len, rows()), default=0))], 0
     else:
         if start is None:
-            widths = [min(_filled(row), 2) for row in grid[:HEADER_SEARCH_ROWS]]
+            widths = [min(_filled(row), 2) for row in top]
             start = widths.index(max(widths)) if widths else 0
-        names, first = (grid[start] if grid else []), start + 1
-    if above := sum(_filled(row) > 0 for row in grid[: max(first - 1, 0)]):
+        names, first = (top[start] if top else []), start + 1
+    if above := sum(_filled(row) > 0 for row in top[: max(first - 1, 0)]):
         log.info("%s: the header is row %d. The %d lines above it are taken as a title.", origin, first, above)
-    rows = grid[first:]
-    for number, row in enumerate(rows, first + 1):
-        if _filled(row[len(names) :]):
-            raise InputError(
-                f"{origin}, row {number}: expected {len(names)} cells ({listing(names)}), but found {len(row)}. "
-                "Put double quotes around a post that holds the separator."
-            )
-    if len(names) > 1:  # with one column, an empty row is an empty post, and keeps its place
-        rows = [row for row in rows if _filled(row)]
-    while rows and not rows[-1]:
-        rows.pop()
-    columns = [[row[i] if i < len(row) else "" for row in rows] for i in range(len(names))]
-    return Table(list(names), list(columns), from_spreadsheet)
+    return lambda: tables_under(names, islice(rows(), first, None), first + 1, origin, from_spreadsheet)
+
+
+def tables_under(
+    names: list[str], rows: Iterator[list[str]], number: int, origin: str, from_spreadsheet: bool = False
+) -> Iterator[Table]:
+    """`number` is that of the first of the rows, for messages."""
+    width = len(names)
+    for chunk in _chunks(_without_trailing_blanks(rows) if width == 1 else rows):
+        if set(map(len, chunk)) != {width}:
+            for i, row in enumerate(chunk):
+                if _filled(row[width:]):
+                    raise InputError(
+                        f"{origin}, row {number + i}: expected {width} cells ({listing(names)}), but found {len(row)}. "
+                        "Put double quotes around a post that holds the separator."
+                    )
+                chunk[i] = row[:width] + [""] * (width - len(row))
+        number += len(chunk)
+        if width > 1:  # with one column, an empty row is an empty post, and keeps its place
+            chunk = [row for row in chunk if row[0].strip() or _filled(row)]
+        if chunk:
+            yield Table(list(names), [list(column) for column in zip(*chunk, strict=True)], from_spreadsheet)
+
+
+def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+    chunk: list[list[str]] = []
+    size = 0
+    while part := list(islice(rows, _ROWS_AT_ONCE)):
+        chunk += part
+        size += sum(map(len, chain.from_iterable(part))) + _ROW_OVERHEAD * len(part)
+        if size >= CHUNK_SIZE:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
+
+
+def _without_trailing_blanks(rows: Iterator[list[str]]) -> Iterator[list[str]]:
+    blanks = 0
+    for row in rows:
+        if row:
+            yield from ([] for _ in range(blanks))
+            yield row
+        blanks = 0 if row else blanks + 1
 
 
 def _filled(row: Sequence[str]) -> int:

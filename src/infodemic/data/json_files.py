@@ -1,32 +1,73 @@
 """JSON and JSON Lines, from their text."""
 
 import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from infodemic.data.columns import TEXT, plain
+from infodemic.data.limits import MAX_JSON_CHARACTERS, MAX_NESTING
 from infodemic.data.options import ReadOptions
-from infodemic.data.table import Table
+from infodemic.data.table import Blocks, Chunks, Table
 from infodemic.errors import InputError, listing
 
-MAX_NESTING = 100
+_NOT_SPACE = re.compile(r"[^ \t\r\n]")
 
 
-def parse_json(text: str, options: ReadOptions, origin: str) -> Table:
+def parse_json(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
     """Read one JSON value, or one after another: people save either under either extension."""
-    values, decoder, position = [], json.JSONDecoder(), 0
-    try:
-        while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
-            value, position = decoder.raw_decode(text, position)
-            values.append(value)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{origin}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). Mend that line."
-        ) from None
-    except RecursionError:
-        raise _too_deep(origin) from None
-    _check_nesting(values, origin)
-    records = [record for value in values for record in _records(value, len(values) > 1, options, origin)]
-    return Table.from_records([record if isinstance(record, dict) else {"text": record} for record in records])
+
+    def chunks() -> Iterator[Table]:
+        groups = _values(blocks(), origin)
+        first = list(islice(groups, 2))
+        several = sum(map(len, first)) > 1
+        for values in chain(first, groups):
+            _check_nesting(values, origin)
+            if records := [record for value in values for record in _records(value, several, options, origin)]:
+                yield Table.from_records([r if isinstance(r, dict) else {"text": r} for r in records])
+
+    return chunks
+
+
+def _values(blocks: Iterator[str], origin: str) -> Iterator[list[Any]]:
+    """Yield the values that end in each block."""
+    decoder, text, lines_before = json.JSONDecoder(), next(blocks, ""), 0
+    while text:
+        values, position, more = [], 0, ""
+        try:
+            while found := _NOT_SPACE.search(text, position):
+                value, position = decoder.raw_decode(text, found.start())
+                values.append(value)
+        except json.JSONDecodeError as error:
+            if not _NOT_SPACE.search(text, error.pos):  # it goes on in the next block, if there is one
+                more = _at_least(4 * (len(text) - position), blocks)
+            if not more:
+                raise InputError(
+                    f"{origin}, line {lines_before + error.lineno}, column {error.colno}: not valid JSON "
+                    f"({error.msg}). Mend that line."
+                ) from None
+            if len(text) - position > MAX_JSON_CHARACTERS:
+                raise InputError(
+                    f"{origin}: one JSON value may hold {MAX_JSON_CHARACTERS:,} characters. Save it as JSON Lines."
+                ) from None
+        except RecursionError:
+            raise _too_deep(origin) from None
+        except ValueError:
+            raise InputError(f"{origin} holds a number of thousands of digits. Put double quotes around it.") from None
+        position = position if more else len(text)
+        lines_before += text.count("\n", 0, position)
+        text = text[position:] + (more or next(blocks, ""))
+        if values:
+            yield values
+
+
+def _at_least(size: int, blocks: Iterator[str]) -> str:
+    taken, size = [], min(size, MAX_JSON_CHARACTERS // 2)
+    while size > 0 and (block := next(blocks, "")):
+        taken.append(block)
+        size -= len(block)
+    return "".join(taken)
 
 
 def _records(value: Any, several: bool, options: ReadOptions, origin: str) -> list[Any]:
@@ -35,7 +76,7 @@ def _records(value: Any, several: bool, options: ReadOptions, origin: str) -> li
         if any(isinstance(item, list) for item in value):
             raise InputError(f"{origin}: expected posts as objects or strings, but found lists. Name the fields.")
         return value
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or isinstance(value.get("text"), str):
         return [value]
     names = value.get("columns")
     if _is_list_of(names, str) and _is_list_of(value.get("data"), list):

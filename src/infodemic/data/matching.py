@@ -19,8 +19,9 @@ def match_labels(labels: Posts, target: Posts, random: bool = False) -> Labelled
     rows = [i for i, label in enumerate(labels.labels or []) if label is not None]
     ids = labels.ids or [""] * len(labels.texts)
     by_id: dict[str, set[str]] = {}
+    wanted = set(ids)
     for post_id, text in zip(target.ids or [], target.texts, strict=False):
-        if post_id and text:
+        if post_id and text and post_id in wanted:
             by_id.setdefault(post_id, set()).add(text)
 
     # Two files often both count 1, 2, 3. Shared ids mean the same posts only if the texts mostly agree.

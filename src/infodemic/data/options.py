@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from infodemic.settings import Settings
 
@@ -27,3 +27,12 @@ class ReadOptions(Settings):
     sheet: str | None = Field(None, description="The workbook's sheet, if several hold posts.")
     encoding: str | None = Field(None, description="For text that is not UTF-8, UTF-16 or Windows-1252.")
     data_dir: Path | None = Field(None, description="The folder that holds the public corpora.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        try:
+            "".encode(name)
+        except LookupError:
+            raise ValueError("expected the name of an encoding, such as shift_jis") from None
+        return name

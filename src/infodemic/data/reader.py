@@ -2,22 +2,27 @@
 
 import logging
 import os
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
-
-import polars as pl
 
 from infodemic.data import corpora
 from infodemic.data.cleaning import whole_characters
 from infodemic.data.columns import ID, LABEL, SAMPLED, TEXT, Role, chosen_columns, find_column, find_usual
+from infodemic.data.in_memory import table_of
 from infodemic.data.labels import NO, YES, parse_labels, spelling
+from infodemic.data.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.data.options import ReadOptions
+from infodemic.data.outline import outline_of
 from infodemic.data.posts import Posts
-from infodemic.data.reading import read_table
-from infodemic.data.table import Table
-from infodemic.errors import InputError, listing
+from infodemic.data.reading import chunks_of, format_of
+from infodemic.data.stdin import STANDARD_STREAM, standard_input
+from infodemic.data.table import Chunks, Table
+from infodemic.errors import InputError, NoRowsError, listing
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +33,21 @@ Use = Literal["posts", "target", "labelled", "labels", "audited"]
 """`posts` and `target` never read labels. `labels` may give ids in place of text. `audited` may lack labels."""
 
 Fields = list[tuple[str, list[Any]]]
+
+
+@dataclass(frozen=True)
+class PostStream:
+    outline: Table
+    """Rows that between them have every column, and every type of cell."""
+    rows: int
+    suffix: str
+    chunks: Callable[[], Iterator[Posts]]
+
+    def numbered(self) -> Iterator[tuple[slice, Posts]]:
+        """Each chunk, with its place among the rows."""
+        start = 0
+        for chunk in self.chunks():
+            yield slice(start, start := start + len(chunk.texts)), chunk
 
 
 class Reader:
@@ -42,9 +62,51 @@ class Reader:
         self._names_seen: dict[str, None] = {}
 
     def read(self, given: Input, use: Use) -> Posts:
-        table, origin = self._table(given, use)
+        with self._opened(given, use) as (chunks, origin):
+            table = Table.joined(list(chunks()))
+        return self._posts(table, origin, use)
+
+    @contextmanager
+    def stream(self, given: Input, input_format: str | None = None) -> Iterator[PostStream]:
+        """Check the whole input, and yield it to be read chunk by chunk. "-" is standard input."""
+        with ExitStack() as stack:
+            if isinstance(given, str) and given == STANDARD_STREAM:
+                copy, suffix = stack.enter_context(standard_input(input_format))
+                name, origin = f"input{suffix}", "standard input"
+                chunks = chunks_of(copy, name, self.options, origin)
+            else:
+                chunks, origin = stack.enter_context(self._opened(given, "posts"))
+                name = origin
+            parts = chunks()
+            first = list(islice(parts, 2))
+            if len(first) < 2:
+                whole = self._posts(Table.joined(first), origin, "posts")
+                yield PostStream(whole.table, len(whole.table), format_of(name), lambda: iter([whole]))
+                return
+            outline, rows = outline_of(chain(first, parts), self.options.text_column)
+            del first
+            self._posts(outline, origin, "posts")
+            yield PostStream(outline, rows, format_of(name), partial(self._each_chunk, chunks, outline, rows, origin))
+
+    def _each_chunk(self, chunks: Chunks, outline: Table, rows: int, origin: str) -> Iterator[Posts]:
+        done = 0
+        for chunk in chunks():
+            if done + len(chunk) > rows or not set(chunk.names) <= set(outline.names):
+                break
+            # Beside the outline, a chunk has the text column that the whole file would have.
+            both = Table.joined([outline, chunk])
+            text = find_column(both.fields(), TEXT, origin, self._chosen[TEXT], quiet=True)
+            cells = text[1][len(outline) :] if text else [""] * len(chunk)
+            yield Posts(origin, chunk.with_names(outline.names), _texts(cells, origin))
+            done += len(chunk)
+        else:
+            if done == rows:
+                return
+        raise InputError(f"{origin} changed while it was being read. Let it finish, or score a copy.")
+
+    def _posts(self, table: Table, origin: str, use: Use) -> Posts:
         if not len(table):
-            raise InputError(f"{origin}: expected rows of posts, but found none. Check that it is the right file.")
+            raise NoRowsError(f"{origin}: expected rows of posts, but found none. Check that it is the right file.")
         fields = table.fields()
         self._match_options([name for name, _ in fields])
         if not self._several:
@@ -57,7 +119,7 @@ class Reader:
                 f"{origin}: expected a text column such as 'text', 'tweet' or 'content', but found "
                 f"{listing(table.names)}. Name it with --text-column; if that row is a post, add --no-header."
             )
-        texts = [whole_characters(cell) if cell.strip() else "" for cell in text[1]] if text else [""] * len(table)
+        texts = _texts(text[1], origin) if text else [""] * len(table)
         id_cells = [_id(cell) for cell in ids[1]] if ids else None
         if use in ("posts", "target"):
             if use == "target":
@@ -104,57 +166,34 @@ class Reader:
                 names[seen[0]],
             )
 
-    def _table(self, given: Input, use: Use) -> tuple[Table, str]:
+    @contextmanager
+    def _opened(self, given: Input, use: Use) -> Iterator[tuple[Chunks, str]]:
         if not isinstance(given, str | os.PathLike):
-            return table_of(given), f"the {'labels' if use == 'labels' else 'posts'} given"
-        path = Path(given).expanduser()
-        if isinstance(given, str) and corpora.is_name(given) and not os.path.isfile(path):  # noqa: PTH113
-            return corpora.load(given, self.options.data_dir), given
-        if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it takes a name of any length
+            yield partial(iter, [table_of(given)]), f"the {'labels' if use == 'labels' else 'posts'} given"
+        elif os.path.isfile(path := Path(given).expanduser()):  # noqa: PTH113 - it takes a name of any length
+            self.paths.append(path)
+            with path.open("rb") as stream:
+                yield chunks_of(stream, path.name, self.options, str(path)), str(path)
+        elif isinstance(given, str) and corpora.is_name(given):
+            yield partial(iter, [corpora.load(given, self.options.data_dir)]), given
+        else:
             found = "a folder" if os.path.isdir(path) else "nothing"  # noqa: PTH112
             raise InputError(
                 f"{str(given)[:200]}: expected a file or a corpus name, but found {found} there. Check the path; "
                 "`infodemic datasets list` names the corpora."
             )
-        self.paths.append(path)
-        return read_table(path, self.options), str(path)
 
 
-def table_of(data: Any) -> Table:
-    """Take posts that are already in memory."""
-    if isinstance(data, pl.DataFrame):
-        return Table.from_frame(data)
-    if hasattr(data, "columns") and hasattr(data, "isna"):  # pandas, without importing it
-        return Table([str(name) for name in data.columns], [_values(column) for _, column in data.items()])
-    if isinstance(data, Mapping):
-        columns = [_values(column) for column in data.values()]
-        if len({len(column) for column in columns}) > 1:
-            raise InputError(f"Expected columns of one length, but found {listing(map(len, columns))}.")
-        return Table([str(name) for name in data], list(columns))
-    return Table.from_records([_record(item) for item in _values(data)])
-
-
-def _values(column: Any) -> list[Any]:
-    if hasattr(column, "isna"):
-        return [None if missing else cell for cell, missing in zip(column.tolist(), column.isna(), strict=True)]
-    if isinstance(column, str | bytes) or not isinstance(column, Iterable):
-        raise InputError(f"Expected a path, a list of posts or a data frame, but found {type(column).__name__}.")
-    return list(column)
-
-
-def _record(item: Any) -> Mapping[Any, Any]:
-    if isinstance(item, Mapping):
-        return item
-    if isinstance(item, tuple | list):
-        if len(item) != 2:
-            raise InputError(f"Expected (text, label) pairs, but found an item with {len(item)} parts.")
-        return {"text": item[0], "label": item[1]}
-    return {"text": item}
+def _texts(cells: list[str], origin: str) -> list[str]:
+    if len(longest := max(cells, key=len, default="")) > MAX_POST_CHARACTERS:
+        raise too_long(f"{origin}, the post that begins {longest[:30]!r}")
+    return ["" if cell.isspace() else whole_characters(cell) for cell in cells]
 
 
 def _id(cell: str) -> str:
     """A data frame with one id missing writes the others as 12.0."""
-    return re.sub(r"^(\d+)\.0$", r"\1", whole_characters(cell.strip()))
+    cell = whole_characters(cell.strip())
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
 def _sampled(fields: Fields, origin: str) -> list[bool] | None:

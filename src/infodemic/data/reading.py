@@ -1,4 +1,4 @@
-"""From a file of any supported format to a table."""
+"""From a file of any supported format to its rows, a few megabytes at a time."""
 
 import codecs
 import gzip
@@ -6,22 +6,26 @@ import io
 import logging
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import chardet
 import fastexcel
 import polars as pl
 
+from infodemic.data import limits
 from infodemic.data.delimited import parse_csv, parse_tsv, parse_txt
-from infodemic.data.headers import header_row, table_from_grid
 from infodemic.data.json_files import parse_json
 from infodemic.data.options import ReadOptions
-from infodemic.data.table import Table
-from infodemic.errors import InputError, listing
+from infodemic.data.table import CHUNK_SIZE, Chunks, Table
+from infodemic.data.workbooks import read_workbook
+from infodemic.errors import InputError
 
 log = logging.getLogger(__name__)
-
-MAX_UNPACKED_BYTES = 1 << 30
 
 _TEXT_PARSERS = {
     ".csv": parse_csv,
@@ -33,77 +37,103 @@ _TEXT_PARSERS = {
 }
 FORMATS = (*_TEXT_PARSERS, ".parquet", ".xlsx")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_PARQUET_ROWS = 4096
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
-    origin = str(path)
-    packed = path.suffix.lower() == ".gz"
-    suffix = (path.with_suffix("") if packed else path).suffix.lower()
+    with path.open("rb") as stream:
+        return Table.joined(list(chunks_of(stream, path.name, options, str(path))()))
+
+
+def format_of(name: str) -> str:
+    """The extension that says a file's format, with any .gz taken off."""
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def chunks_of(stream: IO[bytes], name: str, options: ReadOptions, origin: str) -> Chunks:
+    """`name` says the format. The stream must be able to go back to its start, and must stay open."""
+    suffix = format_of(name)
     if suffix not in FORMATS:
         raise InputError(
             f"{origin}: expected a file ending in {', '.join(FORMATS)}, but found {suffix or 'no extension'}. "
             "Save it in one of those formats."
         )
-    try:
-        data = _unpack(path) if packed else path.read_bytes()
-        if suffix == ".parquet":
-            return Table.from_frame(pl.read_parquet(data))
+    with _explained(origin, suffix):
+        if name.lower().endswith(".gz"):
+            stream = _unpacked(stream, origin)
         if suffix == ".xlsx":
-            return _read_workbook(data, options, origin)
-    except (
-        OSError,
-        EOFError,
-        zlib.error,
-        zipfile.BadZipFile,
-        pl.exceptions.PolarsError,
-        fastexcel.FastExcelError,
-    ) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{origin} cannot be read as a {suffix} file ({cause}). Export it again.") from None
+            return read_workbook(stream, options, origin)
+        read = partial(_parquet, stream) if suffix == ".parquet" else _text(stream, suffix, options, origin)
 
-    encoding = (
-        options.encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    )
+    def chunks() -> Iterator[Table]:
+        with _explained(origin, suffix):
+            yield from read()
+
+    return chunks
+
+
+@contextmanager
+def _explained(origin: str, suffix: str) -> Iterator[None]:
     try:
-        text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
+        yield
+    except UnicodeError as error:
         raise InputError(
             f"{origin} is damaged, or in an unusual encoding ({error}). Save it again, or give --encoding."
         ) from None
-    if not options.encoding and codecs.lookup(encoding or "utf-8").name == "cp1252" and not data.isascii():
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, fastexcel.FastExcelError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{origin} cannot be read as a {suffix} file ({cause}). Export it again.") from None
+
+
+def _unpacked(packed: IO[bytes], origin: str) -> IO[bytes]:
+    most = max(limits.MAX_UNPACKED_BYTES, limits.MAX_GZIP_RATIO * packed.seek(0, io.SEEK_END))
+    packed.seek(0)
+    stream = gzip.GzipFile(fileobj=packed, mode="rb")
+    if stream.seek(most + 1) > most:  # counts without keeping
+        raise InputError(f"{origin} unpacks to over {most >> 20:,} MB, the limit for its size. Unpack or split it.")
+    return stream  # type: ignore[return-value]
+
+
+def _parquet(stream: IO[bytes]) -> Iterator[Table]:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        size = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
+        rows = max(1, min(_PARQUET_ROWS, CHUNK_SIZE * file.metadata.num_rows // max(size, 1)))
+        for batch in file.iter_batches(rows, use_threads=False):
+            yield Table.from_frame(pl.DataFrame(batch))
+    except (pyarrow.ArrowException, pl.exceptions.PolarsError) as error:
+        raise OSError(str(error)) from None
+
+
+def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> Chunks:
+    # Only bytes outside ASCII tell one encoding from another, and the first of them may come late.
+    stream.seek(0)
+    sample = stream.read(CHUNK_SIZE)
+    if sample.isascii():
+        sample += next((block for block in iter(partial(stream.read, CHUNK_SIZE), b"") if not block.isascii()), b"")
+    detected = chardet.detect(sample, max_bytes=2 * CHUNK_SIZE, include_encodings=_ENCODINGS)["encoding"]
+    encoding = codecs.lookup(options.encoding or detected or "utf-8").name
+    if not options.encoding and encoding == "cp1252" and not sample.isascii():
         log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
-    table = _TEXT_PARSERS[suffix](text, options, origin)
-    by_excel = table.from_spreadsheet or (encoding or "").lower() not in ("utf-8", "ascii")
-    return Table(table.names, table.columns, by_excel and not data.isascii())
+    is_json = _TEXT_PARSERS[suffix] is parse_json
 
-
-def _unpack(path: Path) -> bytes:
-    with gzip.open(path) as stream:
-        _check_unpacked_size(stream.seek(MAX_UNPACKED_BYTES + 1), str(path))  # counts without keeping
+    def blocks() -> Iterator[str]:
         stream.seek(0)
-        return stream.read()
+        text, start = io.TextIOWrapper(stream, encoding, newline=""), "\ufeff"
+        longest = limits.MAX_JSON_CHARACTERS if is_json else limits.MAX_LINE_CHARACTERS
+        try:
+            while block := text.read(CHUNK_SIZE):
+                if len(rest := text.readline(longest)) == longest:
+                    raise InputError(f"{origin}: a line may hold {longest:,} characters, and one has more. Split it.")
+                yield (block + rest).removeprefix(start)
+                start = ""
+        finally:
+            if not stream.closed:
+                text.detach()  # or it would close the stream when it is collected
 
-
-def _check_unpacked_size(size: int, origin: str) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"{origin} unpacks to over {MAX_UNPACKED_BYTES >> 20:,} MB, the limit. Split the file.")
-
-
-def _read_workbook(data: bytes, options: ReadOptions, origin: str) -> Table:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        _check_unpacked_size(sum(part.file_size for part in archive.infolist()), origin)
-    workbook = fastexcel.read_excel(data)
-    names = workbook.sheet_names
-    if options.sheet is not None:
-        names = [name for name in names if name.strip().casefold() == options.sheet.strip().casefold()]
-        if not names:
-            raise InputError(f"{origin} has no sheet {options.sheet!r}. It has {listing(workbook.sheet_names)}.")
-    sheets = {}
-    for name in names:
-        frame = workbook.load_sheet(name, header_row=None, dtypes="string").to_polars()
-        if len(frame):
-            sheets[name] = [[cell or "" for cell in row] for row in frame.iter_rows()]
-    sheets = {name: grid for name, grid in sheets.items() if header_row(grid, options) is not None} or sheets
-    if len(sheets) > 1:
-        raise InputError(f"{origin}: expected one sheet of posts, but found {listing(sheets)}. Choose with --sheet.")
-    return table_from_grid(next(iter(sheets.values()), []), options, origin, from_spreadsheet=True)
+    parsed, plain = _TEXT_PARSERS[suffix](blocks, options, origin), sample.isascii()
+    by_excel = encoding not in ("utf-8", "ascii")
+    return lambda: (replace(t, from_spreadsheet=(t.from_spreadsheet or by_excel) and not plain) for t in parsed())

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from infodemic.data.cleaning import clean
 from infodemic.data.posts import Labelled
+
+Item = TypeVar("Item")
 
 
 def distinct_texts(texts: Sequence[str]) -> list[str]:
@@ -15,7 +18,7 @@ def distinct_texts(texts: Sequence[str]) -> list[str]:
     return list({text.casefold(): text for text in cleaned}.values())
 
 
-def sample_of(texts: list[str], most: int, seed: int) -> list[str]:
+def sample_of(texts: list[Item], most: int, seed: int) -> list[Item]:
     if len(texts) <= most:
         return texts
     return [texts[i] for i in np.random.default_rng(seed).permutation(len(texts))[:most]]

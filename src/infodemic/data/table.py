@@ -2,11 +2,19 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import polars as pl
+
+from infodemic.data.limits import MAX_COLUMNS
+from infodemic.errors import InputError
+
+CHUNK_SIZE = 1 << 20
+"""About how many characters of a file are held at a time."""
+_MOST_NESTED_KEYS = 500
 
 Column = list[Any] | pl.Series
 """A series comes from Parquet or polars, and keeps its type for Parquet output."""
@@ -22,12 +30,33 @@ class Table:
 
     @classmethod
     def from_records(cls, records: Sequence[Mapping[Any, Any]]) -> "Table":
-        keys = list(dict.fromkeys(key for record in records for key in record))
+        keys = _few_enough(list(dict.fromkeys(chain.from_iterable(records))))
         return cls([str(key) for key in keys], [[record.get(key) for record in records] for key in keys])
 
     @classmethod
     def from_frame(cls, frame: pl.DataFrame) -> "Table":
         return cls(frame.columns, list(frame.get_columns()))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Table"]) -> "Table":
+        """One after another. Chunks of JSON may each have columns that the others lack."""
+        if len(parts) < 2:
+            return parts[0] if parts else cls([], [])
+        names = parts[0].names
+        if any(part.names != names for part in parts):
+            names = _few_enough(list(dict.fromkeys(name for part in parts for name in part.names)))
+        columns = [
+            pl.concat(pieces) if isinstance(pieces[0], pl.Series) else list(chain.from_iterable(pieces))
+            for pieces in zip(*(part.with_names(names).columns for part in parts), strict=True)
+        ]
+        return cls(names, list(columns), parts[0].from_spreadsheet)
+
+    def with_names(self, names: list[str]) -> "Table":
+        """Put the columns in this order, with empty ones for those that it lacks."""
+        if names == self.names:
+            return self
+        own = dict(zip(self.names, self.columns, strict=True))
+        return replace(self, names=names, columns=[own.get(name, [None] * len(self)) for name in names])
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -52,9 +81,32 @@ class Table:
         """Return the columns, then the fields of nested objects under dotted names."""
         found = [(name, cells(column)) for name, column in zip(self.names, self.columns, strict=True)]
         for name, values in found:  # grows as it goes, one level of nesting after another
-            for key in dict.fromkeys(key for value in values if isinstance(value, dict) for key in value):
-                found.append((f"{name}.{key}", [v.get(key) if isinstance(v, dict) else None for v in values]))
+            if dict not in set(map(type, values)):
+                continue
+            keys = dict.fromkeys(key for value in values if isinstance(value, dict) for key in value)
+            if len(keys) <= _MOST_NESTED_KEYS:  # more are data, such as the ids of those who liked a post
+                found += [(f"{name}.{k}", [v.get(k) if isinstance(v, dict) else None for v in values]) for k in keys]
         return found
+
+
+Chunks = Callable[[], Iterator[Table]]
+"""A file's rows, part after part. Each call starts again from the top."""
+Blocks = Callable[[], Iterator[str]]
+"""Likewise its text, in whole lines."""
+
+
+def _few_enough(names: list[Any]) -> list[Any]:
+    if len(names) > MAX_COLUMNS:
+        raise InputError(
+            f"Posts may have {MAX_COLUMNS:,} different fields between them, and these have more. "
+            "Give every post the same fields."
+        )
+    return names
+
+
+def texts_of(column: Column) -> list[str]:
+    values = cells(column)
+    return values if set(map(type, values)) == {str} else list(map(as_text, values))
 
 
 def cells(column: Column) -> list[Any]:

@@ -1,58 +1,94 @@
 """From a table to a file, in the format that its extension names."""
 
 import csv
+import io
 import json
 import math
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import polars as pl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from infodemic.data.formulas import guard
-from infodemic.data.table import Column, Table, as_text
+from infodemic.data.table import Column, Table, as_text, texts_of
 from infodemic.errors import InputError
 from infodemic.files import whole_file
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS, _XLSX_EXACT_NUMBERS = 1_048_575, 16_384, 32_767, 10**15
+_ROWS_AT_ONCE = 20_000
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 
 
 def write_table(table: Table, path: Path) -> None:
     check_writable(table, path)
-    with whole_file(path) as draft:
-        _WRITERS[path.suffix.lower()](table, draft)
+    starts = range(0, len(table), _ROWS_AT_ONCE)
+    write_chunks(
+        table, (replace(table, columns=[c[i : i + _ROWS_AT_ONCE] for c in table.columns]) for i in starts), path
+    )
 
 
-def check_writable(table: Table, path: Path) -> None:
-    """Refuse, before any slow work, an output that could not hold the table whole."""
+def write_chunks(outline: Table, chunks: Iterable[Table], path: Path) -> None:
+    """`outline` has the chunks' columns, and each type of cell that they hold."""
+    with whole_file(path) as draft, draft.open("wb") as stream:
+        _WRITERS[path.suffix.lower()](outline, chunks, stream)
+
+
+def print_chunks(outline: Table, chunks: Iterable[Table], suffix: str) -> None:
+    """Write to standard output: as the input was if that is lines of text, and else as CSV."""
+    _WRITERS[suffix if suffix in (".tsv", ".json", ".jsonl", ".ndjson") else ".csv"](outline, chunks, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
+def check_writable(table: Table, path: Path, rows: int = 0) -> None:
+    """Refuse, before any slow work, an output that could not hold the table, or `rows` like its own."""
     suffix = path.suffix.lower()
     if suffix not in _WRITERS or path.is_dir():
         raise InputError(f"{path}: expected a file name ending in {', '.join(_WRITERS)}. Change --out.")
-    if suffix != ".xlsx":
-        return
-    longest = max((len(as_text(cell)) for row in table.rows() for cell in row), default=0)
-    if len(table) > _XLSX_ROWS or len(table.names) + 2 > _XLSX_COLUMNS or longest > _XLSX_CHARACTERS:
+    if suffix == ".xlsx":
+        _check_fits_workbook(table, max(rows, len(table)))
+
+
+def _check_fits_workbook(table: Table, rows: int) -> None:
+    longest = max((len(text) for column in table.columns for text in texts_of(column)), default=0)
+    if rows > _XLSX_ROWS or len(table.names) + 2 > _XLSX_COLUMNS or longest > _XLSX_CHARACTERS:
         raise InputError(
-            f"{path}: a workbook holds {_XLSX_ROWS:,} rows and {_XLSX_CHARACTERS:,} characters in a cell, but there "
-            f"are {len(table):,} rows and a cell of {longest:,}. Write .csv or .parquet instead."
+            f"--out: a workbook holds {_XLSX_ROWS:,} rows and {_XLSX_CHARACTERS:,} characters in a cell, but there "
+            f"are {rows:,} rows and a cell of {longest:,}. Write .csv or .parquet instead."
         )
 
 
-def _write_delimited(table: Table, path: Path, delimiter: str) -> None:
-    encoding = "utf-8-sig" if table.from_spreadsheet else "utf-8"
-    with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as stream:
-        writer = csv.writer(stream, delimiter=delimiter)
-        writer.writerow(map(guard, table.names))
-        writer.writerows([guard(as_text(cell)) for cell in row] for row in table.rows())
+def _encoded(text: str) -> bytes:
+    # backslashreplace writes half an emoji, as a cut-off post may end in, as its JSON escape.
+    return text.encode(errors="backslashreplace")
+
+
+def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes], delimiter: str) -> None:
+    def write(rows: Iterable[Iterable[Any]]) -> None:
+        csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
+        stream.write(_encoded(text.getvalue()))
+
+    stream.write(_encoded("\ufeff" * outline.from_spreadsheet))
+    write([map(guard, outline.names)])
+    for chunk in chunks:
+        write(zip(*(map(guard, texts_of(column)) for column in chunk.columns), strict=True))
 
 
 def _json_rows(table: Table) -> Iterator[str]:
     names = _distinct(table.names)
     for row in table.rows():
-        yield json.dumps(_finite(dict(zip(names, row, strict=True))), ensure_ascii=False, default=as_text)
+        record = dict(zip(names, row, strict=True))
+        try:
+            yield _JSON.encode(record)
+        except ValueError:
+            yield _JSON.encode(_finite(record))
 
 
 def _finite(cell: Any) -> Any:
@@ -64,51 +100,75 @@ def _finite(cell: Any) -> Any:
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
-def _write_json_lines(table: Table, path: Path) -> None:
-    # backslashreplace writes half an emoji, as a cut-off post may end in, as its JSON escape.
-    with path.open("w", encoding="utf-8", errors="backslashreplace") as stream:
-        stream.writelines(row + "\n" for row in _json_rows(table))
+def _write_json_lines(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
+    for chunk in chunks:
+        stream.writelines(_encoded(row + "\n") for row in _json_rows(chunk))
 
 
-def _write_json(table: Table, path: Path) -> None:
-    path.write_text("[\n" + ",\n".join(_json_rows(table)) + "\n]\n", encoding="utf-8", errors="backslashreplace")
+def _write_json(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
+    stream.write(b"[")
+    for i, row in enumerate(chain.from_iterable(map(_json_rows, chunks))):
+        stream.write(_encoded("," * bool(i) + "\n" + row))
+    stream.write(b"\n]\n")
 
 
-def _write_parquet(table: Table, path: Path) -> None:
-    columns = dict(zip(_distinct(table.names), map(_series, table.columns), strict=True))
-    with path.open("wb") as stream:
-        pl.DataFrame(columns).write_parquet(stream)
+def _write_parquet(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
+    from pyarrow import parquet
+
+    names, types = _distinct(outline.names), list(map(_type_of, outline.columns))
+
+    def arrow(table: Table) -> Any:
+        return pl.DataFrame(dict(zip(names, map(_series, table.columns, types), strict=True))).to_arrow()
+
+    with parquet.ParquetWriter(stream, arrow(outline).schema, compression="zstd") as writer:
+        for chunk in chunks:
+            writer.write_table(arrow(chunk))
 
 
-def _series(column: Column) -> pl.Series:
+def _type_of(column: Column) -> Any:
+    if isinstance(column, pl.Series):
+        return column.dtype
+    kinds = {type(cell) for cell in column if cell is not None}
+    largest = max((abs(cell) for cell in column if type(cell) is int), default=0)
+    if kinds == {bool}:
+        return pl.Boolean
+    if kinds == {int} and largest < 2**63:
+        return pl.Int64
+    return pl.Float64 if kinds in ({float}, {int, float}) and largest < 2**53 else pl.String
+
+
+def _series(column: Column, kind: Any) -> pl.Series:
     if isinstance(column, pl.Series):
         return column
-    kinds = {type(cell) for cell in column if cell is not None}
-    if kinds in ({bool}, {float}) or (kinds == {int} and all(abs(cell or 0) < 2**63 for cell in column)):
-        return pl.Series(column)
-    if kinds == {int, float} and all(abs(cell or 0) < 2**53 for cell in column):
-        return pl.Series(column, dtype=pl.Float64)
-    return pl.Series([None if cell is None else _unicode(cell) for cell in column], dtype=pl.String)
+    return pl.Series([None if c is None else _unicode(c) for c in column] if kind == pl.String else column, dtype=kind)
 
 
-def _write_workbook(table: Table, path: Path) -> None:
-    workbook = xlsxwriter.Workbook(path, {"constant_memory": True})
-    sheet = workbook.add_worksheet("posts")
-    sheet.freeze_panes(1, 0)
-    for i, row in enumerate([table.names, *table.rows()]):
-        for j, cell in enumerate(row):
-            if type(cell) in (int, float) and abs(cell) < _XLSX_EXACT_NUMBERS:
-                sheet.write_number(i, j, cell)
-            elif text := _unicode(cell):
-                sheet.write_string(i, j, text)
-    try:
-        workbook.close()
-    except FileCreateError as error:
-        raise error.args[0] from None  # the OSError inside it
+def _write_workbook(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
+    def rows() -> Iterator[Iterable[Any]]:
+        yield outline.names
+        for chunk in chunks:
+            _check_fits_workbook(chunk, len(chunk))
+            yield from chunk.rows()
+
+    with TemporaryDirectory() as scratch:  # XlsxWriter would leave its rows behind after a fault
+        workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
+        sheet = workbook.add_worksheet("posts")
+        sheet.freeze_panes(1, 0)
+        for i, row in enumerate(rows()):
+            for j, cell in enumerate(row):
+                if type(cell) in (int, float) and abs(cell) < _XLSX_EXACT_NUMBERS:
+                    sheet.write_number(i, j, cell)
+                elif text := _unicode(cell):
+                    sheet.write_string(i, j, text)
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError inside it
 
 
 def _unicode(cell: Any) -> str:
-    return as_text(cell).encode(errors="backslashreplace").decode()
+    text = as_text(cell)
+    return text if text.isascii() else _encoded(text).decode()
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -121,7 +181,7 @@ def _distinct(names: list[str]) -> list[str]:
     return result
 
 
-_WRITERS: dict[str, Callable[[Table, Path], None]] = {
+_WRITERS: dict[str, Callable[[Table, Iterable[Table], IO[bytes]], None]] = {
     ".csv": partial(_write_delimited, delimiter=","),
     ".tsv": partial(_write_delimited, delimiter="\t"),
     ".jsonl": _write_json_lines,

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from infodemic.data.language import english_share
 from infodemic.models.cache import EmbeddingCache
+from infodemic.models.embedding import Embedder
 
 if TYPE_CHECKING:
-    from infodemic.models.embedding import Embedder
+    from infodemic.models.encoder import Encoder
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +26,7 @@ def choose_encoder(posts: list[str], named: str | None) -> str:
     return MULTILINGUAL_ENCODER
 
 
-def load_embedder(name: str, prefix: str | None = None, device: str = "auto") -> "Embedder":
-    from infodemic.models.embedding import Embedder
+def load_embedder(name: str, prefix: str | None = None, device: str = "auto") -> "Embedder[Encoder]":
     from infodemic.models.encoder import Encoder
     from infodemic.models.hardware import choose_device
 

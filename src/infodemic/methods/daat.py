@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from infodemic.methods.adapting import AdaptationSettings, begin, check, finish
-from infodemic.methods.finetune import starting_point
 from infodemic.methods.interface import Fit, Method, Task
 
 
@@ -31,8 +30,7 @@ def fit(task: Task, settings: DaatSettings) -> Fit:
     if epochs is None:
         epochs = trainer.epochs(len(run.target), across_topics=True)
     if epochs:
-        start = starting_point(task, settings)
-        post_train(trainer, run.source.tokens, run.target, start, epochs, settings.masked_share)
+        post_train(trainer, run.source.tokens, run.target, epochs, settings.masked_share)
     width = trainer.model.encoder.width
     discriminator = perceptron([width, width, 2], settings.seed)
 

@@ -16,7 +16,7 @@ PAPER_ENCODER = "FacebookAI/roberta-base"
 LEAST_PER_CLASS = 2  # one to train on, and one to hold out
 
 
-def starting_point(task: Task, settings: TrainingSettings) -> Path | str:
+def _starting_point(task: Task, settings: TrainingSettings) -> Path | str:
     """The folder of `--from`, or else the pretrained encoder's name."""
     return task.start or settings.encoder or PAPER_ENCODER
 
@@ -24,7 +24,7 @@ def starting_point(task: Task, settings: TrainingSettings) -> Path | str:
 def encoder_name(task: Task, settings: TrainingSettings) -> str | None:
     from infodemic.models.encoder import public_name
 
-    start = starting_point(task, settings)
+    start = _starting_point(task, settings)
     return read_manifest(start).card.encoder if isinstance(start, Path) else public_name(start)
 
 
@@ -32,7 +32,7 @@ def start_training(task: Task, cleaning: Style, settings: TrainingSettings) -> "
     from infodemic.training.supervised import new_trainer
 
     cleaning = read_manifest(task.start).cleaning if task.start else cleaning
-    return new_trainer(starting_point(task, settings), cleaning, settings, task.workspace)
+    return new_trainer(_starting_point(task, settings), cleaning, settings, task.workspace)
 
 
 def fit_supervised(task: Task, settings: TrainingSettings, across_topics: bool) -> Fit:

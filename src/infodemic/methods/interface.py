@@ -10,7 +10,7 @@ from infodemic.data.posts import Labelled
 from infodemic.data.repeats import distinct_labels
 from infodemic.errors import InputError
 from infodemic.evaluation.held_out import HeldOut
-from infodemic.models.detector import Model
+from infodemic.models.detector import Mapped
 from infodemic.models.manifest import Trust
 from infodemic.settings import MethodSettings
 from infodemic.shift.calibration import Calibration
@@ -41,7 +41,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Fit:
-    model: Model
+    model: Mapped
     encoder: str | None
     cleaning: Style
     calibration: Calibration

@@ -1,9 +1,11 @@
 """The baseline: fine-tune on the source, and take nothing from the target, not even a threshold."""
 
+from typing import cast
+
 from infodemic.errors import InputError
 from infodemic.methods.finetune import LEAST_PER_CLASS, fit_supervised
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes
-from infodemic.models.detector import Detector
+from infodemic.models.detector import Detector, Mapped
 from infodemic.training.settings import TrainingSettings
 
 
@@ -16,7 +18,7 @@ def require_source(task: Task) -> None:
 def fit(task: Task, settings: TrainingSettings) -> Fit:
     if task.start:
         start = Detector.load(task.start, settings.device)
-        return Fit(start.model, start.card.encoder, start.cleaning, start.calibration, start.threshold)
+        return Fit(cast(Mapped, start.model), start.card.encoder, start.cleaning, start.calibration, start.threshold)
     return fit_supervised(task, settings, across_topics=True)
 
 

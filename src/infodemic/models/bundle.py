@@ -9,7 +9,7 @@ from infodemic.files import checksum, previous_folder
 from infodemic.models.manifest import FORMAT_VERSION, Manifest
 
 MANIFEST = "manifest.json"
-_OURS = (MANIFEST, "encoder", "head.safetensors", "words.safetensors", "seen.safetensors")
+_OURS = (MANIFEST, "encoder", "head.safetensors", "words.safetensors", "student.safetensors", "seen.safetensors")
 _AGAIN = "Copy the folder again, or make the detector anew."
 
 
@@ -26,6 +26,11 @@ def locate(path: Path) -> Path:
 def holds_detector(folder: Path) -> bool:
     """Whether the folder is one of ours, and so may be replaced. Other programs write manifests too."""
     return (folder / MANIFEST).is_file() and b'"infodemic_version"' in (folder / MANIFEST).read_bytes()
+
+
+def holds_export(folder: Path) -> bool:
+    """Whether a folder that holds a detector holds one that can be made again from its original."""
+    return b'"agreement"' in (folder / MANIFEST).read_bytes()
 
 
 def file_checksums(folder: Path) -> dict[str, str]:

@@ -9,10 +9,13 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from infodemic.models.encoder import Encoder, Tokens
-from infodemic.models.hardware import choose_device
+from infodemic.models.encoder import Encoder
+from infodemic.models.hardware import choose_device, scoring_precision
 from infodemic.models.lengths import length_groups, token_batches
-from infodemic.progress import progress
+from infodemic.models.tokens import Tokens, one_ahead
+from infodemic.progress import progress, step
+
+_POSTS_AT_ONCE = 2048
 
 
 class Classifier(nn.Module):
@@ -27,13 +30,13 @@ class Classifier(nn.Module):
         self.eval()
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        return [windows[0] for windows in self.encoder.windows(texts, self.max_tokens)]
+        return [windows[0] for windows in self.encoder.splitter.windows(texts, self.max_tokens)]
 
     def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return fp32 logits (n, 2) and features (n, width). Sequences of unlike length are encoded apart."""
         lengths = np.array([len(sequence) for sequence in sequences])
         groups = length_groups(lengths, self.encoder.pass_overhead)
-        firsts = [self.encoder.first_states([sequences[i] for i in group]) for group in groups]
+        firsts = [self.encoder.first_token(*self.encoder.tensors([sequences[i] for i in group])) for group in groups]
         features = torch.cat(firsts)[np.argsort(np.concatenate(groups))].float()
         with torch.autocast(features.device.type, enabled=False):
             return self.head(self.dropout(features)), features
@@ -51,21 +54,27 @@ class Classifier(nn.Module):
         self.eval()
         result = np.zeros((len(sequences), width), dtype=np.float32)
         lengths = np.array([len(sequence) for sequence in sequences])
-        with progress("Scoring", int(lengths.sum())) as advance:
+        with progress("Scoring", int(lengths.sum())) as advance, scoring_precision(self.encoder.device):
             for rows in token_batches(lengths, self.encoder.batch_tokens):
                 result[rows] = self([sequences[i] for i in rows])[output].cpu().numpy()
                 advance(int(lengths[rows].sum()))
         return result
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
-        return margins_of(self.logits(self.tokenize(texts)))
+        order, result = np.argsort([-len(text) for text in texts], kind="stable"), np.zeros(len(texts))
+        parts = [order[start : start + _POSTS_AT_ONCE] for start in range(0, len(texts), _POSTS_AT_ONCE)]
+        with progress("Scoring", sum(map(len, texts)) + len(texts)) as advance:
+            for rows, sequences in one_ahead(lambda rows: self.tokenize([texts[i] for i in rows]), parts):
+                with step(advance, sum(len(texts[i]) + 1 for i in rows)):
+                    result[rows] = margins_of(self.logits(sequences))
+        return result
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         return self.features(self.tokenize(texts))
 
     def save(self, folder: Path) -> dict[str, Any]:
         self.encoder.save(folder / "encoder")
-        safetensors.torch.save_file(self.head.state_dict(), folder / "head.safetensors")
+        (folder / "head.safetensors").write_bytes(safetensors.torch.save(self.head.state_dict()))
         return {"max_tokens": self.max_tokens}
 
     @classmethod

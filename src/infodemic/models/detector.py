@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, get_args
 
 import numpy as np
 import safetensors.numpy
@@ -15,10 +15,10 @@ import safetensors.numpy
 from infodemic.data.cleaning import Style, clean, text_key
 from infodemic.data.options import ReadOptions
 from infodemic.data.reader import Input, Reader
-from infodemic.errors import InputError
+from infodemic.errors import InputError, ModelError
 from infodemic.files import whole_folder
 from infodemic.models import bundle
-from infodemic.models.manifest import Card, Manifest
+from infodemic.models.manifest import Card, Kind, Manifest
 from infodemic.shift.calibration import Calibration
 
 SCORE_DIGITS = 6
@@ -31,11 +31,13 @@ class Model(Protocol):
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         """Return the raw log-odds of misinformation for each cleaned text."""
 
-    def vectors(self, texts: Sequence[str]) -> np.ndarray:
-        """Return (n, d), in which posts that the model sees as alike lie together."""
-
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the weights, and return the settings that the manifest must keep."""
+
+
+class Mapped(Model, Protocol):
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Return (n, d), in which posts that the model sees as alike lie together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +63,16 @@ class Detector:
         return (self.predict_proba(posts, **read_options) >= self.threshold).astype(np.int64)
 
     def score_texts(self, texts: Sequence[str]) -> np.ndarray:
-        cleaned = {text: clean(text, self.cleaning) for text in dict.fromkeys(texts) if text}
-        distinct = list(dict.fromkeys(cleaned.values()))
-        scores = dict(zip(distinct, self.calibration(self.model.margins(distinct)), strict=True)) if distinct else {}
-        return np.array([scores[cleaned[text]] if text else np.nan for text in texts])
+        return self.calibration(self.margins(texts))
+
+    def margins(self, texts: Sequence[str]) -> np.ndarray:
+        """Return the raw log-odds, before calibration, with NaN for an empty text."""
+        return margins_by(self.model, self.cleaning, texts)
+
+    @property
+    def cut(self) -> float:
+        """The margin at which flags begin."""
+        return self.calibration.margin_of(min(max(self.threshold, 1e-15), 1 - 1e-15))
 
     def count_seen(self, texts: Iterable[str]) -> int:
         return int(np.isin(text_hashes(texts), self.seen).sum())
@@ -72,8 +80,7 @@ class Detector:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the detector to a new or empty folder, or in place of another detector."""
         path = Path(folder).expanduser()
-        if path.exists() and not (path.is_dir() and (bundle.holds_detector(path) or not any(path.iterdir()))):
-            raise InputError(f"{path} holds something other than a detector. Save to a new or empty folder.")
+        check_replaceable(path)
         with whole_folder(path) as draft:
             config = self.model.save(draft)
             (draft / _SEEN).write_bytes(safetensors.numpy.save({"hashes": np.unique(self.seen)}))
@@ -96,10 +103,29 @@ class Detector:
     def load(cls, path: str | os.PathLike[str], device: str = "auto") -> "Detector":
         folder = bundle.locate(Path(path).expanduser())
         manifest = bundle.read_manifest(folder)
-        # Imported only now, so that a wrong path is refused without waiting for torch.
-        module = importlib.import_module(f"infodemic.models.{manifest.kind}")
-        model = getattr(module, manifest.kind.capitalize()).load(folder, manifest.model, device)
+        model = load_model(manifest.kind, folder, manifest.model, device)
         return cls(model, manifest.cleaning, manifest.calibration, manifest.threshold, manifest.card, seen_by(folder))
+
+
+def check_replaceable(path: Path) -> None:
+    if path.exists() and not (path.is_dir() and (bundle.holds_detector(path) or not any(path.iterdir()))):
+        raise InputError(f"{path} holds something other than a detector. Save to a new or empty folder.")
+
+
+def load_model(kind: Kind, folder: Path, config: dict[str, Any], device: str) -> Model:
+    if kind not in get_args(Kind):
+        raise ModelError(f"The detector in {folder} holds a model of the kind {kind!r}. Upgrade infodemic.")
+    # Imported only now, so that a wrong path is refused, and a student is run, without waiting for torch.
+    module = importlib.import_module(f"infodemic.models.{kind}")
+    return getattr(module, kind.capitalize()).load(folder, config, device)
+
+
+def margins_by(model: Model, cleaning: Style, texts: Sequence[str]) -> np.ndarray:
+    """Clean the texts, and score each different one once. An empty text gets NaN."""
+    places: dict[str, int] = {}
+    cleaned = {text: clean(text, cleaning) for text in dict.fromkeys(texts)}
+    rows = [places.setdefault(cleaned[text], len(places)) if text else -1 for text in texts]
+    return np.append(model.margins(list(places)) if places else [], np.nan)[rows]
 
 
 def seen_by(folder: Path) -> np.ndarray:

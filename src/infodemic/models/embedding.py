@@ -1,15 +1,15 @@
 """Frozen sentence embeddings."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
-import torch
 
 from infodemic.models.cache import EmbeddingCache
-from infodemic.models.encoder import Encoder, Tokens
 from infodemic.models.lengths import length_groups, token_batches
+from infodemic.models.tokens import Splitter, Tokens, one_ahead
 from infodemic.progress import progress
 
 WINDOW_TOKENS, MOST_WINDOWS = 256, 16
@@ -17,13 +17,36 @@ LAYERS = 3
 _POSTS_AT_ONCE = 1024
 
 
-class Embedder:
+class Network(Protocol):
+    """An encoder in PyTorch or in ONNX Runtime."""
+
+    splitter: Splitter
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def batch_tokens(self) -> int: ...
+
+    @property
+    def pass_overhead(self) -> int: ...
+
+    def fingerprint(self) -> str: ...
+
+    def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        """Return the sum of each sequence's tokens at `LAYERS` depths (n, LAYERS, width)."""
+
+
+SomeNetwork = TypeVar("SomeNetwork", bound=Network)
+
+
+class Embedder(Generic[SomeNetwork]):
     """Gives each text three unit vectors, joined: the mean token at a third, two thirds and all of the depth.
 
     The lower layers carry style, and the last carries meaning. A long text is read in several windows.
     """
 
-    def __init__(self, encoder: Encoder, prefix: str, cache: EmbeddingCache | None = None) -> None:
+    def __init__(self, encoder: SomeNetwork, prefix: str, cache: EmbeddingCache | None = None) -> None:
         self.encoder = encoder
         self.prefix = prefix
         self._cache = cache
@@ -31,47 +54,57 @@ class Embedder:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """Return (n, 3 * width), for cleaned texts."""
         result = np.zeros((len(texts), LAYERS * self.encoder.width), dtype=np.float32)
-        keys = (
-            [hashlib.blake2b(self._identity + t.encode(), digest_size=16).digest() for t in texts]
-            if self._cache
-            else []
-        )
-        known = self._cache.read(keys) if self._cache else {}
-        missing = []
-        for i in range(len(texts)):
-            if known and keys[i] in known:
-                result[i] = known[keys[i]]
-            else:
-                missing.append(i)
-        missing.sort(key=lambda i: -len(texts[i]))
-        with progress("Embedding", sum(len(texts[i]) + 1 for i in missing)) as advance:
-            for start in range(0, len(missing), _POSTS_AT_ONCE):  # stored as it goes, so a stopped run resumes
-                rows = missing[start : start + _POSTS_AT_ONCE]
-                result[rows] = self._embed([texts[i] for i in rows], advance)
-                if self._cache:
-                    self._cache.write({keys[i]: result[i] for i in rows})
+        for rows, vectors in self._parts(texts):
+            result[rows] = vectors
         return result
+
+    def weighted(self, texts: Sequence[str], weights: np.ndarray) -> np.ndarray:
+        """Return `self(texts) @ weights`, without holding all the embeddings."""
+        result = np.zeros(len(texts))
+        for rows, vectors in self._parts(texts):
+            result[rows] = vectors @ weights
+        return result
+
+    def _parts(self, texts: Sequence[str]) -> Iterator[tuple[list[int], np.ndarray]]:
+        """Yield row numbers with their embeddings: first those in the cache, then the others, longest first."""
+        missing = []
+        for rows in _in_parts(list(range(len(texts)))):
+            keys = {i: self._key(texts[i]) for i in rows} if self._cache else {}
+            known = self._cache.read(list(keys.values())) if self._cache else {}
+            if found := [i for i in keys if keys[i] in known]:
+                yield found, np.array([known[keys[i]] for i in found])
+            missing += [i for i in rows if keys.get(i) not in known]
+        missing.sort(key=lambda i: -len(texts[i]))
+
+        def split(rows: list[int]) -> list[list[Tokens]]:
+            return self.encoder.splitter.windows([texts[i] for i in rows], WINDOW_TOKENS, MOST_WINDOWS, self.prefix)
+
+        with progress("Embedding", sum(len(texts[i]) + 1 for i in missing)) as advance:
+            for rows, windows in one_ahead(split, _in_parts(missing)):
+                vectors = self._embed(windows, [len(texts[i]) + 1 for i in rows], advance)
+                if self._cache:  # stored as it goes, so a stopped run resumes
+                    self._cache.write({self._key(texts[i]): vector for i, vector in zip(rows, vectors, strict=True)})
+                yield rows, vectors
+
+    def _key(self, text: str) -> bytes:
+        return hashlib.blake2b(self._identity + text.encode(), digest_size=16).digest()
 
     @cached_property
     def _identity(self) -> bytes:
         recipe = (self.encoder.fingerprint(), self.prefix, WINDOW_TOKENS, MOST_WINDOWS, LAYERS)
         return hashlib.sha256(repr(recipe).encode()).digest()
 
-    def _embed(self, texts: list[str], advance: Callable[[float], None]) -> np.ndarray:
-        windows = self.encoder.windows(texts, WINDOW_TOKENS, MOST_WINDOWS, self.prefix)
-        owners = np.repeat(np.arange(len(texts)), [len(own) for own in windows])
+    def _embed(self, windows: list[list[Tokens]], sizes: list[int], advance: Callable[[float], None]) -> np.ndarray:
+        owners = np.repeat(np.arange(len(windows)), [len(own) for own in windows])
         sequences = [window for own in windows for window in own]
-        sums = np.zeros((len(texts), LAYERS, self.encoder.width), dtype=np.float32)
+        sums = np.zeros((len(windows), LAYERS, self.encoder.width), dtype=np.float32)
         lengths = np.array([len(sequence) for sequence in sequences])
         for batch in token_batches(lengths, self.encoder.batch_tokens):
             for rows in (batch[group] for group in length_groups(lengths[batch], self.encoder.pass_overhead)):
-                np.add.at(sums, owners[rows], self._token_sums([sequences[i] for i in rows]))
-            advance(sum((len(texts[i]) + 1) / len(windows[i]) for i in owners[batch]))
-        return (sums / np.linalg.norm(sums, axis=2, keepdims=True).clip(1e-12)).reshape(len(texts), -1)
+                np.add.at(sums, owners[rows], self.encoder.pooled([sequences[i] for i in rows]))
+            advance(sum(sizes[i] / len(windows[i]) for i in owners[batch]))
+        return (sums / np.linalg.norm(sums, axis=2, keepdims=True).clip(1e-12)).reshape(len(windows), -1)
 
-    @torch.inference_mode()
-    def _token_sums(self, sequences: list[Tokens]) -> np.ndarray:
-        states, mask = self.encoder(sequences, all_layers=True)
-        depth = len(states) - 1
-        chosen = (states[round(depth * part / LAYERS)] for part in range(1, LAYERS + 1))
-        return torch.cat([mask[:, None].float() @ layer for layer in chosen], dim=1).cpu().numpy()
+
+def _in_parts(rows: list[int]) -> list[list[int]]:
+    return [rows[start : start + _POSTS_AT_ONCE] for start in range(0, len(rows), _POSTS_AT_ONCE)]

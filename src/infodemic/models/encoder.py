@@ -2,7 +2,8 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,16 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from tokenizers import Tokenizer
+from huggingface_hub import try_to_load_from_cache
 from torch import Tensor, nn
 
 from infodemic.errors import ModelError
-from infodemic.models.hardware import reuse_freed_memory, use_onednn
+from infodemic.models.embedding import LAYERS
+from infodemic.models.hardware import batch_tokens_on, reuse_freed_memory, scoring_precision, use_onednn
+from infodemic.models.tokens import Splitter, Tokens
 
 log = logging.getLogger(__name__)
 
-Tokens = list[int]
 _LONGEST = 512
 _LAYERED_LIKE_BERT = ("bert", "roberta", "xlm-roberta")
 _first_token_only = ContextVar("first_token_only", default=False)
@@ -29,20 +31,12 @@ class Encoder(nn.Module):
         super().__init__()
         self.network = network
         self._tokenizer = tokenizer
-        # A private copy that is never reconfigured, so that any number of threads may use it.
-        self._splitter = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self._splitter.no_truncation()
-        self._splitter.no_padding()
-        self._splitter.encode_special_tokens = True  # "[SEP]" typed in a post is text
-        probe = self._splitter.encode("a")
-        words = [i for i, special in enumerate(probe.special_tokens_mask) if not special]
-        self._opening, self._closing = probe.ids[: words[0]], probe.ids[words[-1] + 1 :]
-        self._padding = tokenizer.pad_token_id or 0
         self.mask_token: int | None = tokenizer.mask_token_id
         # RoBERTa's positions start after its padding index, so two of them are not usable.
         positions = getattr(network.config, "max_position_embeddings", _LONGEST)
         positions = _LONGEST if positions >= _LONGEST or positions < 0 else positions - 2
-        self.max_tokens = int(min(positions, tokenizer.model_max_length))
+        longest = int(min(positions, tokenizer.model_max_length))
+        self.splitter = Splitter(tokenizer.backend_tokenizer.to_str(), tokenizer.pad_token_id or 0, longest)
         if network.config.model_type in _LAYERED_LIKE_BERT:
             network.encoder.layer[-1].attention.output.register_forward_pre_hook(_drop_later_tokens)
         use_onednn(network)
@@ -55,13 +49,14 @@ class Encoder(nn.Module):
         transformers.logging.disable_progress_bar()
         folder = Path(name).expanduser()
         try:
-            try:
-                return cls._open(str(folder if folder.is_dir() else name), local_files_only=True)
-            except Exception:
-                if folder.is_dir():
-                    raise
-                log.info("Downloading the encoder %s", name)
-                return cls._open(str(name), local_files_only=False)
+            if folder.is_dir():
+                return cls._open(str(folder), local_files_only=True)
+            # Given a model's name, the hub's client connects even when it is told to use only local files.
+            if isinstance(cached := try_to_load_from_cache(str(name), "config.json"), str):
+                with suppress(Exception):  # a download that was cut short goes on below
+                    return cls._open(str(Path(cached).parent), local_files_only=True)
+            log.info("Downloading the encoder %s", name)
+            return cls._open(str(name), local_files_only=False)
         except Exception as error:  # the hub, the tokenizer and safetensors each have their own kinds
             cause = str(error).strip().partition("\n")[0][:200]
             raise ModelError(
@@ -92,8 +87,11 @@ class Encoder(nn.Module):
         return cls(network, tokenizer).eval()
 
     def save(self, folder: Path) -> None:
-        self.network.save_pretrained(folder)
-        self._tokenizer.save_pretrained(folder)
+        try:
+            self.network.save_pretrained(folder)
+            self._tokenizer.save_pretrained(folder)
+        except Exception as error:  # safetensors and tokenizers each report a full disk in their own way
+            raise OSError(f"Could not write the encoder ({error})") from None
 
     @property
     def width(self) -> int:
@@ -105,8 +103,10 @@ class Encoder(nn.Module):
 
     @property
     def batch_tokens(self) -> int:
-        """Tokens in a scoring batch. A CPU is fastest while the activations fit in its cache."""
-        return 1024 if self.device.type == "cpu" else 16_384
+        """Tokens in a scoring batch, with padding."""
+        config = self.network.config
+        states = self.width * (getattr(config, "num_hidden_layers", 24) + 16)
+        return batch_tokens_on(self.device, 4 * (states + 2 * _LONGEST * getattr(config, "num_attention_heads", 16)))
 
     @property
     def pass_overhead(self) -> int:
@@ -114,48 +114,49 @@ class Encoder(nn.Module):
         return 150 if self.device.type == "cpu" else 5000
 
     def fingerprint(self) -> str:
-        """Identify the weights and the tokenizer, whatever name or folder they came under."""
-        digest = hashlib.sha256(self._splitter.to_str().encode())
+        """Identify the weights, the tokenizer and the precision, whatever name or folder they came under."""
+        digest = hashlib.sha256(self.splitter.definition().encode() + b"half" * (self.device.type != "cpu"))
         for _, weights in sorted(self.network.state_dict().items()):
             digest.update(weights.cpu().contiguous().numpy().data)
         return digest.hexdigest()
 
-    def windows(self, texts: Sequence[str], size: int, most: int = 1, prefix: str = "") -> list[list[Tokens]]:
-        """Cut each text into sequences of at most `size` tokens, and keep the first `most` of them."""
-        opening = self._opening + (self._splitter.encode(prefix, add_special_tokens=False).ids if prefix else [])
-        room = min(size, self.max_tokens) - len(opening) - len(self._closing)
-        result = []
-        for start in range(0, len(texts), 1024):
-            for encoding in self._splitter.encode_batch_fast(texts[start : start + 1024], add_special_tokens=False):
-                ids = encoding.ids[: room * most]
-                pieces = np.array_split(np.array(ids, dtype=np.int64), max(1, -(-len(ids) // room)))
-                result.append([opening + piece.tolist() + self._closing for piece in pieces])
-        return result
+    def tensors(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return the padded ids and the mask, both (n, length), on the encoder's device."""
+        ids, mask = (torch.from_numpy(array).to(self.device) for array in self.splitter.padded(sequences))
+        return ids, mask
 
-    def pair(self, first: Tokens, second: Tokens, size: int) -> tuple[Tokens, list[int]]:
-        """Join two sequences in at most `size` tokens. Also say whose each token is: 1, 2, or 0 for a special one."""
-        opening, closing = self._opening, self._closing
-        room = (min(size, self.max_tokens) - len(opening) - 2 * len(closing)) // 2
-        a, b = (tokens[len(opening) : len(tokens) - len(closing)][:room] for tokens in (first, second))
-        parts = [(opening, 0), (a, 1), (closing, 0), (b, 2), (closing, 0)]
-        return [token for part, _ in parts for token in part], [owner for part, owner in parts for _ in part]
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """Return the last hidden states (n, length, width)."""
+        return self.network(input_ids=ids, attention_mask=mask).last_hidden_state
 
-    def forward(self, sequences: Sequence[Tokens], all_layers: bool = False) -> tuple[Sequence[Tensor], Tensor]:
-        """Return the hidden states (n, length, width), the last layer last, and the mask (n, length)."""
-        lengths = [len(sequence) for sequence in sequences]
-        padded = [sequence + [self._padding] * (max(lengths) - len(sequence)) for sequence in sequences]
-        ids = torch.tensor(padded, device=self.device)
-        mask = (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).long().to(self.device)
-        output = self.network(input_ids=ids, attention_mask=mask, output_hidden_states=all_layers)
-        return (output.hidden_states if all_layers else [output.last_hidden_state]), mask
-
-    def first_states(self, sequences: Sequence[Tokens]) -> Tensor:
+    def first_token(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Return the first token's last hidden state (n, width)."""
         before = _first_token_only.set(True)
         try:
-            return self(sequences)[0][-1][:, 0]
+            return self(ids, mask)[:, 0]
         finally:
             _first_token_only.reset(before)
+
+    def token_sums(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """Return the sum of the tokens at a third, two thirds and all of the depth (n, 3, width)."""
+        with scoring_precision(self.device):
+            states = self.network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        chosen = (states[round((len(states) - 1) * part / LAYERS)] for part in range(1, LAYERS + 1))
+        return torch.cat([mask[:, None].float() @ layer.float() for layer in chosen], dim=1)
+
+    @torch.inference_mode()
+    def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        return self.token_sums(*self.tensors(sequences)).cpu().numpy()
+
+    @contextmanager
+    def plain_attention(self) -> Iterator[None]:
+        """Attention as separate matrix products, in place of the fused kernel."""
+        fused = self.network.config._attn_implementation
+        self.network.set_attn_implementation("eager")
+        try:
+            yield
+        finally:
+            self.network.set_attn_implementation(fused)
 
 
 def _drop_later_tokens(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:

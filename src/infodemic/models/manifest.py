@@ -9,6 +9,8 @@ from infodemic.data.cleaning import Style
 from infodemic.evaluation.intervals import Estimate, share_estimate
 from infodemic.shift.calibration import Calibration
 
+Kind = Literal["classifier", "probe", "words", "int8", "student", "cascade"]
+
 FORMAT_VERSION = 1
 _LEAST_TO_MEASURE = 10
 
@@ -34,6 +36,25 @@ class Trust(Record):
         )
 
 
+class Agreement(Record):
+    """How closely an export follows its original, on posts that it was not fitted to."""
+
+    posts: int
+    same_flag: float
+    balanced: float | None
+    """The mean of the shares with the same flag among the original's flagged and unflagged posts, if both are many."""
+    correlation: float
+    """Of the log-odds."""
+    mean_difference: float
+    largest_difference: float
+    """Of the scores."""
+
+
+class Export(Record):
+    kind: Literal["int8", "student", "cascade"]
+    agreement: Agreement
+
+
 class Card(Record):
     """How a detector was made. It holds no post text and no local paths."""
 
@@ -49,12 +70,14 @@ class Card(Record):
     trust: Trust = Trust()
     details: dict[str, Any] = {}
     """What the method chose along the way."""
+    export: Export | None = None
+    """If this detector imitates the one that the rest of the card describes."""
 
 
 class Manifest(Record):
     format_version: int = FORMAT_VERSION
     infodemic_version: str
-    kind: Literal["classifier", "probe", "words"]
+    kind: Kind
     model: dict[str, Any]
     cleaning: Style
     calibration: Calibration

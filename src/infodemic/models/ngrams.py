@@ -5,20 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.preprocessing import normalize
 
 BUCKETS = 1 << 20
 
-_HASHER = HashingVectorizer(
-    n_features=BUCKETS,
-    ngram_range=(1, 2),
-    token_pattern=r"\w+|[^\w\s]",
-    alternate_sign=False,
-    binary=True,
-    norm=None,
-    dtype=np.float32,
-)
+
+def _hashed(texts: Sequence[str]) -> sparse.csr_matrix:
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    return HashingVectorizer(
+        n_features=BUCKETS,
+        ngram_range=(1, 2),
+        token_pattern=r"\w+|[^\w\s]",
+        alternate_sign=False,
+        binary=True,
+        norm=None,
+        dtype=np.float32,
+    ).transform(texts)
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,14 @@ class Ngrams:
     @classmethod
     def fit(cls, texts: Sequence[str]) -> "Ngrams":
         """Keep the n-grams that at least two of the texts share."""
-        counts = np.bincount(_HASHER.transform(texts).indices, minlength=BUCKETS)
+        counts = np.bincount(_hashed(texts).indices, minlength=BUCKETS)
         buckets = np.flatnonzero(counts >= 2)
         return cls(buckets, (np.log((1 + len(texts)) / (1 + counts[buckets])) + 1).astype(np.float32))
 
     def __call__(self, texts: Sequence[str]) -> sparse.csr_matrix:
         """Return rows of unit length (n, len(buckets))."""
+        from sklearn.preprocessing import normalize
+
         if not len(texts) or not len(self.buckets):
             return sparse.csr_matrix((len(texts), len(self.buckets)), dtype=np.float32)
-        return normalize(_HASHER.transform(texts)[:, self.buckets].multiply(self.idf).tocsr())
+        return normalize(_hashed(texts)[:, self.buckets].multiply(self.idf).tocsr())

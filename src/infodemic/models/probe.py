@@ -3,29 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import safetensors.numpy
 
 from infodemic.models.embedding import Embedder
-from infodemic.models.encoder import Encoder
-from infodemic.models.hardware import choose_device
 from infodemic.models.words import Words
 
-_POSTS_AT_ONCE = 20_000
+if TYPE_CHECKING:
+    from infodemic.models.encoder import Encoder
 
 
 @dataclass
 class Probe:
-    embedder: Embedder
+    embedder: Embedder["Encoder"]
     weights: np.ndarray
     words: Words
     kind: str = "probe"
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
-        chunks = (texts[start : start + _POSTS_AT_ONCE] for start in range(0, len(texts), _POSTS_AT_ONCE))
-        return np.concatenate([self.embedder(chunk) @ self.weights + self.words.margins(chunk) for chunk in chunks])
+        return self.embedder.weighted(texts, self.weights) + self.words.margins(texts)
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         return self.embedder(texts)
@@ -37,6 +35,9 @@ class Probe:
 
     @classmethod
     def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Probe":
+        from infodemic.models.encoder import Encoder
+        from infodemic.models.hardware import choose_device
+
         embedder = Embedder(Encoder.load(folder / "encoder").to(choose_device(device)), config["prefix"])
         weights = safetensors.numpy.load_file(folder / "head.safetensors")["weights"]
         return cls(embedder, weights, Words.load(folder, config, device))

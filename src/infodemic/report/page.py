@@ -10,7 +10,7 @@ import numpy as np
 from infodemic.auditing.findings import Audited, Finding
 from infodemic.data.cleaning import clean
 from infodemic.evaluation.held_out import HeldOut
-from infodemic.models.detector import Detector
+from infodemic.models.detector import Detector, Mapped
 from infodemic.report import plots, themes
 
 _MAPPED_POSTS, _TOP_GROUPS, _LEAST_FOR_CURVES = 400, 10, 20
@@ -19,6 +19,7 @@ _MAPPED_POSTS, _TOP_GROUPS, _LEAST_FOR_CURVES = 400, 10, 20
 @dataclass(frozen=True)
 class Run:
     detector: Detector
+    model: Mapped
     inputs: list[tuple[str, str, str]]
     """For each: its role, its name and what it held."""
     findings: list[Finding]
@@ -64,7 +65,7 @@ def _top_groups(run: Run, flags: np.ndarray) -> list[dict[str, Any]]:
 def _map(run: Run, flags: np.ndarray) -> dict[str, Any]:
     rows = np.random.default_rng(0).permutation(np.unique(run.posts.groups))[:_MAPPED_POSTS]
     texts = [run.posts.texts[row] for row in rows]
-    vectors = run.detector.model.vectors([clean(text, run.detector.cleaning) for text in texts])
+    vectors = run.model.vectors([clean(text, run.detector.cleaning) for text in texts])
     if vectors.shape[1] < 2 or len(np.unique(vectors, axis=0)) < themes.LEAST_POSTS:
         return {"map": None}
     points, clusters, found = themes.map_posts(vectors, texts, flags[rows])

@@ -30,4 +30,7 @@ class Checkpoint:
     def write(self, state: dict[str, Any]) -> None:
         if self._path:
             with whole_file(self._path) as draft, draft.open("wb") as stream:
-                torch.save(state, stream)
+                try:
+                    torch.save(state, stream)
+                except RuntimeError as error:  # how torch reports a full disk
+                    raise OSError(f"Could not write the checkpoint {self._path}") from error

@@ -5,27 +5,27 @@ import math
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 from torch import Tensor, nn
 
 from infodemic.data.cleaning import Style
 from infodemic.errors import CollapseError
 from infodemic.losses import robust
 from infodemic.models.classifier import Classifier
-from infodemic.models.encoder import Tokens
-from infodemic.models.hardware import choose_device, has_fast_bf16
+from infodemic.models.hardware import training_precision
+from infodemic.models.tokens import Tokens
 from infodemic.progress import progress
 from infodemic.training.checkpoints import Checkpoint
 from infodemic.training.dropout import CheapDropout
 from infodemic.training.helpers import Helpers
 from infodemic.training.settings import TrainingSettings
+from infodemic.training.team import Team
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,8 @@ class _Position:
 
 class Trainer:
     def __init__(self, model: Classifier, cleaning: Style, settings: TrainingSettings, folder: Path | None) -> None:
-        device = choose_device(settings.device)
+        self._team = Team(settings.device)
+        device = self._team.device
         self.model = model.to(device)
         self.cleaning = cleaning
         self.settings = settings
@@ -67,9 +68,9 @@ class Trainer:
         self.progress = 0.0
         """How much of the running stage is done, from 0 to 1."""
         self._folder = folder
-        self._bf16 = has_fast_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"
-        # Accelerate fixes a device and a precision once for the whole process. These belong to one run.
-        self._accelerator = Accelerator(device_placement=False, mixed_precision="no")
+        self._precision = training_precision(device, settings.precision)
+        # fp16 has so little range that small gradients vanish unless the loss is scaled up.
+        self._scaler = torch.amp.GradScaler(device.type, enabled=self._precision == torch.float16)
 
     def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return fp32 logits and features, with gradients and dropout."""
@@ -97,7 +98,7 @@ class Trainer:
     def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
         """Score at the precision of training."""
         with self._autocast():
-            return self.model.logits(sequences)
+            return self._team.shared_out(self.model.logits, sequences)
 
     def epochs(self, posts: int, across_topics: bool) -> int:
         return self.settings.epochs_for(self.model.encoder.width, posts, across_topics)
@@ -106,21 +107,23 @@ class Trainer:
         """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
         epochs, optimizer = stage.epochs, self._optimizer(stage.helpers)
         helpers = stage.helpers.module if stage.helpers else nn.Module()
-        checkpoint = Checkpoint(self._folder, stage.name)
+        checkpoint = Checkpoint(self._folder if self._team.rank == 0 else None, stage.name)
         at = _Position()
-        if saved := checkpoint.read():
+        if saved := self._team.from_first(checkpoint.read):
             self.model.load_state_dict(saved["model"])
             if "optimizer" not in saved:
                 log.info("Resuming: the %s stage is already done.", stage.name)
                 return saved["scores"]
             optimizer.load_state_dict(saved["optimizer"])
             helpers.load_state_dict(saved["helpers"])
+            self._scaler.load_state_dict(saved["scaler"])
             at = _Position(**saved["position"])
             log.info("Resuming the %s stage at epoch %d, step %d.", stage.name, at.epoch + 1, at.step + 1)
         del saved
 
         def save() -> None:
-            parts = {"model": self.model, "helpers": helpers, "optimizer": optimizer}
+            parts: dict[str, Any] = {"model": self.model, "helpers": helpers, "optimizer": optimizer}
+            parts["scaler"] = self._scaler
             checkpoint.write({name: part.state_dict() for name, part in parts.items()} | {"position": vars(at)})
 
         while at.epoch < epochs and not self._out_of_patience(at.scores):
@@ -158,13 +161,16 @@ class Trainer:
         place = [self.settings.seed, zlib.crc32(stage.name.encode()), at.epoch]
         if at.batches is None:
             at.batches = stage.batches(np.random.default_rng(place))
-        saved_at = time.monotonic()
-        with progress(title, len(at.batches), at.step) as advance, self._training():
-            while at.step < len(at.batches):
-                torch.manual_seed(np.random.default_rng([*place, at.step + 1]).integers(2**63))
-                self.progress = (at.epoch + at.step / len(at.batches)) / stage.epochs
-                for loss in stage.losses(at.batches[at.step]):
-                    if not math.isfinite(loss.item()):
+        batches, team, saved_at = at.batches, self._team, time.monotonic()
+        steps = -(-len(batches) // team.size)  # in each, every process takes one batch
+        with progress(title, steps, at.step) as advance, self._training():
+            while at.step < steps:
+                own = at.step * team.size + team.rank
+                torch.manual_seed(np.random.default_rng([*place, own + 1]).integers(2**63))
+                self.progress = (at.epoch + at.step / steps) / stage.epochs
+                for loss in stage.losses(batches[own % len(batches)]):
+                    team.average([seen := loss.detach().clone()])
+                    if not math.isfinite(seen.item()):
                         raise CollapseError(f"{title}: the loss is no longer finite. Lower --learning-rate.")
                     self._step(loss, optimizer)
                 at.step += 1
@@ -175,32 +181,34 @@ class Trainer:
 
     def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> None:
         optimizer.zero_grad()
-        self._accelerator.backward(loss)
+        self._team.accelerator.backward(self._scaler.scale(loss))
         reached = [w for group in optimizer.param_groups for w in group["params"] if w.grad is not None]
         for weights in reached:
             if weights.grad.is_sparse:
                 weights.grad = weights.grad.to_dense()
-        self._accelerator.clip_grad_norm_(reached, 1.0)
+        self._team.average([weights.grad for weights in reached])
+        self._scaler.unscale_(optimizer)
+        nn.utils.clip_grad_norm_(reached, 1.0)
         if self.settings.decay:
             for group in optimizer.param_groups:
                 group["lr"] = group["initial_lr"] * (1 - self.progress)
-        optimizer.step()
+        self._scaler.step(optimizer)
+        self._scaler.update()
 
     @contextmanager
     def _training(self) -> Iterator[None]:
-        network = self.model.encoder.network
-        attention = network.config._attn_implementation
-        if self.model.encoder.device.type == "cpu":
-            # The fused CPU kernel has no dropout, and its fallback is slower than plain attention.
-            network.set_attn_implementation("eager")
-            # Otherwise each group of lengths fills a gradient as large as the whole vocabulary.
-            network.get_input_embeddings().sparse = True
+        encoder = self.model.encoder
+        on_cpu = encoder.device.type == "cpu"
+        # Otherwise each group of lengths fills a gradient as large as the whole vocabulary.
+        encoder.network.get_input_embeddings().sparse = on_cpu
         self.model.train()
         try:
-            yield
+            # The fused CPU kernel has no dropout, and its fallback is slower than plain attention.
+            with encoder.plain_attention() if on_cpu else nullcontext():
+                yield
         finally:
             self.model.eval()
-            network.set_attn_implementation(attention)
 
     def _autocast(self) -> AbstractContextManager[Any]:
-        return torch.autocast(self.model.encoder.device.type, torch.bfloat16, enabled=self._bf16)
+        mixed = self._precision != torch.float32
+        return torch.autocast(self._team.device.type, self._precision if mixed else None, enabled=mixed)

@@ -1,7 +1,6 @@
 """DAAT's post-training: predict masked words of target posts, and tell two target posts from a mixed pair."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from infodemic.errors import ModelError
-from infodemic.models.encoder import Encoder, Tokens
+from infodemic.models.encoder import Encoder
 from infodemic.models.lengths import length_groups
+from infodemic.models.tokens import Tokens
 from infodemic.training.helpers import NEW_LAYER_RATE, Helpers
 from infodemic.training.loop import Batch, Stage, Trainer
 
@@ -20,13 +20,10 @@ _UNASKED = -100
 _MASKED, _REPLACED = 0.8, 0.1  # of the tokens to predict, as in BERT; the rest are left as they are
 
 
-def post_train(
-    trainer: Trainer, source: list[Tokens], target: list[Tokens], start: Path | str, epochs: int, masked_share: float
-) -> None:
-    """`start` is where the encoder came from. Its own masked-word head is used, if it has one there."""
+def post_train(trainer: Trainer, source: list[Tokens], target: list[Tokens], epochs: int, masked_share: float) -> None:
     encoder, size = trainer.model.encoder, trainer.settings.batch_size
     torch.manual_seed(trainer.settings.seed)
-    word_head, pair_head = _WordHead(encoder, start), nn.Linear(encoder.width, 2)
+    word_head, pair_head = _WordHead(encoder), nn.Linear(encoder.width, 2)
     posts = target + source
 
     def batches(rng: np.random.Generator) -> list[Batch]:
@@ -36,7 +33,7 @@ def post_train(
     def losses(batch: Batch) -> Iterator[Tensor]:
         inputs, answers, mixed = [], [], []
         for first, second in zip(*batch, strict=True):
-            tokens, part = encoder.pair(posts[first], posts[second], trainer.model.max_tokens)
+            tokens, part = encoder.splitter.pair(posts[first], posts[second], trainer.model.max_tokens)
             is_target = torch.tensor([False, first < len(target), second < len(target)])[part]
             shown, asked = mask(torch.tensor(tokens), is_target, masked_share, word_head.mask, word_head.words)
             inputs.append(shown.tolist())
@@ -46,7 +43,7 @@ def post_train(
         firsts, states, words = [], [], []
         with trainer.stepping():
             for group in groups:
-                last = encoder([inputs[i] for i in group])[0][-1]
+                last = encoder(*encoder.tensors([inputs[i] for i in group]))
                 asked = nn.utils.rnn.pad_sequence([answers[i] for i in group], True, _UNASKED).to(last.device)
                 firsts.append(last[:, 0])
                 states.append(last[asked != _UNASKED])
@@ -80,9 +77,12 @@ def mask(tokens: Tensor, allowed: Tensor, share: float, mask_token: int, words: 
 
 
 class _WordHead(nn.Module):
-    """The masked-word head of any architecture, run on the asked places alone: it costs as much as several layers."""
+    """The encoder's own masked-word head, or a new one if it came without.
 
-    def __init__(self, encoder: Encoder, start: Path | str) -> None:
+    It runs on the asked places alone, since it costs as much as several layers.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         if encoder.mask_token is None or type(encoder.network.config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
             raise ModelError(
@@ -92,7 +92,7 @@ class _WordHead(nn.Module):
         self.mask = encoder.mask_token
         self.words = encoder.network.get_input_embeddings().num_embeddings
         self.model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-            start / "encoder" if isinstance(start, Path) else Path(start).expanduser().as_posix(),
+            encoder.network.name_or_path,
             dtype=torch.float32,
             local_files_only=True,
             trust_remote_code=False,
@@ -111,4 +111,4 @@ class _Passing(nn.Module):
     """Stands where the head's own copy of the encoder stood, and hands it states that are already computed."""
 
     def forward(self, *_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
-        return transformers.modeling_outputs.BaseModelOutputWithPoolingAndCrossAttentions(inputs_embeds)  # type: ignore[arg-type]
+        return transformers.modeling_outputs.BaseModelOutputWithPoolingAndCrossAttentions(inputs_embeds)

@@ -35,8 +35,8 @@ class TrainingSettings(EncoderSettings):
     cl_noise_rate: float = Field(0.0, ge=0, lt=1, description="ε in cl: the share of labels thought to be wrong.")
     batch_size: int = Field(24, ge=1, description="Posts in a training step, from each topic.")
     max_tokens: int = Field(512, ge=8, description="Tokens read from each post.")
-    precision: Literal["auto", "bf16", "fp32"] = Field(
-        "auto", description="Precision of training: auto (bf16 where the hardware has it), bf16 or fp32."
+    precision: Literal["auto", "bf16", "fp16", "fp32"] = Field(
+        "auto", description="Precision of training: auto (the fastest that the hardware has), bf16, fp16 or fp32."
     )
 
     def rate_for(self, width: int) -> float:

@@ -13,7 +13,8 @@ from infodemic.data.posts import Labelled, stratified_split
 from infodemic.errors import CollapseError
 from infodemic.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.models.classifier import Classifier, margins_of
-from infodemic.models.encoder import Encoder, Tokens
+from infodemic.models.encoder import Encoder
+from infodemic.models.tokens import Tokens
 from infodemic.shift.calibration import Calibration, calibrate
 from infodemic.training.loop import Batch, Stage, Trainer
 from infodemic.training.sampling import similar_length_batches
@@ -35,7 +36,7 @@ class Examples:
 def new_trainer(start: Path | str, cleaning: Style, settings: TrainingSettings, folder: Path | None) -> Trainer:
     """Begin from a pretrained encoder's name, or from a fine-tuned detector's folder."""
     if isinstance(start, Path):
-        model = Classifier.load(start, {"max_tokens": settings.max_tokens}, settings.device)
+        model = Classifier.load(start, {"max_tokens": settings.max_tokens}, "cpu")
     else:
         encoder = Encoder.load(start)
         torch.manual_seed(settings.seed)

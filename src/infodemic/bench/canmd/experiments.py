@@ -1,7 +1,7 @@
 """One function for each kind of cell."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from infodemic.data.cleaning import clean
 from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import all_metrics, balanced_accuracy
 from infodemic.methods.interface import Task
-from infodemic.models.detector import Detector
+from infodemic.models.detector import Detector, Mapped
 from infodemic.shift.calibration import calibrate
 
 
@@ -61,22 +61,19 @@ def fine_tuned(
     else:
         detector = context.fit("adapt", method, task, **shared, seed=seed, **changes)
 
-    def margins_of(posts: Labelled) -> np.ndarray:
-        return detector.model.margins([clean(text, detector.cleaning) for text in posts.texts])
-
-    margins, known = margins_of(test), task.labels.labels
+    margins, known = detector.margins(test.texts), task.labels.labels
     row = _measured(detector, test, detector.calibration(margins))
     row["likelier_class"] = balanced_accuracy(test.labels, margins > 0)
     if method == "source-only":
         # The control: how much of an adaptation's gain would the same labels give by moving the threshold alone?
-        recalibrated = calibrate(margins_of(task.labels), known)(margins) >= known.mean()
+        recalibrated = calibrate(detector.margins(task.labels.texts), known)(margins) >= known.mean()
         row["recalibrated"] = balanced_accuracy(test.labels, recalibrated)
     else:
         row["validation"] = max(detector.card.details["adaptation_validation"])
     details = detector.card.details
     row["epochs_run"] = len(details.get("adaptation_validation") or details["source_validation"])
     if target == "constraint" and not (changes or seed or epochs):
-        points = map_of(detector.model.vectors([clean(text, detector.cleaning) for text in test.texts]))
+        points = map_of(cast(Mapped, detector.model).vectors([clean(text, detector.cleaning) for text in test.texts]))
         row["map"] = np.column_stack([points, test.labels]).tolist()
     return row
 

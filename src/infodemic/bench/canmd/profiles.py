@@ -6,7 +6,8 @@ from infodemic.bench.context import Context
 from infodemic.frozen.encoders import ENGLISH_ENCODER
 from infodemic.methods.finetune import PAPER_ENCODER
 
-METHODS = ("source-only", "daat", "eada", "canmd")
+TITLES = {"source-only": "no adaptation", "daat": "DAAT", "eada": "EADA", "canmd": "CANMD"}
+"""Of the methods that fine-tune."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ _PROFILES = {
         fine_tuned=(),
         weights=(0.001, 0.05),
         thresholds=(0.7, 0.8),
-        seeds=3,
+        seeds=2,
         full_size_encoder=PAPER_ENCODER,
     ),
 }

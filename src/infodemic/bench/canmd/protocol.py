@@ -10,10 +10,10 @@ from infodemic.bench.canmd.profiles import (
     ABLATIONS,
     CORPORA,
     FULL_SIZE_EPOCHS,
-    METHODS,
     PAPER_TARGETS,
     SOURCES,
     TARGETS,
+    TITLES,
     profile_of,
 )
 from infodemic.bench.context import Context
@@ -32,12 +32,12 @@ def cells(context: Context) -> list[Cell]:
 
     for corpus in CORPORA:
         add(experiments.statistics, corpus=corpus)
-    for source, target, method in product(profile.sources, PAPER_TARGETS, METHODS):
+    for source, target, method in product(profile.sources, PAPER_TARGETS, TITLES):
         tuned(source, target, method)
-    swept = [{"contrastive_weight": weight} for weight in profile.weights]
+    swept: list[dict[str, object]] = [{"contrastive_weight": weight} for weight in profile.weights]
     swept += [{"confidence_threshold": threshold} for threshold in profile.thresholds]
     for changes, source, target in product([*ABLATIONS.values(), *swept], profile.sources, profile.ablated):
-        tuned(source, target, "canmd", **changes)
+        tuned(source, target, "canmd", 0, **changes)
     for source, target, labelled in product(SOURCES, TARGETS, (False, True)):
         add(experiments.default, source=source, target=target, labelled=labelled, encoder=profile.frozen_encoder)
     for corpus in CORPORA:
@@ -47,7 +47,7 @@ def cells(context: Context) -> list[Cell]:
     for seed, source, target in product(range(1, profile.seeds), profile.sources, profile.ablated):
         tuned(source, target, "canmd", seed)
         tuned(source, target, "canmd", seed, contrastive_weight=0.0)
-    for source, method in product(profile.sources, METHODS):
+    for source, method in product(profile.sources, TITLES):
         tuned(source, "coaid-unique", method)
     if encoder := profile.full_size_encoder:
         for method in ("source-only", "canmd"):

@@ -1,0 +1,1 @@
+"""`bench speed`: scoring, training and memory, beside the usual tools."""

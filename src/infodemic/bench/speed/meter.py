@@ -1,0 +1,33 @@
+"""The time and peak memory of a whole process.
+
+On Linux a child's peak starts from its parent's size, so this file, run as a small script, stands between them.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+
+
+def measure(arguments: Sequence[object], environment: Mapping[str, str], until: str = "") -> dict[str, float]:
+    """Run Python with these arguments. A server is stopped once it has printed `until`."""
+    command = [sys.executable, "-I", __file__, until, sys.executable, *map(str, arguments)]
+    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def _run(until: str, command: list[str]) -> None:
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        ready = any(until and until.encode() in line for line in process.stdout or ())
+        if ready:
+            process.kill()
+    if process.returncode and not ready:
+        sys.exit(process.returncode)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(json.dumps({"seconds": round(time.perf_counter() - started, 2), "megabytes": round(peak)}))
+
+
+if __name__ == "__main__":
+    _run(sys.argv[1], sys.argv[2:])

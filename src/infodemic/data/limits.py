@@ -1,0 +1,22 @@
+"""How large an input may be. Each limit is far above real use, and is checked before the memory is spent."""
+
+from infodemic.errors import InputError
+
+MAX_POST_CHARACTERS = 5_000_000
+MAX_LINE_CHARACTERS = 4 * MAX_POST_CHARACTERS
+MAX_JSON_CHARACTERS = 500_000_000
+"""In one JSON value, which has to be read whole."""
+MAX_NESTING = 100
+MAX_COLUMNS = 10_000
+MAX_UNPACKED_BYTES = 1 << 30
+MAX_SHEET_CELLS = 30_000_000
+"""From the first cell of a sheet to its last, empty ones included."""
+MAX_GZIP_RATIO = 50
+"""A gzip file may unpack to more than `MAX_UNPACKED_BYTES`, up to this many times its own size."""
+
+
+def too_long(where: str) -> InputError:
+    return InputError(
+        f"{where}: a post or cell may hold {MAX_POST_CHARACTERS:,} characters, and this one holds more. "
+        "Shorten it, or look for a double quote that never closes."
+    )

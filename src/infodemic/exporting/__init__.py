@@ -1,0 +1,1 @@
+"""Making faster detectors that imitate a finished one, and measuring how well they do."""

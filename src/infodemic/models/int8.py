@@ -1,0 +1,98 @@
+"""A detector's encoder with 8-bit weights, on ONNX Runtime. It runs on the CPU, without torch."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from infodemic.errors import ModelError
+from infodemic.extras import import_extra
+from infodemic.models.embedding import Embedder
+from infodemic.models.lengths import token_batches
+from infodemic.models.tokens import Splitter, Tokens
+from infodemic.models.words import Words
+from infodemic.progress import progress
+
+
+def onnx_runtime() -> ModuleType:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # its official builds report to their maker unless this is set first
+    runtime = import_extra("onnxruntime", "onnx", "An int8 detector")
+    runtime.disable_telemetry_events()
+    return runtime
+
+
+class Graph:
+    """From token sequences to what the original's head reads: sums of tokens, or the first token."""
+
+    batch_tokens, pass_overhead = 512, 50
+
+    def __init__(self, graph: bytes, splitter: Splitter, width: int) -> None:
+        self.graph, self.splitter, self.width = graph, splitter, width
+        runtime = onnx_runtime()
+        options = runtime.SessionOptions()
+        options.log_severity_level = 3
+        # It does not read this variable itself, and Ray and job schedulers use it to share out the cores.
+        threads = os.environ.get("OMP_NUM_THREADS", "")
+        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+        self._session = runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.splitter.definition().encode() + self.graph).hexdigest()
+
+    def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        ids, mask = self.splitter.padded(sequences)
+        return self._session.run(None, {"ids": ids, "mask": mask})[0]
+
+
+@dataclass
+class Int8:
+    graph: Graph
+    reading: dict[str, Any]
+    """The original's `prefix` if it was a probe, and its `max_tokens` if it was fine-tuned."""
+    weights: np.ndarray
+    words: Words
+    kind: str = "int8"
+
+    def margins(self, texts: Sequence[str]) -> np.ndarray:
+        if "prefix" in self.reading:
+            dense = Embedder(self.graph, self.reading["prefix"]).weighted(texts, self.weights)
+        else:
+            dense = self.vectors(texts) @ self.weights
+        return dense + self.words.margins(texts)
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        if "prefix" in self.reading:
+            return Embedder(self.graph, self.reading["prefix"])(texts)
+        sequences = [windows[0] for windows in self.graph.splitter.windows(texts, self.reading["max_tokens"])]
+        lengths = np.array([len(sequence) for sequence in sequences])
+        result = np.zeros((len(texts), self.graph.width), dtype=np.float32)
+        with progress("Scoring", int(lengths.sum())) as advance:
+            for rows in token_batches(lengths, self.graph.batch_tokens):
+                result[rows] = self.graph.pooled([sequences[i] for i in rows])
+                advance(int(lengths[rows].sum()))
+        return result
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        splitter, encoder = self.graph.splitter, folder / "encoder"
+        encoder.mkdir()
+        (encoder / "model.onnx").write_bytes(self.graph.graph)
+        (encoder / "tokenizer.json").write_text(splitter.definition(), encoding="utf-8")
+        (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))
+        sizes = {"padding": splitter.padding, "positions": splitter.max_tokens, "width": self.graph.width}
+        return sizes | {"reading": self.reading} | self.words.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Int8":
+        if device not in ("auto", "cpu"):
+            raise ModelError(f"An int8 detector runs on the CPU. For --device {device}, use the original.")
+        definition = (folder / "encoder" / "tokenizer.json").read_text(encoding="utf-8")
+        splitter = Splitter(definition, config["padding"], config["positions"])
+        graph = Graph((folder / "encoder" / "model.onnx").read_bytes(), splitter, config["width"])
+        weights = safetensors.numpy.load_file(folder / "head.safetensors")["weights"]
+        return cls(graph, config["reading"], weights, Words.load(folder, config, device))

@@ -1,0 +1,54 @@
+"""The processes that train one model together under `accelerate launch`. Alone, a process is a team of one."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from accelerate import Accelerator, InitProcessGroupKwargs
+from accelerate.utils import broadcast_object_list, gather_object
+from torch import Tensor
+
+from infodemic.launch import process_count
+from infodemic.models.hardware import choose_device
+
+Value = TypeVar("Value")
+
+
+class Team:
+    def __init__(self, device_name: str) -> None:
+        device, together = choose_device(device_name), process_count() > 1
+        # Accelerate fixes a device and a precision once for the whole process. Here they belong to one run.
+        self.accelerator = Accelerator(
+            device_placement=False,
+            mixed_precision="no",
+            cpu=together and device.type != "cuda",
+            kwargs_handlers=[InitProcessGroupKwargs(timeout=timedelta(hours=2))] if together else None,
+        )
+        self.device: torch.device = self.accelerator.device if together else device
+        self.size: int = self.accelerator.num_processes
+        self.rank: int = self.accelerator.process_index
+
+    def from_first(self, make: Callable[[], Value]) -> Value:
+        """Only the first process calls `make`, and all get its result."""
+        if self.size == 1:
+            return make()
+        return broadcast_object_list([make() if self.rank == 0 else None])[0]
+
+    def shared_out(self, compute: Callable[[Sequence[Any]], np.ndarray], items: Sequence[Any]) -> np.ndarray:
+        """Return `compute(items)`, of which each process does a part. All get the very same numbers."""
+        if self.size == 1:
+            return compute(items)
+        parts = gather_object([compute(items[self.rank :: self.size])])
+        result = np.zeros((len(items), *parts[0].shape[1:]), dtype=parts[0].dtype)
+        for rank, part in enumerate(parts):
+            result[rank :: self.size] = part
+        return result
+
+    def average(self, tensors: list[Tensor]) -> None:
+        """Give each tensor, in place, its mean over the processes."""
+        if self.size > 1:
+            mean = self.accelerator.reduce(torch.cat([tensor.flatten() for tensor in tensors]), "mean")
+            for tensor, part in zip(tensors, mean.split([tensor.numel() for tensor in tensors]), strict=True):
+                tensor.copy_(part.view_as(tensor))

@@ -1,0 +1,124 @@
+import io
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import polars as pl
+import psutil
+import pytest
+from planted import texts, topic
+
+import infodemic
+
+POSTS = texts(topic("new", 600, 5))
+
+# In every Python process that the command starts: refuse and record any connection that would leave the machine, and
+# have the first worker that is about to finish a file die instead.
+HOOK = """
+import os, sys
+def hook(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        address = arguments[1] if event == "socket.connect" else arguments
+        if isinstance(address, tuple) and address[0] not in ("127.0.0.1", "localhost", "::1", None):
+            open(os.path.join(os.path.dirname(__file__), "outside"), "a").write(repr(address))
+            raise OSError("not loopback")
+    if event == "os.rename" and str(arguments[1]).endswith("part-2.parquet"):
+        try:
+            open(os.path.join(os.path.dirname(__file__), "killed"), "x").close()
+        except FileExistsError:
+            return
+        os.kill(os.getpid(), 9)
+sys.addaudithook(hook)
+"""
+
+
+@pytest.fixture(scope="module")
+def student(finished_run, tmp_path_factory):
+    infodemic.export(finished_run, "student", out := tmp_path_factory.mktemp("student"), posts=POSTS)
+    return out
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in" / "day=1").mkdir(parents=True)
+    for i in range(4):
+        frame = pl.DataFrame({"id": range(2**60 + 100 * i, 2**60 + 100 * i + 100), "text": POSTS[100 * i :][:100]})
+        if i % 2:
+            frame.write_ndjson(tmp_path / "in" / f"part-{i}.jsonl")
+        else:
+            frame.write_parquet(tmp_path / "in" / "day=1" / f"part-{i}.parquet")
+    (tmp_path / "in" / "_SUCCESS").touch()
+    (tmp_path / "in" / "empty.jsonl").touch()
+    return tmp_path / "in"
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_ray_gives_the_local_scores_on_loopback_though_a_worker_is_killed(student, folder, tmp_path):
+    assert infodemic.score_folder(student, folder, tmp_path / "local") == 400
+    scored = pl.read_parquet(tmp_path / "local" / "day=1" / "part-2.parquet")
+    assert scored["misinfo_score"].to_list() == pytest.approx(infodemic.score(student, POSTS[200:300]), abs=1e-6)
+
+    (tmp_path / "sitecustomize.py").write_text(HOOK)
+    command = [
+        sys.executable,
+        "-m",
+        "infodemic",
+        "score",
+        student,
+        folder,
+        "--engine",
+        "ray",
+        "--out",
+        tmp_path / "ray",
+    ]
+    process, listening = psutil.Popen(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}), set()
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            for one in (process, *process.children(recursive=True)):
+                listening |= {found.laddr.ip for found in one.net_connections() if found.status == "LISTEN"}
+        time.sleep(0.5)
+    assert process.returncode == 0 and (tmp_path / "killed").exists()
+    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
+    assert listening and listening <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"} and not (tmp_path / "outside").exists()
+
+
+def test_an_output_folder_is_replaced_only_if_nothing_would_be_lost(student, folder, tmp_path):
+    for _ in range(2):
+        infodemic.score_folder(student, folder, out := tmp_path / "out")
+    (out / "notes.csv").write_text("mine")
+    for refused, cause in ((out, "would be lost"), (folder, "input folder"), (folder / "scored", "input folder")):
+        with pytest.raises(infodemic.InputError, match=cause):
+            infodemic.score_folder(student, folder, refused)
+
+
+def test_one_bad_file_is_named_and_nothing_is_written(student, folder, tmp_path):
+    (folder / "part-9.parquet").write_bytes(b"PAR1 cut short")
+    with pytest.raises(infodemic.InputError, match=r"part-9\.parquet"):
+        infodemic.score_folder(student, folder, tmp_path / "out")
+    assert [path.name for path in tmp_path.iterdir()] == ["in"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "ndjson"])
+def test_standard_input_to_standard_output_with_a_budget_over_many_chunks(student, kind):
+    frame = pl.DataFrame({"id": range(30_000), "text": [f"{post} {'n1 ' * 10}" for post in POSTS] * 50})
+    command = [sys.executable, "-m", "infodemic", "score", student, "-", "--out", "-", "--budget", "70"]
+    ran = subprocess.run(command, input=getattr(frame, f"write_{kind}")().encode(), capture_output=True, check=True)
+    scored = getattr(pl, f"read_{kind}")(io.BytesIO(ran.stdout))
+    assert scored.select("id", "text").equals(frame) and scored["misinfo_flag"].sum() == 70
+    assert scored["misinfo_score"].to_list() == pytest.approx(infodemic.score(student, frame), abs=1e-6)
+    assert scored.filter(misinfo_flag=1)["misinfo_score"].min() >= scored.filter(misinfo_flag=0)["misinfo_score"].max()
+
+
+@pytest.mark.parametrize("suffix", [".json", ".xlsx", ".parquet"])
+def test_every_writer_takes_many_chunks(student, tmp_path, suffix):
+    rows = [{"id": 1344795424855642113 + i, "text": post, "pad": "x" * 2000} for i, post in enumerate(POSTS * 2)]
+    (tmp_path / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    infodemic.score(student, tmp_path / "in.jsonl", out := tmp_path / f"out{suffix}")
+    scored = {".json": pl.read_json, ".xlsx": pl.read_excel, ".parquet": pl.read_parquet}[suffix](out)
+    assert scored["id"].cast(pl.String).to_list() == [str(row["id"]) for row in rows]

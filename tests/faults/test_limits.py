@@ -1,0 +1,62 @@
+"""Past a limit, the refusal is clear, and comes under a cap on memory and processor time."""
+
+import gzip
+import json
+import zipfile
+
+import polars as pl
+import pytest
+import xlsxwriter
+from mishaps import attempt
+
+MEGABYTE = 1 << 20
+
+
+def long_post(path):
+    post = "a " * 3_000_000
+    if path.suffix == ".parquet":
+        pl.DataFrame({"text": [post]}).write_parquet(path)
+    else:
+        path.write_text(json.dumps({"text": post}) if path.suffix == ".jsonl" else f"id,text\n1,{post}\n")
+
+
+def gzip_bomb(path):
+    path.write_bytes(gzip.compress(b"text\n") + gzip.compress(b"a" * MEGABYTE) * 3000)
+
+
+def endless_line(path):
+    path.write_bytes(gzip.compress(b"text\n") + gzip.compress(b"a" * MEGABYTE) * 900)
+
+
+def workbook_bomb(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("xl/sharedStrings.xml", "a")
+        archive.filelist[0].file_size = 2000 * MEGABYTE
+
+
+def far_corner(path):
+    with xlsxwriter.Workbook(path) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_column(0, 0, ["text", "a post"])
+        sheet.write("XFD1048576", "stray")
+
+
+CASES = [
+    ("a.csv", long_post, "5,000,000 characters"),
+    ("a.jsonl", long_post, "5,000,000 characters"),
+    ("a.parquet", long_post, "5,000,000 characters"),
+    ("a.csv.gz", gzip_bomb, "unpacks to over"),
+    ("b.csv.gz", endless_line, "a line may hold"),
+    ("a.xlsx", workbook_bomb, "unpacks to over"),
+    ("b.xlsx", far_corner, "XFD1048576"),
+    ("a.json", lambda path: path.write_text("[" * 1_000_000), "100 levels"),
+    ("b.jsonl", lambda path: path.write_text("".join(f'{{"text": "a", "{i}": 1}}\n' for i in range(50_000))), "fields"),
+]
+
+
+@pytest.mark.parametrize(("name", "make", "cause"), CASES, ids=[case[0] for case in CASES])
+def test_the_refusal(finished_run, tmp_path, name, make, cause):
+    make(path := tmp_path / name)
+    out = tmp_path / "out" / "scored.csv"
+    code, notes = attempt(["score", finished_run, path, "--out", out], out.parent, more_memory=600 * MEGABYTE)
+    assert code == 2 and cause in notes and not out.exists()

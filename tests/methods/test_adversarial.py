@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from planted import FILLER, NAMES, OWN, SHARED, make_encoder, texts, topic, truth
+
+import infodemic
+from infodemic.evaluation.metrics import balanced_accuracy
+from infodemic.losses.adversarial import energy, energy_margin_loss, reversal_strength, reverse_gradient
+from infodemic.models.encoder import Encoder
+from infodemic.training.post_training import draw_pairs, mask
+
+
+def spurious(rng, label, target):
+    """Every target post has words that, in the source, only misinformation has."""
+    marked = target or (label and rng.random() < 0.5)
+    telling = label if target or not marked else int(rng.random() < 0.9)
+    return [
+        rng.choice(SHARED[telling]),
+        *rng.choice(FILLER["old"], 3),
+        *rng.choice(FILLER["new" if marked else "old"][:4], 2),
+    ]
+
+
+def drowned(rng, label, target):
+    """Such words fill the target's posts, so that they are unlike any of the source's."""
+    misleading = rng.choice(OWN["new"][1], 6 if target else label * (rng.random() < 0.3))
+    return [*rng.choice(SHARED[label], 2), *rng.choice(FILLER["old"], 2), *misleading]
+
+
+def posts(words, n, seed, target):
+    rng = np.random.default_rng(seed)
+    return [(" ".join(rng.permutation(words(rng, label, target))), NAMES[label]) for label in rng.permutation(n) % 2]
+
+
+@pytest.mark.parametrize(("method", "shift"), [("daat", spurious), ("eada", drowned)])
+def test_it_learns_a_shift_that_the_baseline_fails_on(encoder, method, shift):
+    source, target, test = posts(shift, 600, 0, False), posts(shift, 500, 1, True), posts(shift, 300, 2, True)
+
+    def accuracy(name):
+        detector = infodemic.adapt(texts(target), source, method=name, encoder=encoder, precision="fp32")
+        return balanced_accuracy(truth(test), detector.predict(texts(test)))
+
+    baseline = accuracy("source-only")
+    assert baseline < 0.85 and accuracy(method) > max(0.85, baseline + 0.1)
+
+
+def test_the_gradient_is_reversed_and_the_values_are_not():
+    features = torch.tensor([1.0, -2.0], requires_grad=True)
+    (reversed_ := reverse_gradient(features, 0.5)).square().sum().backward()
+    assert reversed_.tolist() == [1, -2] and features.grad.tolist() == [-1, 2]
+    assert [reversal_strength(t, 10) for t in (0, 0.1, 1)] == pytest.approx([0, 0.46212, 0.99991], abs=1e-5)
+
+
+def test_energies_worked_on_paper():
+    energies = energy(torch.tensor([[3.0, 4.0], [1.0, 0.0]]), torch.zeros(2, 2), 2)
+    assert energies.tolist() == [25, 1]
+    assert energy_margin_loss(torch.tensor([2.0, 4.0]), energies, 4).item() == 3 + (0 + 3) / 2
+
+
+@given(st.integers(2, 200), st.integers(1, 50))
+def test_half_the_pairs_are_mixed_and_none_is_two_source_posts(targets, sources):
+    from_source = (pairs := draw_pairs(targets, sources, np.random.default_rng(0))) >= targets
+    assert from_source.sum() == len(pairs) // 2 and from_source.sum(1).max() == 1
+    assert len(set(pairs[~from_source])) >= targets - 1
+
+
+def test_only_allowed_tokens_are_asked_at_berts_rates():
+    torch.manual_seed(0)
+    tokens, allowed = torch.full((40_000,), 7), torch.arange(40_000) < 20_000
+    shown, answers = mask(tokens, allowed, 0.15, 1, 10_000)
+    asked = answers == 7
+    assert not asked[~allowed].any() and (shown[~asked] == 7).all()
+    shares = [asked[allowed], shown[asked] == 1, shown[asked] == 7]
+    assert [share.float().mean().item() for share in shares] == pytest.approx([0.15, 0.8, 0.1], abs=0.02)
+
+
+def test_a_pair_fits_and_knows_whose_tokens_are_whose(encoder):
+    splitter = Encoder.load(encoder).splitter
+    (short,), (long,) = splitter.windows(["hoax", "data " * 50], 64)
+    tokens, owners = splitter.pair(short, long, 11)
+    assert owners == [0, 1, 0, 2, 2, 2, 2, 0] and tokens[:3] == short and tokens[3:7] == long[1:5]
+
+
+@pytest.mark.parametrize("architecture", ["roberta", "albert", "distilbert"])
+def test_daat_post_trains_other_architectures(tmp_path, architecture):
+    encoder = make_encoder(tmp_path, architecture)
+    settings = {"method": "daat", "encoder": encoder, "post_training_epochs": 1}
+    detector = infodemic.adapt(texts(topic("old", 50, 1)), topic("old", 400), **settings)
+    assert infodemic.evaluate(detector, topic("old", 100, 2))["auroc"] > 0.9
