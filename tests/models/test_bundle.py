@@ -11,11 +11,11 @@ from infodemic.reviewing.store import LabelStore
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
 
-@pytest.mark.parametrize("kind", ["classifier", "probe", "words"])
+@pytest.mark.parametrize("kind", ["classifier", "probe", "words", "int8", "student", "cascade"])
 def test_a_stored_detector_gives_the_scores_it_always_gave(kind):
     expected = json.loads((STORED / "scores.json").read_text())[kind]
     assert infodemic.load(STORED / kind).predict_proba(list(expected)) == pytest.approx(
-        list(expected.values()), abs=1e-4
+        list(expected.values()), abs=0.05 if kind == "int8" else 1e-4
     )
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 
 from infodemic.data.columns import ID, TEXT, plain
 from infodemic.data.options import ReadOptions
@@ -89,7 +90,7 @@ def tables_under(
         if width > 1:  # with one column, an empty row is an empty post, and keeps its place
             chunk = [row for row in chunk if row[0].strip() or _filled(row)]
         if chunk:
-            yield Table(list(names), [list(column) for column in zip(*chunk, strict=True)], from_spreadsheet)
+            yield Table(list(names), [list(map(itemgetter(i), chunk)) for i in range(width)], from_spreadsheet)
 
 
 def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:

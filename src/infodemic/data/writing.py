@@ -78,7 +78,13 @@ def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes],
     stream.write(_encoded("\ufeff" * outline.from_spreadsheet))
     write([map(guard, outline.names)])
     for chunk in chunks:
-        write(zip(*(map(guard, texts_of(column)) for column in chunk.columns), strict=True))
+        write(zip(*map(_delimited_cells, chunk.columns), strict=True))
+
+
+def _delimited_cells(column: Column) -> Iterable[Any]:
+    if isinstance(column, pl.Series) and (column.dtype.is_integer() or column.dtype.is_float()):
+        return (column.fill_nan(None) if column.dtype.is_float() else column).to_list()
+    return map(guard, texts_of(column))
 
 
 def _json_rows(table: Table) -> Iterator[str]:
