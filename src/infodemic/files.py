@@ -10,6 +10,11 @@ from pathlib import Path
 
 import psutil
 
+from infodemic.errors import InputError
+
+LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
+"""What a file manager leaves in any folder that it shows."""
+
 
 def checksum(path: Path) -> str:
     with path.open("rb") as stream:
@@ -36,6 +41,8 @@ def whole_file(path: Path) -> Iterator[Path]:
 def whole_folder(path: Path) -> Iterator[Path]:
     """Yield a draft folder, which takes the place of `path` if the block ends well."""
     path = path.resolve()
+    if Path.cwd().is_relative_to(path):
+        raise InputError(f"{path} is replaced as a whole, so it cannot hold the working folder. Name a new folder.")
     draft, previous = _new_draft(path), previous_folder(path)
     if previous.is_dir() and not path.exists():
         previous.rename(path)
@@ -46,6 +53,7 @@ def whole_folder(path: Path) -> Iterator[Path]:
             if file.is_file():
                 _flush(file)
         if path.exists():
+            shutil.copymode(path, draft)
             shutil.rmtree(previous, ignore_errors=True)
             path.rename(previous)
         draft.rename(path)

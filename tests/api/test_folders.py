@@ -97,6 +97,15 @@ def test_an_output_folder_is_replaced_only_if_nothing_would_be_lost(student, fol
             infodemic.score_folder(student, folder, refused)
 
 
+def test_linked_folders_are_scored_once_and_a_private_output_stays_private(student, folder, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    pl.DataFrame({"text": POSTS[:5]}).write_csv(tmp_path / "elsewhere" / "a.csv")
+    (folder / "day=2").symlink_to(tmp_path / "elsewhere")
+    (folder / "loop").symlink_to(folder)
+    (out := tmp_path / "out").mkdir(0o700)
+    assert infodemic.score_folder(student, folder, out) == 405 and out.stat().st_mode & 0o777 == 0o700
+
+
 def test_one_bad_file_is_named_and_nothing_is_written(student, folder, tmp_path):
     (folder / "part-9.parquet").write_bytes(b"PAR1 cut short")
     with pytest.raises(infodemic.InputError, match=r"part-9\.parquet"):

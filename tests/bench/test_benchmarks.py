@@ -103,8 +103,9 @@ def test_the_papers_canmd_grid_runs(bench, tmp_path):
     page, rows = bench("canmd", wanted, "paper")
     results = {row["cell"].get("method"): row["result"] for row in reversed(rows) if row["cell"].get("changes") == {}}
     assert set(results) == {"source-only", "daat", "eada", "canmd"} and len(results["eada"]["map"]) == 60
-    assert f"| PHEME → Constraint | DAAT | 40 | 5 | {results['daat']['balanced_accuracy']:.3f} (0.523) |" in page
-    assert "CANMD beats sampling that ignores class, on Constraint | not tested |" in page and "τ = 0.8" in page
+    gain = results["canmd"]["likelier_class"] - results["daat"]["likelier_class"]
+    assert f"| PHEME → Constraint | DAAT | 40 | 5 | {results['daat']['likelier_class']:.3f} (0.523) |" in page
+    assert f"| Constraint | DAAT | +0.098 | {gain:+.3f} |" in page and "τ = 0.8" in page
     assert (tmp_path / "canmd-maps.png").exists() and (tmp_path / "canmd-sweeps.png").exists()
 
 

@@ -33,7 +33,7 @@ def small_chunks():
 
 
 def streamed(path, out=None):
-    with small_chunks(), Reader(ReadOptions(encoding="utf-8")).stream(path) as stream:
+    with small_chunks(), Reader(ReadOptions(encoding="utf-8", quotes="enclose")).stream(path) as stream:
         chunks = list(stream.chunks())
         if out:
             write_chunks(stream.outline, [chunk.table for chunk in chunks], out)
@@ -49,8 +49,7 @@ def test_delimited_files(tmp_path_factory, posts, delimiter):
     csv.writer(text, delimiter=delimiter).writerows(rows)
     path.write_bytes(text.getvalue().encode())
     found, chunks = streamed(path)
-    assert found == Reader(ReadOptions()).read(path, "posts").texts and chunks > 1
-    assert delimiter == "\t" or found == posts
+    assert found == posts and chunks > 1
 
 
 @given(st.lists(RECORD, min_size=2, max_size=20), st.sampled_from([None, 1]), st.sampled_from([".parquet", ".csv"]))

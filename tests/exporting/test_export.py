@@ -57,6 +57,14 @@ def test_a_cascade_asks_the_encoder_only_near_the_threshold(exports, finished_ru
     assert distances[asked].max() < distances[~asked].min()
 
 
+def test_unknown_words_are_not_flagged_by_a_student_and_go_to_a_cascades_encoder(exports, finished_run):
+    posts, student = ["Чеснок лечит ковид", "zzqx wqpt", "\u200b"], infodemic.load(exports / "student")
+    assert (
+        student.predict_proba(posts) == pytest.approx(student.threshold, abs=0.01) and not student.predict(posts).any()
+    )
+    assert infodemic.score(exports / "cascade", posts) == pytest.approx(infodemic.score(finished_run, posts), abs=1e-4)
+
+
 def test_a_fine_tuned_detector_exports_to_int8_with_no_posts(encoder):
     original = infodemic.train(topic("new", 300), method="finetune", encoder=encoder)
     found = infodemic.export(original, "int8", posts=POSTS).predict_proba(texts(TEST))

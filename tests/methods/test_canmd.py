@@ -5,6 +5,8 @@ import pytest
 from planted import OWN, texts, topic
 
 import infodemic
+from infodemic.methods import canmd
+from infodemic.training import supervised
 from infodemic.training.loop import Trainer
 
 # The source lacks the words that mark the target's classes, and 40% of the target posts have no other.
@@ -80,3 +82,27 @@ def test_a_model_that_answers_one_class_is_not_saved(encoder, tmp_path, monkeypa
     with pytest.raises(infodemic.CollapseError, match="same class"):
         infodemic.adapt(texts(TARGET), SOURCE, out=tmp_path, method=method, encoder=encoder)
     assert not (tmp_path / "model").exists()
+
+
+def test_another_seed_never_trains_on_the_posts_that_the_source_detector_held_out(source_only, monkeypatch):
+    seeds, real = [], supervised.stratified_split
+    monkeypatch.setattr(supervised, "stratified_split", lambda *given: seeds.append(given[2]) or real(*given))
+    infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", from_model=source_only, epochs=1, seed=5)
+    assert seeds == [infodemic.load(source_only).card.seed]
+
+
+def test_the_ablations_change_what_they_name(source_only, monkeypatch):
+    def mismatched(**settings):
+        """The batches whose two halves differ in their classes, and the number of corrections fitted."""
+        labels, fits, real, fit = [], [], Trainer.loss, canmd.fit_vector_scaling
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                Trainer, "loss", lambda self, logits, given: labels.append(given) or real(self, logits, given)
+            )
+            patch.setattr(canmd, "fit_vector_scaling", lambda *given: fits.append(1) or fit(*given))
+            infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", from_model=source_only, epochs=1, **settings)
+        return any(one[: len(one) // 2] != one[len(one) // 2 :] for one in labels), len(fits)
+
+    assert mismatched() == (False, 2)
+    assert mismatched(sampling="random") == (True, 2)
+    assert mismatched(label_correction="off") == (False, 0)

@@ -1,6 +1,8 @@
 """Scoring a folder of files into another, here or on Ray."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +15,7 @@ from infodemic.data.reader import Reader
 from infodemic.data.reading import FORMATS, format_of
 from infodemic.data.writing import check_writable
 from infodemic.errors import InputError, NoRowsError, listing
-from infodemic.files import remove_drafts, whole_folder
+from infodemic.files import LITTER, remove_drafts, whole_folder
 from infodemic.models import bundle
 from infodemic.models.detector import Detector
 from infodemic.progress import progress, step
@@ -56,15 +58,20 @@ def score_folder(
         raise InputError(f"--workers: expected 1 or more, but it is {workers}.")
     source, target, detector = (Path(path).expanduser().resolve() for path in (folder, out, model))
     detector = bundle.locate(detector)
-    kind, outputs = bundle.read_manifest(detector).kind, _outputs(source)
+    manifest, outputs = bundle.read_manifest(detector), _outputs(source)
+    kind = manifest.model.get("teacher", {}).get("kind", manifest.kind)
     _check_out(target, source, set(outputs.values()))
+    if kind not in ("student", "words"):  # an encoder may take hours to reach a file that cannot be read
+        for name in outputs:
+            with suppress(NoRowsError), Reader(options).stream(source / name):
+                pass
     with whole_folder(target) as draft:
         jobs = [(str(source / name), str(draft / output)) for name, output in outputs.items()]
         scorer = _FileScorer(detector, chosen.device, options)
         if chosen.engine == "ray":
             from infodemic.serving.cluster import run_on_ray
 
-            on_gpu = chosen.device in ("auto", "cuda") and kind in ("probe", "classifier", "cascade")
+            on_gpu = chosen.device in ("auto", "cuda") and kind in ("probe", "classifier")
             counts = run_on_ray(scorer, jobs, ray_address, workers, on_gpu)
         else:
             counts = []
@@ -106,8 +113,7 @@ def _outputs(folder: Path) -> dict[Path, Path]:
     """Map each file's path in the folder to that of its output."""
     if not folder.is_dir():
         raise InputError(f"{folder}: expected a folder of files, such as Parquet or JSON Lines, but it is not one.")
-    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    names = [name for name in names if not any(part.startswith((".", "_")) for part in name.parts)]
+    names = sorted(path.relative_to(folder) for path in _files_under(folder, {folder}))
     wanted = [name for name in names if format_of(name.name) in FORMATS and format_of(name.name) != ".txt"]
     if not wanted:
         raise InputError(f"{folder}: expected files such as .parquet or .jsonl, but found {listing(names) or 'none'}.")
@@ -119,11 +125,23 @@ def _outputs(folder: Path) -> dict[Path, Path]:
     return outputs
 
 
+def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, but no folder is entered twice."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "_")) or path.name in LITTER:
+            continue
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            seen.add(path.resolve())
+            yield from _files_under(path, seen)
+
+
 def _check_out(out: Path, source: Path, outputs: set[Path]) -> None:
     if out.is_relative_to(source) or source.is_relative_to(out):
         raise InputError(f"--out {out} is the input folder, lies in it or holds it. Choose another folder.")
-    if out.is_file():
-        raise InputError(f"--out {out}: expected a folder, since the input is one, but found a file.")
-    held = {path.relative_to(out) for path in out.rglob("*") if path.is_file()}
+    if out.is_file() or (not out.exists() and format_of(out.name) in FORMATS):
+        raise InputError(f"--out {out}: expected a folder, since the input is one, but this names a file.")
+    held = {path.relative_to(out) for path in out.rglob("*") if not path.is_dir() and path.name not in LITTER}
     if lost := held - (outputs | {Path(_MARK)} if Path(_MARK) in held else set()):
         raise InputError(f"--out {out} holds {listing(sorted(lost), 3)}, which would be lost. Choose another folder.")

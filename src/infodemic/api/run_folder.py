@@ -12,15 +12,13 @@ import filelock
 from infodemic.data.table import Table
 from infodemic.data.writing import write_table
 from infodemic.errors import InputError, listing
-from infodemic.files import checksum, remove_drafts, whole_file
+from infodemic.files import LITTER, checksum, remove_drafts, whole_file
 from infodemic.models.bundle import holds_detector
 from infodemic.models.detector import Detector
 from infodemic.reviewing import store
 from infodemic.reviewing.snapshot import SNAPSHOT, Snapshot
 
 log = logging.getLogger(__name__)
-
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class RunFolder:
@@ -37,7 +35,7 @@ class RunFolder:
                 raise InputError(f"{given} is an input, and this run would replace it. Copy it, or change --out.")
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"--out {self.path}: expected a folder, but found a file. Choose another name.")
-        held = sorted({entry.name for entry in self.path.glob("*")} - _LITTER)
+        held = sorted({entry.name for entry in self.path.glob("*")} - LITTER)
         is_run = holds_detector(self._model) or (self._work.is_dir() and not self._model.exists())
         if held and held != [store.FILE] and not is_run:
             raise InputError(

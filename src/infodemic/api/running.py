@@ -45,7 +45,10 @@ class Job:
 def run(job: Job) -> Detector:
     method, settings, task = job.method, job.settings, job.task
     if process_count() > 1 and not isinstance(settings, TrainingSettings):
-        raise InputError(f"Several processes can share fine-tuning, but not --method {method.name}. Run it alone.")
+        raise InputError(
+            f"This is one of {process_count()} processes (WORLD_SIZE). They can share fine-tuning, but not --method "
+            f"{method.name}. Run it alone."
+        )
     fingerprint = content_checksum(
         [method.name, process_count(), settings.model_dump(mode="json"), input_checksums(task)]
     )
@@ -65,7 +68,7 @@ def run(job: Job) -> Detector:
             scores = detector.calibration(margins)
             check_not_collapsed(detector, method, task, scores)
             known = dict(zip(task.target, margins.tolist(), strict=True))
-            row_margins, how = cascade_margins(detector, job.target.texts, known, len(task.target) // 2)
+            row_margins, how = cascade_margins(detector, job.target.texts, known, len(task.target) // 2, job.budget)
             if len(task.target) < np.isfinite(row_margins).sum():
                 log.info("%s", how)
                 inputs = [*inputs, ("Queue", "queue.csv", how)]

@@ -122,7 +122,7 @@ def score(
     if not (is_folder or engine != "local" or ray_address or workers):
         scoring.score(model, file, out, budget=budget, input_format=input_format, device=device, **options)
     elif budget or input_format or str(out) == "-":
-        raise InputError("--budget, --input-format and --out - go with one file and the local engine, not a folder.")
+        raise InputError("--budget, --input-format and --out - need a single input, and no --engine.")
     else:
         where: dict[str, Any] = {"engine": engine, "ray_address": ray_address, "workers": workers, "device": device}
         folders.score_folder(model, file, out, **where | options)

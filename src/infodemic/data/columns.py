@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
-from infodemic.data.table import as_text, texts_of
+from infodemic.data.table import Column, as_text, texts_of
 from infodemic.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -67,10 +66,11 @@ def plain(name: str) -> str:
 
 
 def find_column(
-    fields: Sequence[tuple[str, list[Any]]], role: Role, origin: str, chosen: Sequence[str] = (), quiet: bool = False
+    fields: Sequence[tuple[str, Column]], role: Role, origin: str, chosen: Sequence[str] = (), quiet: bool = False
 ) -> tuple[str, list[str]] | None:
     """Return the name and cells of the column that the user chose, else of the one with a usual name."""
-    found = chosen_columns([name for name, _ in fields], chosen) or find_usual(fields, role)
+    named = chosen_columns([name for name, _ in fields], chosen)
+    found = named or find_usual(fields, role)
     if not found:
         return None
     candidates = [(fields[i][0], texts_of(fields[i][1])) for i in found]
@@ -80,17 +80,19 @@ def find_column(
             f"{origin}: expected one {role.name} column, but found {places}. Choose with --{role.name}-column."
         )
     name, values = candidates[0]
-    if role is TEXT and not chosen_columns([name for name, _ in fields], chosen):
+    if role is TEXT and not named:
         values = _with_short_text(fields, name, values)
         if not quiet and any(other != name and role.rank(other) is not None for other, _ in fields):
             log.info("%s: the posts are read from column %r. --text-column names another.", origin, name)
     return name, values
 
 
-def _with_short_text(fields: Sequence[tuple[str, list[Any]]], name: str, values: list[str]) -> list[str]:
-    """A platform gives `full_text` only for the posts that its `text` would cut short."""
-    short = next((cells for other, cells in fields if plain(other) == "text"), None)
-    if short is None or not plain(name).endswith("fulltext"):
+def _with_short_text(fields: Sequence[tuple[str, Column]], name: str, values: list[str]) -> list[str]:
+    """X gives `full_text` only for posts that its `text` would cut short, and Reddit no `selftext` for a link."""
+    stand_in = "text" if plain(name).endswith("fulltext") else "title" if plain(name).endswith("selftext") else None
+    beside = name.rpartition(".")[0] if stand_in == "title" else ""
+    short = next((cells for other, cells in fields if stand_in and plain(other) == plain(beside) + stand_in), None)
+    if short is None:
         return values
     return [full if full.strip() else as_text(cell) for full, cell in zip(values, short, strict=True)]
 
@@ -105,7 +107,7 @@ def chosen_columns(names: Sequence[str], chosen: Sequence[str]) -> list[int]:
     return []
 
 
-def find_usual(fields: Sequence[tuple[str, list[Any]]], role: Role) -> list[int]:
+def find_usual(fields: Sequence[tuple[str, Column]], role: Role) -> list[int]:
     # A filled column beats an empty one, and an object's own field beats that of an object inside it.
     merits = {
         i: (not any(as_text(cell).strip() for cell in values), name.removeprefix("extended_tweet.").count("."), rank)

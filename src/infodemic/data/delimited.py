@@ -58,18 +58,35 @@ def _rows(blocks: Blocks, delimiter: str, options: ReadOptions, origin: str) -> 
     """Choose what a double quote and a separator mean in this file."""
     top = list(islice(_split(blocks, delimiter), HEADER_SEARCH_ROWS))
     header = header_row(top, options)
-    if header is not None and len(top[header]) == 1 and not re.search(r"[,;\t|]", top[header][0]):
+    if (
+        options.quotes != "plain"
+        and header is not None
+        and len(top[header]) == 1
+        and not re.search(r"[,;\t|]", top[header][0])
+    ):
         return partial(_one_column, blocks)
-    if delimiter == "\t":
-        widths = {len(line) for line in islice(_split(blocks, delimiter), header, None) if any(line)}
-        if len(widths) == 1 != max(widths):
-            # Every line is a whole row, so a stray quote cannot be the start of a cell of several lines.
-            return lambda: ([_unquote(cell) for cell in line] for line in _split(blocks, delimiter))
-    quoted = partial(_quoted_rows, blocks, delimiter, origin)
+    width = len(top[header or 0]) if top else 0
+    guessing = delimiter == "\t" and options.quotes == "auto" and width > 1
+    # If every line is a whole row, a stray quote cannot be the start of a cell of several lines.
+    if options.quotes == "plain" or (
+        guessing and all(_is_row(line, width) for line in islice(_split(blocks, delimiter), header, None) if any(line))
+    ):
+        return lambda: ([_unquote(cell) for cell in line] for line in _split(blocks, delimiter))
+    quoted = partial(_quoted_rows, blocks, delimiter, origin, guessing)
     only_posts = header is None and options.no_header and options.text_column == ("1",)
     if only_posts and len({len(row) for row in quoted() if row}) > 1:
         return partial(_one_column, blocks)  # rows of unequal width are posts that hold the separator
     return quoted
+
+
+def _is_row(line: list[str], width: int) -> bool:
+    return len(line) >= width and not any(line[width:])
+
+
+def _swallows_rows(row: list[str]) -> bool:
+    """Whether the first and the last line of a TSV's quoted cell would each be a whole row without the quotes."""
+    lines = "\t".join(row).split("\n")
+    return len(lines) > 1 and lines[0].count("\t") == lines[-1].count("\t") == len(row) - 1 > 0
 
 
 def _lines(blocks: Blocks) -> Iterator[str]:
@@ -109,7 +126,7 @@ def _unquote(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
-def _quoted_rows(blocks: Blocks, delimiter: str, origin: str) -> Iterator[list[str]]:
+def _quoted_rows(blocks: Blocks, delimiter: str, origin: str, guessing: bool) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_POST_CHARACTERS))
     lines = _lines(blocks)
     first = next(lines, "")
@@ -118,6 +135,11 @@ def _quoted_rows(blocks: Blocks, delimiter: str, origin: str) -> Iterator[list[s
     line = 0
     try:
         for row in reader:
+            if guessing and reader.line_num > line + 1 and _swallows_rows(row):
+                raise InputError(
+                    f"{origin}, lines {line + 1} to {reader.line_num}: these are either one quoted cell, or rows with "
+                    "stray double quotes. Say which, with --quotes enclose or --quotes plain."
+                )
             yield row
             line = reader.line_num
     except csv.Error as error:
@@ -125,7 +147,7 @@ def _quoted_rows(blocks: Blocks, delimiter: str, origin: str) -> Iterator[list[s
             raise too_long(f"{origin}, line {line + 1}") from None
         raise InputError(
             f'{origin}, line {line + 1}: a cell opens with a double quote (") that does not close at its end. '
-            "Put quotes around the whole cell, and double those inside it."
+            "Put quotes around the whole cell, and double those inside it; if each line is a row, add --quotes plain."
         ) from None
 
 

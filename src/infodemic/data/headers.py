@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 
-from infodemic.data.columns import ID, TEXT, plain
+from infodemic.data.columns import ID, LABEL, TEXT, plain
 from infodemic.data.options import ReadOptions
 from infodemic.data.table import CHUNK_SIZE, Chunks, Table
 from infodemic.errors import InputError, listing
@@ -27,6 +27,8 @@ def header_row(grid: Sequence[Sequence[str]], options: ReadOptions) -> int | Non
 
     def names_a_column(row: int) -> bool:
         """A name that other rows hold in the same place, such as 'post' under 'type', is a value."""
+        if options.no_header and any(cell.isdecimal() for cell in top[row]):
+            return False
         others = [other for other in top if other != top[row]]
         return any(
             (plain(cell) in {*chosen, "label"} or TEXT.rank(cell) is not None or ID.rank(cell) is not None)
@@ -36,10 +38,11 @@ def header_row(grid: Sequence[Sequence[str]], options: ReadOptions) -> int | Non
         )
 
     def under_a_title(row: int) -> bool:
-        """Title lines are narrower than the header, or are set off from it by an empty row."""
+        """Title lines are narrower than the header, are set off by an empty row, or stand above two known names."""
         above = [other for other in rows if other < row]
         narrower = all(_filled(top[other]) < max(2, _filled(top[row])) for other in above)
-        return not above or (not options.no_header and (above[-1] < row - 1 or narrower))
+        plainly = sum(any(role.rank(cell) is not None for cell in top[row]) for role in (TEXT, LABEL, ID)) > 1
+        return not above or (not options.no_header and (above[-1] < row - 1 or narrower or plainly))
 
     found = [row for row in rows if names_a_column(row) and under_a_title(row)]
     if wide := [row for row in found if _filled(top[row]) > 1]:
@@ -66,10 +69,22 @@ def tables_from_rows(rows: Rows, options: ReadOptions, origin: str, from_spreads
         if start is None:
             widths = [min(_filled(row), 2) for row in top]
             start = widths.index(max(widths)) if widths else 0
+            if top and start == 0 and _may_be_a_post(top[0], options):
+                raise InputError(
+                    f"{origin}: cannot tell whether {listing(top[start], 4)} is a header or a post. If it is a header, "
+                    "give --text-column its name and not its number; if it is a post, add --no-header."
+                )
         names, first = (top[start] if top else []), start + 1
-    if above := sum(_filled(row) > 0 for row in top[: max(first - 1, 0)]):
-        log.info("%s: the header is row %d. The %d lines above it are taken as a title.", origin, first, above)
+    if any(map(_filled, top[: max(first - 1, 0)])):
+        log.info("%s: the header is row %d. What stands above it is taken as a title.", origin, first)
     return lambda: tables_under(names, islice(rows(), first, None), first + 1, origin, from_spreadsheet)
+
+
+def _may_be_a_post(row: list[str], options: ReadOptions) -> bool:
+    """Whether a first row, of no known names and with its text column given by number, reads like data."""
+    chosen = [row[int(n) - 1] for n in options.text_column if n.isdecimal() and 0 < int(n) <= len(row)]
+    numbered = all(cell == str(i) for i, cell in enumerate(row))  # as pandas names columns
+    return bool(chosen) and not numbered and (" " in chosen[0].strip() or any(map(str.isdecimal, row)))
 
 
 def tables_under(

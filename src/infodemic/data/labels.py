@@ -23,7 +23,10 @@ _WORDS: Meanings = (
     dict.fromkeys(_MISINFO, 1)
     | dict.fromkeys(_RELIABLE, 0)
     | {f"{negation}{word}": 0 for word in _MISINFO for negation in ("not ", "non ", "non", "no ")}
-    | {"unsure": None}
+    | dict.fromkeys(("unsure", "na", "n/a", "#n/a", "nan", "null"))
+)
+_UNDECIDED = re.compile(
+    r"^un(?:verif|prov|know|clear|certain|rated|label|confirm)|mix|half|part|other|maybe|none|disput"
 )
 _YES_NO = (("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
 YES = frozenset(yes for yes, _ in _YES_NO)
@@ -48,6 +51,7 @@ def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin
     given |= {spelling(value): 1 for value in options.misinfo_value}
 
     meanings = _evident(set(counts), column)
+    meanings |= {value: label for value, label in given.items() if value in _WORDS}
     if meanings.keys() >= counts.keys():
         # The options serve every file of a command, so they must not turn round one that is clear.
         if overruled := [value for value in counts if given.get(value, meanings[value]) != meanings[value]]:
@@ -67,7 +71,7 @@ def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin
     if unknown := [value for value in counts if value not in meanings]:
         raise InputError(_explain(unknown, counts, values, column, origin))
     if left_out := sum(bool(value) and meanings.get(value) is None for value in values):
-        log.info("%s: rows marked as unsure or skipped, and so not used: %s.", origin, f"{left_out:,}")
+        log.info("%s: rows marked as unsure, missing or skipped, and so not used: %s.", origin, f"{left_out:,}")
     return [None if value in skipped else meanings[value] for value in values]
 
 
@@ -92,7 +96,8 @@ def _implied(found: set[str], known: Iterable[str], given: Meanings) -> Meanings
     rest, classes = found.difference(known), set(given.values())
     if len(found) > 2 or len(rest) != 1 or len(classes) != 1 or not any(map(str.isalnum, "".join(rest))):
         return {}
-    other = rest.pop()
+    if _UNDECIDED.search(other := rest.pop()):
+        return {}
     opposite = any({other, value} == set(pair) for value in given for pair in _YES_NO)
     return {other: int(classes == {0})} if opposite or found & given.keys() else {}
 
@@ -104,7 +109,7 @@ def _explain(unknown: list[str], counts: Counter[str], values: list[str], column
             "misinformation. Say which with --misinfo-value, or name the column 'is_misinfo'."
         )
     return (
-        f"{origin}: expected labels such as 'fake' and 'real' in column {column!r}, but found {listing(unknown)} "
+        f"{origin}: expected labels such as 'fake' and 'real' in column {column!r}, but found {listing(unknown, 40)} "
         f"(first in data row {values.index(unknown[0]) + 1}). Say what each means with --misinfo-value, "
         "--reliable-value or --skip-value."
     )

@@ -1,7 +1,7 @@
 """What a user can tell the readers when a file does not speak for itself."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -24,15 +24,18 @@ class ReadOptions(Settings):
     reliable_value: Several = Field((), description="A label that means reliable. Repeat for several.")
     skip_value: Several = Field((), description="A label that means unlabelled. Repeat for several.")
     no_header: bool = Field(False, description="Files whose first row names no known column have no header.")
+    quotes: Literal["auto", "enclose", "plain"] = Field(
+        "auto", description="In CSV and TSV: enclose (a quoted cell may span lines), plain (each line is a row), auto."
+    )
     sheet: str | None = Field(None, description="The workbook's sheet, if several hold posts.")
     encoding: str | None = Field(None, description="For text that is not UTF-8, UTF-16 or Windows-1252.")
     data_dir: Path | None = Field(None, description="The folder that holds the public corpora.")
 
     @field_validator("encoding")
     @classmethod
-    def _is_known(cls, name: str) -> str:
+    def _is_known(cls, name: str | None) -> str | None:
         try:
-            "".encode(name)
+            "".encode(name or "utf-8")
         except LookupError:
             raise ValueError("expected the name of an encoding, such as shift_jis") from None
         return name

@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import Any
 
 from infodemic.data.columns import TEXT, chosen_columns
-from infodemic.data.table import Table, as_text
+from infodemic.data.table import Column, Table, as_text
 
 
 def outline_of(chunks: Iterable[Table], text_column: Sequence[str]) -> tuple[Table, int]:
@@ -38,7 +37,7 @@ def _sizes_and_types(chunk: Table) -> Iterator[tuple[Hashable, int]]:
 def _text_traits(chunk: Table, chosen: Sequence[str], seen: set[Hashable]) -> Iterator[tuple[Hashable, int]]:
     fields = chunk.fields()
     named = chosen_columns([name for name, _ in fields], chosen)
-    candidates: dict[Hashable, list[Any]] = {
+    candidates: dict[Hashable, Column] = {
         (name, i if i < len(chunk.names) else None): cells
         for i, (name, cells) in enumerate(fields)
         if i in named or TEXT.rank(name.rsplit(".", 1)[-1]) is not None

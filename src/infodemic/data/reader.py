@@ -21,7 +21,7 @@ from infodemic.data.outline import outline_of
 from infodemic.data.posts import Posts
 from infodemic.data.reading import chunks_of, format_of
 from infodemic.data.stdin import STANDARD_STREAM, standard_input
-from infodemic.data.table import Chunks, Table
+from infodemic.data.table import Chunks, Column, Table
 from infodemic.errors import InputError, NoRowsError, listing
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,9 @@ Input = Any
 Use = Literal["posts", "target", "labelled", "labels", "audited"]
 """`posts` and `target` never read labels. `labels` may give ids in place of text. `audited` may lack labels."""
 
-Fields = list[tuple[str, list[Any]]]
+_STANDARD_INPUT = "standard input"
+
+Fields = list[tuple[str, Column]]
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Reader:
         with ExitStack() as stack:
             if isinstance(given, str) and given == STANDARD_STREAM:
                 copy, suffix = stack.enter_context(standard_input(input_format))
-                name, origin = f"input{suffix}", "standard input"
+                name, origin = f"input{suffix}", _STANDARD_INPUT
                 chunks = chunks_of(copy, name, self.options, origin)
             else:
                 chunks, origin = stack.enter_context(self._opened(given, "posts"))
@@ -118,6 +120,8 @@ class Reader:
             raise InputError(
                 f"{origin}: expected a text column such as 'text', 'tweet' or 'content', but found "
                 f"{listing(table.names)}. Name it with --text-column; if that row is a post, add --no-header."
+                + " For a post on each line, add --input-format txt."
+                * (origin == _STANDARD_INPUT)
             )
         texts = _texts(text[1], origin) if text else [""] * len(table)
         id_cells = [_id(cell) for cell in ids[1]] if ids else None
@@ -139,7 +143,8 @@ class Reader:
 
     def check_options(self, origin: str = "the inputs") -> None:
         """Refuse a column option that fitted no input: most likely it is misspelt."""
-        for role, name in sorted(self._unmatched, key=lambda pair: pair[1]):
+        if self._unmatched:
+            role, name = min(self._unmatched, key=lambda pair: pair[1])
             raise InputError(
                 f"--{role.name}-column names {name!r}, but the columns of {origin} are {listing(self._names_seen)}."
             )

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import chardet
 import fastexcel
@@ -102,21 +102,34 @@ def _parquet(stream: IO[bytes]) -> Iterator[Table]:
         file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         size = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
         rows = max(1, min(_PARQUET_ROWS, CHUNK_SIZE * file.metadata.num_rows // max(size, 1)))
+        schema = pyarrow.schema([field.with_type(_held_by_polars(field.type)) for field in file.schema_arrow])
         for batch in file.iter_batches(rows, use_threads=False):
-            yield Table.from_frame(pl.DataFrame(batch))
-    except (pyarrow.ArrowException, pl.exceptions.PolarsError) as error:
+            yield Table.from_frame(pl.DataFrame(batch.cast(schema)))
+    except (pyarrow.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise OSError(str(error)) from None
+
+
+def _held_by_polars(kind: Any) -> Any:
+    """polars has no 256-bit decimals, and no time zones that are bare offsets."""
+    import pyarrow
+
+    if pyarrow.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")):
+        return pyarrow.timestamp(kind.unit, "UTC")
+    return pyarrow.string() if pyarrow.types.is_decimal256(kind) else kind
 
 
 def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> Chunks:
     # Only bytes outside ASCII tell one encoding from another, and the first of them may come late.
     stream.seek(0)
-    sample = stream.read(CHUNK_SIZE)
+    pieces = iter(partial(stream.read, CHUNK_SIZE), b"")
+    sample = next(pieces, b"")
     if sample.isascii():
-        sample += next((block for block in iter(partial(stream.read, CHUNK_SIZE), b"") if not block.isascii()), b"")
-    detected = chardet.detect(sample, max_bytes=2 * CHUNK_SIZE, include_encodings=_ENCODINGS)["encoding"]
+        sample += next((piece for piece in pieces if not piece.isascii()), b"")
+    size, sample = len(sample) + 8, sample + stream.read(16)  # or it could end inside that first character
+    detected = chardet.detect(sample, max_bytes=size, include_encodings=_ENCODINGS)["encoding"]
     encoding = codecs.lookup(options.encoding or detected or "utf-8").name
     if not options.encoding and encoding == "cp1252" and not sample.isascii():
+        _check_not_damaged_utf8(sample, origin)
         log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
     is_json = _TEXT_PARSERS[suffix] is parse_json
 
@@ -137,3 +150,14 @@ def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> 
     parsed, plain = _TEXT_PARSERS[suffix](blocks, options, origin), sample.isascii()
     by_excel = encoding not in ("utf-8", "ascii")
     return lambda: (replace(t, from_spreadsheet=(t.from_spreadsheet or by_excel) and not plain) for t in parsed())
+
+
+def _check_not_damaged_utf8(sample: bytes, origin: str) -> None:
+    """Read as Windows-1252, UTF-8 with a stray byte would have every one of its sound characters garbled."""
+    text = sample.decode("utf-8", "replace")
+    if len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
+        before = text[: text.find("\ufffd")][-30:]
+        raise InputError(
+            f"{origin} is mostly UTF-8, but has bytes that are not, first after {before!r}. Mend them, or give "
+            "--encoding cp1252 if it is really Windows-1252."
+        )

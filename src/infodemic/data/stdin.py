@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from infodemic.errors import InputError
+
 STANDARD_STREAM = "-"
 
 
@@ -19,4 +21,8 @@ def standard_input(named_format: str | None) -> Iterator[tuple[IO[bytes], str]]:
         copy.seek(0)
         start = copy.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
         evident = "jsonl" if start.startswith((b"{", b"[")) else "parquet" if start.startswith(b"PAR1") else "csv"
+        if start.startswith(b"\x1f\x8b") and not (named_format or "").endswith("gz"):
+            raise InputError(
+                "Standard input is gzip. Unpack it first, or give its format, as in --input-format csv.gz."
+            )
         yield copy, "." + (named_format or evident).lower().lstrip(".")

@@ -77,12 +77,13 @@ class Table:
             columns=[*(self.columns[i] for i in kept), column],
         )
 
-    def fields(self) -> list[tuple[str, list[Any]]]:
+    def fields(self) -> list[tuple[str, Column]]:
         """Return the columns, then the fields of nested objects under dotted names."""
-        found = [(name, cells(column)) for name, column in zip(self.names, self.columns, strict=True)]
-        for name, values in found:  # grows as it goes, one level of nesting after another
-            if dict not in set(map(type, values)):
+        found = list(zip(self.names, self.columns, strict=True))
+        for name, column in found:  # grows as it goes, one level of nesting after another
+            if not (column.dtype == pl.Struct if isinstance(column, pl.Series) else dict in set(map(type, column))):
                 continue
+            values = cells(column)
             keys = dict.fromkeys(key for value in values if isinstance(value, dict) for key in value)
             if len(keys) <= _MOST_NESTED_KEYS:  # more are data, such as the ids of those who liked a post
                 found += [(f"{name}.{k}", [v.get(k) if isinstance(v, dict) else None for v in values]) for k in keys]

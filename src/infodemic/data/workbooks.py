@@ -1,5 +1,6 @@
 """XLSX: finding the sheet that holds the posts."""
 
+import logging
 import re
 import zipfile
 from functools import partial
@@ -14,6 +15,9 @@ from infodemic.data.options import ReadOptions
 from infodemic.data.table import CHUNK_SIZE, Chunks
 from infodemic.errors import InputError, listing
 
+log = logging.getLogger(__name__)
+
+_LONG_NUMBER = re.compile(rb"<v>(?:\d{17,}|\d\.\d+[eE]\+?1[6-9])</v>")
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,7})["'][^>/]*>""")
 
 
@@ -26,7 +30,7 @@ def read_workbook(stream: IO[bytes], options: ReadOptions, origin: str) -> Chunk
         for part in archive.namelist():
             if "worksheets/" in part and part.endswith(".xml"):
                 with archive.open(part) as sheet:
-                    _check_extent(sheet, origin)
+                    _check_sheet(sheet, origin)
     stream.seek(0)
     workbook = fastexcel.read_excel(stream.read())
     names = workbook.sheet_names
@@ -46,15 +50,18 @@ def read_workbook(stream: IO[bytes], options: ReadOptions, origin: str) -> Chunk
     return tables_from_rows(lambda: iter(grid), options, origin, from_spreadsheet=True)
 
 
-def _check_extent(sheet: IO[bytes], origin: str) -> None:
+def _check_sheet(sheet: IO[bytes], origin: str) -> None:
     """A sheet is loaded as a full rectangle, so one stray cell in a far corner can ask for hundreds of gigabytes."""
-    rows, columns, tail = 0, 0, b""
+    rows, columns, tail, rounded = 0, 0, b"", False
     for block in iter(partial(sheet.read, CHUNK_SIZE), b""):
         if found := _FILLED_CELL.findall(tail + block):
             letters, numbers = map(set, zip(*found, strict=True))
             rows = max(rows, *map(int, numbers))
             columns = max(columns, *(xl_cell_to_rowcol(f"{name.decode()}1")[1] + 1 for name in letters))
+        rounded = rounded or bool(_LONG_NUMBER.search(block))
         tail = block[-200:]
+    if rounded:
+        log.warning("%s stores long ids as numbers, so the workbook itself has lost their last digits.", origin)
     if rows * columns > limits.MAX_SHEET_CELLS:
         raise InputError(
             f"{origin}: a sheet may span {limits.MAX_SHEET_CELLS:,} cells, but one reaches to "

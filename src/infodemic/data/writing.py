@@ -121,7 +121,7 @@ def _write_json(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> N
 def _write_parquet(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
     from pyarrow import parquet
 
-    names, types = _distinct(outline.names), list(map(_type_of, outline.columns))
+    names, types = _distinct(list(map(_unicode, outline.names))), list(map(_type_of, outline.columns))
 
     def arrow(table: Table) -> Any:
         return pl.DataFrame(dict(zip(names, map(_series, table.columns, types), strict=True))).to_arrow()

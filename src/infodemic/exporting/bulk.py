@@ -14,7 +14,7 @@ LEAST_TO_DISTIL = 200
 
 
 def cascade_margins(
-    detector: Detector, texts: list[str], known: dict[str, float], rescored: int
+    detector: Detector, texts: list[str], known: dict[str, float], rescored: int, budget: int | None
 ) -> tuple[np.ndarray, str]:
     """Return a margin for each text, and a sentence on how they were made. `known` has the sample's margins."""
     rest = [text for text in dict.fromkeys(texts) if text and text not in known]
@@ -26,10 +26,13 @@ def cascade_margins(
         agreement = agreement_of(detector, expected, held_out)
         if is_close(agreement, LEAST_AGREEMENT["student"]):
             margins = student.margins(rest)
-            near = np.argpartition(np.abs(margins - detector.cut), rescored)[:rescored]
+            cut = np.quantile(margins, max(0, 1 - budget / len(texts))) if budget else detector.cut
+            distances = np.abs(margins - cut)
+            distances[np.argsort(-margins)[: rescored // 3]] = -1  # the top of the queue is what gets read
+            near = np.argpartition(distances, rescored)[:rescored]
             how = (
-                f"The queue was made through a cascade. The encoder scored the sample and the {rescored:,} other posts "
-                f"nearest the threshold, and a word model that imitates it scored the remaining "
+                f"The queue was made through a cascade. The encoder scored the sample and {rescored:,} posts from the "
+                f"top of the queue and near the threshold, and a word model that imitates it scored the remaining "
                 f"{len(rest) - rescored:,} (in a trial {in_words(agreement)})."
             )
         else:

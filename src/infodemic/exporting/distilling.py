@@ -7,7 +7,7 @@ from scipy import sparse
 
 from infodemic.errors import InputError
 from infodemic.models.grams import BITS, batches_of, grams_of
-from infodemic.models.student import Student
+from infodemic.models.student import Student, hedged
 
 _FOLDS = 5
 _RIDGE = 0.3
@@ -21,7 +21,7 @@ def distil(texts: Sequence[str], margins: np.ndarray, cut: float) -> tuple[Stude
     from sklearn.linear_model import Ridge
     from sklearn.model_selection import KFold, cross_val_predict
 
-    buckets, idf, features = _features(texts)
+    buckets, idf, features, known_share = _features(texts)
     ridge = Ridge(_RIDGE, solver="sparse_cg", tol=1e-3)
     held_out = cross_val_predict(ridge, features, margins, cv=KFold(_FOLDS, shuffle=True, random_state=0))
     ridge.fit(features, margins)
@@ -29,8 +29,9 @@ def distil(texts: Sequence[str], margins: np.ndarray, cut: float) -> tuple[Stude
     scale = float(margins.std() / max(held_out.std(), 1e-9))
     below = float(np.mean(margins < cut))
     shift = cut - scale * np.quantile(held_out, below) if 0 < below < 1 else margins.mean() - scale * held_out.mean()
-    student = Student(buckets, idf, (scale * ridge.coef_).astype(np.float32), float(scale * ridge.intercept_ + shift))
-    return student, scale * held_out + shift
+    bias, neutral = float(scale * ridge.intercept_ + shift), cut - 1e-3 * float(margins.std())
+    student = Student(buckets, idf, (scale * ridge.coef_).astype(np.float32), bias, neutral)
+    return student, hedged(scale * held_out + shift, known_share, neutral)
 
 
 def band_around(cut: float, margins: np.ndarray, share: float) -> tuple[float, float]:
@@ -39,8 +40,11 @@ def band_around(cut: float, margins: np.ndarray, share: float) -> tuple[float, f
     return cut - reach, cut + reach
 
 
-def _features(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, sparse.csr_matrix]:
-    """The n-grams that at least two texts share, weighted by rarity, as `Student.margins` weighs them."""
+def _features(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, sparse.csr_matrix, np.ndarray]:
+    """The n-grams that at least two texts share, weighted by rarity, as `Student.margins` weighs them.
+
+    Last comes the share of each text's n-grams that two others share, and so would be known without it.
+    """
     parts = []
     for batch in batches_of(texts):
         rows, found = grams_of(texts[batch])
@@ -51,6 +55,7 @@ def _features(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, sparse.csr_
     if not len(buckets):
         raise InputError("A student needs words that come in more than one post, and there are none. Add --posts.")
     idf = (np.log((1 + len(texts)) / (1 + posts[buckets])) + 1).astype(np.float32)
+    known_share = counts @ (posts >= 3) / np.asarray(counts.sum(1)).ravel().clip(1)
     counts = counts[:, buckets]
     lengths = np.sqrt(counts @ np.square(idf)).clip(1e-6)
-    return buckets, idf, (sparse.diags(1 / lengths) @ counts @ sparse.diags(idf)).tocsr()
+    return buckets, idf, (sparse.diags(1 / lengths) @ counts @ sparse.diags(idf)).tocsr(), known_share

@@ -49,8 +49,8 @@ def _graph_of(encoder: Encoder, first_token: bool) -> Graph:
     sizes = {0: "posts", 1: "tokens"}
     # Of unequal length, so that the trace keeps the mask.
     example = encoder.tensors([windows[0] for windows in encoder.splitter.windows(["a b c", "a"], 16)])
-    traced, disabled = io.BytesIO(), logging.root.manager.disable
-    logging.disable(logging.WARNING)  # the quantiser gives advice through the root logger
+    traced, disabled, handlers = io.BytesIO(), logging.root.manager.disable, logging.root.handlers[:]
+    logging.disable(logging.WARNING)  # the quantiser gives advice through the root logger, and gives that a handler
     try:
         with warnings.catch_warnings(action="ignore"), encoder.plain_attention(), TemporaryDirectory() as folder:
             torch.onnx.export(
@@ -72,3 +72,4 @@ def _graph_of(encoder: Encoder, first_token: bool) -> Graph:
         raise ModelError(f"This encoder cannot be exported to ONNX ({cause}). Try --kind student.") from None
     finally:
         logging.disable(disabled)
+        logging.root.handlers[:] = handlers

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from infodemic.methods.finetune import encoder_name, start_training
 from infodemic.methods.interface import Fit, Task, require_both_classes, require_variety
 from infodemic.methods.source_only import require_source
+from infodemic.models.bundle import read_manifest
 from infodemic.settings import AdaptingSettings
 from infodemic.training.settings import TrainingSettings
 
@@ -27,7 +28,8 @@ def begin(task: Task, settings: AdaptationSettings, on_source: bool = True) -> "
     """With `on_source`, the model has been fine-tuned on the source: now, or as `--from`."""
     from infodemic.training.adaptation import Adaptation
 
-    run = Adaptation(start_training(task, "canmd", settings), task.source, task.target, task.labels)
+    seed = read_manifest(task.start).card.seed if task.start else settings.seed
+    run = Adaptation(start_training(task, "canmd", settings), task.source, task.target, task.labels, seed)
     if on_source and not task.start:
         run.train_on_source()
     return run

@@ -11,7 +11,8 @@ from infodemic.training.settings import TrainingSettings
 
 def require_source(task: Task) -> None:
     if not len(task.source):
-        raise InputError("This method learns from labelled posts on an older topic. Give them with --source.")
+        even = ", even with --from" * bool(task.start)
+        raise InputError(f"This method learns from labelled posts on an older topic{even}. Give them with --source.")
     require_both_classes(task.source, "--source", LEAST_PER_CLASS)
 
 

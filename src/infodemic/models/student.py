@@ -10,13 +10,21 @@ import safetensors.numpy
 from infodemic.models.grams import BITS, batches_of, grams_of
 
 _FILE = "student.safetensors"
+_UNKNOWN_SHARE, _KNOWN_SHARE = 0.15, 0.3
+
+
+def hedged(margins: np.ndarray, known_share: np.ndarray, neutral: float) -> np.ndarray:
+    """Draw a margin to `neutral` as fewer of the post's n-grams are known. Marks are known in any language."""
+    return neutral + (margins - neutral) * np.interp(known_share, [_UNKNOWN_SHARE, _KNOWN_SHARE], [0, 1])
 
 
 class Student:
     kind = "student"
 
-    def __init__(self, buckets: np.ndarray, idf: np.ndarray, weights: np.ndarray, bias: float) -> None:
+    def __init__(self, buckets: np.ndarray, idf: np.ndarray, weights: np.ndarray, bias: float, neutral: float) -> None:
+        """`neutral` is the margin of a post whose words it does not know: just under the threshold."""
         self._arrays, self._bias = {"buckets": buckets, "idf": idf, "weights": weights}, bias
+        self._neutral = neutral
         self._table = np.zeros((1 << BITS, 2), dtype=np.float32)
         self._table[buckets] = np.column_stack([idf * weights, idf * idf])
 
@@ -25,14 +33,18 @@ class Student:
         for batch in batches_of(texts):
             rows, buckets = grams_of(texts[batch])
             found = self._table.take(buckets, axis=0)
-            total, squares = (np.bincount(rows, column, batch.stop - batch.start) for column in found.T)
-            result[batch] = total / np.sqrt(squares).clip(1e-6)
-        return result + self._bias
+            size = batch.stop - batch.start
+            total, squares, known = (np.bincount(rows, values, size) for values in (*found.T, found[:, 1] > 0))
+            margins = total / np.sqrt(squares).clip(1e-6) + self._bias
+            result[batch] = hedged(margins, known / np.bincount(rows, minlength=size).clip(1), self._neutral)
+        return result
 
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / _FILE).write_bytes(safetensors.numpy.save(self._arrays))
-        return {"student_bias": self._bias}
+        return {"student_bias": self._bias, "neutral": self._neutral}
 
     @classmethod
     def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Student":
-        return cls(**safetensors.numpy.load_file(folder / _FILE), bias=config["student_bias"])
+        return cls(
+            **safetensors.numpy.load_file(folder / _FILE), bias=config["student_bias"], neutral=config["neutral"]
+        )

@@ -85,7 +85,8 @@ def _connected(address: str | None) -> Iterator[Any]:
                 _start_local(ray)
         except (ConnectionError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
-            raise InfodemicError(f"Could not reach Ray ({cause}). Check --ray-address.") from None
+            advice = "Check --ray-address" if address else "Try --engine local"
+            raise InfodemicError(f"Could not reach Ray ({cause}). {advice}.") from None
         try:
             yield ray
         finally:

@@ -19,9 +19,10 @@ from infodemic.training.sampling import paired_batches
 class Adaptation:
     """The target's labels choose the checkpoint and calibrate. They are never trained on."""
 
-    def __init__(self, trainer: Trainer, source: Labelled, target: list[str], labels: Labelled) -> None:
+    def __init__(self, trainer: Trainer, source: Labelled, target: list[str], labels: Labelled, seed: int) -> None:
+        """`seed` is that of the training on the source, so that the same source posts are held out."""
         self.trainer = trainer
-        self.source, self._source_held = supervised.hold_out(trainer, source)
+        self.source, self._source_held = supervised.hold_out(trainer, source, seed=seed)
         self.target = supervised.tokens_of(trainer, target)
         self.labelled = supervised.examples_of(trainer, labels) if len(labels) else None
         self.details: dict[str, Any] = {"learning_rate": trainer.rate}

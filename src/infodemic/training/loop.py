@@ -116,7 +116,8 @@ class Trainer:
                 return saved["scores"]
             optimizer.load_state_dict(saved["optimizer"])
             helpers.load_state_dict(saved["helpers"])
-            self._scaler.load_state_dict(saved["scaler"])
+            if saved["scaler"]:  # empty unless the precision was fp16
+                self._scaler.load_state_dict(saved["scaler"])
             at = _Position(**saved["position"])
             log.info("Resuming the %s stage at epoch %d, step %d.", stage.name, at.epoch + 1, at.step + 1)
         del saved
@@ -171,7 +172,9 @@ class Trainer:
                 for loss in stage.losses(batches[own % len(batches)]):
                     team.average([seen := loss.detach().clone()])
                     if not math.isfinite(seen.item()):
-                        raise CollapseError(f"{title}: the loss is no longer finite. Lower --learning-rate.")
+                        raise CollapseError(
+                            f"{title}: the loss is no longer finite. Lower --learning-rate, or the loss's weights."
+                        )
                     self._step(loss, optimizer)
                 at.step += 1
                 advance(1)

@@ -52,12 +52,14 @@ def examples_of(trainer: Trainer, posts: Labelled) -> Examples:
     return Examples(tokens_of(trainer, posts.texts), posts.labels)
 
 
-def hold_out(trainer: Trainer, posts: Labelled, validation: Labelled | None = None) -> tuple[Examples, Examples]:
+def hold_out(
+    trainer: Trainer, posts: Labelled, validation: Labelled | None = None, seed: int | None = None
+) -> tuple[Examples, Examples]:
     """Split off a tenth, with each class in it, to choose the checkpoint and to calibrate, unless some are given."""
     if validation:
         return examples_of(trainer, posts), examples_of(trainer, validation)
     share = max(HELD_OUT_SHARE, 1 / posts.rarest)
-    training, held = stratified_split(posts.labels, [1 - share, share], trainer.settings.seed)
+    training, held = stratified_split(posts.labels, [1 - share, share], trainer.settings.seed if seed is None else seed)
     return examples_of(trainer, posts.take(training)), examples_of(trainer, posts.take(held))
 
 

@@ -9,7 +9,7 @@ from infodemic.bench.canmd.profiles import CORPORA
 from infodemic.bench.context import Context
 from infodemic.bench.maps import map_of
 from infodemic.bench.store import Row
-from infodemic.data.cleaning import clean
+from infodemic.data.cleaning import clean, text_key
 from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import all_metrics, balanced_accuracy
 from infodemic.methods.interface import Task
@@ -21,7 +21,14 @@ def statistics(context: Context, corpus: str) -> Row:
     splits = CORPORA[corpus]
     posts = Labelled.joined([context.corpus(name) for name in (splits.train, splits.validation, splits.test)])
     words = np.mean([len(text.split()) for text in posts.texts])
-    return {"posts": len(posts), "misinfo_share": float(posts.labels.mean()), "words": float(words)}
+    test, known = context.corpus(splits.test), set(map(text_key, context.corpus(splits.validation).texts))
+    return {
+        "posts": len(posts),
+        "misinfo_share": float(posts.labels.mean()),
+        "words": float(words),
+        "test_counts": np.bincount(test.labels, minlength=2).tolist(),
+        "test_repeats": float(np.mean([text_key(text) in known for text in test.texts])),
+    }
 
 
 def supervised(context: Context, corpus: str, method: str, encoder: str) -> Row:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from infodemic.bench.canmd import plots, published
-from infodemic.bench.canmd.findings import LEAST_GAIN, findings
+from infodemic.bench.canmd.findings import HEADER, findings
 from infodemic.bench.canmd.profiles import (
     ABLATIONS,
     CORPORA,
@@ -24,8 +24,8 @@ from infodemic.bench.store import Row
 from infodemic.bench.tables import figure, machines, select, table, values, write_page
 
 _METRICS = ("balanced_accuracy", "accuracy", "reliable_f1")
-_HEADER = ["BA", "accuracy", "F1"]
 _LEAST_WHOLE = 0.9
+_USUAL_RECALL = 0.75
 _WHOLE_POSTS = {"fever": 123_142, "gettingreal": 12_999, "antivax": 15_073}
 """How many posts the publishers' full corpora give."""
 
@@ -44,23 +44,31 @@ def write(context: Context, rows: list[Row]) -> Path:
 
 The figures of Yue et al. 2022 stand in brackets. BA is balanced accuracy, and F1 is that of the reliable class, as in
 the paper. Each run adapts to the target's training split without its labels, and is tested on its test split. The
-label budget is its validation split, which corrects the pseudo-labels, chooses the checkpoint and sets the threshold.
-Runs have seed 0 unless a spread is shown, and no setting was chosen on test posts.
+label budget is its validation split. It corrects CANMD's pseudo-labels, chooses among the epochs, and sets the
+threshold; only the default method also trains on it. Runs have seed 0 unless several are shown.
 
 The paper fine-tunes roberta-base for up to 5 epochs a stage. Here the encoder is {profile.encoder}, at its default
 rate and epochs, from {", ".join(titles[source] for source in profile.sources)}. The default method uses
-{profile.frozen_encoder}. Table 1 says which corpora are partial.""",
+{profile.frozen_encoder}. Our splits of all but LIAR are not the paper's, and Table 1 says which corpora are partial.
+Some details of DAAT and EADA are our own reading; `docs/methods.md` lists them, and how our CANMD differs.
+
+BA is given in two ways. "Likelier class" takes the model's answer with no calibration, as the paper does. "Own
+threshold" is the saved detector's, set on the labels. AUROC depends on neither.""",
         "## What reproduced",
-        f"Gains in BA. One under {LEAST_GAIN} is within the noise of a test split, and seeds add more.",
-        table(["claim", "in the paper", "here", "verdict"], findings(tuned, full_size, default)),
+        """CANMD's gain over each rival and ablation. A verdict needs both gains in BA to be past the bar, which is two
+standard errors of one BA on that test split; seeds add more noise. "Threshold from the labels" is a control that the
+paper lacks: the unadapted model, calibrated on the same labels as the others.""",
+        table(HEADER, findings(tuned, full_size, {row["corpus"]: _bar(row) for row in statistics}, profile)),
         "## Table 1: the corpora",
+        """The last column is the share of test posts that repeat one in the validation split, whose labels are spent.
+It flatters every method on CoAID, which is also given with its repeats and block pages removed before splitting.""",
         _statistics(statistics),
         "## Table 2: training and testing on the same corpus",
         _supervised(select(rows, experiment="supervised"), titles),
         "## Table 3: from a source to a target",
-        """The first three figures use the detector's own threshold. "Likelier class" is BA with no calibration, as the
-paper scores. "Threshold from the labels" is a control that the paper lacks: the unadapted model, calibrated on the same
-labels as the others. AUROC does not depend on a threshold.""",
+        """Accuracy and F1 are at our own threshold, which aims at BA, and so trades them away on a rare class.
+"Epochs" are those of the last stage. An epoch of DAAT or EADA covers the source, and one of CANMD the target; a run
+with one epoch has no choice of checkpoint.""",
         _transfer(select(tuned, changes={}, seed=0), titles),
         *(
             [f"### With {profile.full_size_encoder}, {FULL_SIZE_EPOCHS} epochs a stage", _transfer(full_size, titles)]
@@ -68,13 +76,16 @@ labels as the others. AUROC does not depend on a threshold.""",
             else []
         ),
         "### The default method",
-        "BA with no target labels, then with the validation split's. The paper's CANMD, with those, is in brackets.",
+        "BA at its own threshold, with no target labels and then with the budget's. The paper's CANMD is in brackets.",
         _default(default, titles),
         "## Table 4: ablations",
         "The paper's figures here are means over all five sources. It has no λ = 0 and no random sampling.",
-        table(["target", "variant", "BA", "likelier class", "AUROC", "runs"], _ablations(tuned, profile, titles)),
+        table(
+            ["target", "variant", "BA, likelier class", "BA, own threshold", "AUROC", "runs"],
+            _ablations(tuned, profile, titles),
+        ),
         "## λ and τ",
-        table(["target", "setting", "BA", "AUROC", "BA on the labels"], _sweeps(tuned, profile, titles)),
+        table(["target", "setting", "BA, own threshold", "AUROC", "BA on the labels"], _sweeps(tuned, profile, titles)),
         plots.plot_sweeps(tuned, profile.ablated, context.out / "canmd-sweeps.png"),
         "## Features",
         "All of Constraint's test posts, where the paper shows only the correct ones. Orange is misinformation.",
@@ -91,6 +102,10 @@ def _triple(rows: list[Row], paper: published.Triple | None) -> list[str]:
     return [_beside(rows, field, paper[i] if paper else None) for i, field in enumerate(_METRICS)]
 
 
+def _bar(row: Row) -> float:
+    return float(np.sqrt(_USUAL_RECALL * (1 - _USUAL_RECALL) * sum(1 / count for count in row["test_counts"])))
+
+
 def _shortfall(row: Row) -> str:
     if row["posts"] < _LEAST_WHOLE * (whole := _WHOLE_POSTS.get(row["corpus"], 0)):
         return f"{row['posts'] / whole:.0%} of the posts"
@@ -102,14 +117,21 @@ def _statistics(rows: list[Row]) -> str:
         share, words = f"{row['misinfo_share']:.1%}", f"{row['words']:.1f}"
         if paper := published.STATISTICS.get(row["corpus"]):
             share, words = f"{share} ({paper[0]:.1%})", f"{words} ({paper[1]})"
-        return [CORPORA[row["corpus"]].title, f"{row['posts']:,}", share, words, _shortfall(row)]
+        return [
+            CORPORA[row["corpus"]].title,
+            f"{row['posts']:,}",
+            share,
+            words,
+            _shortfall(row),
+            f"{row['test_repeats']:.0%}",
+        ]
 
-    return table(["corpus", "posts", "misinformation", "mean words (tokens)", "partial"], map(line, rows))
+    return table(["corpus", "posts", "misinformation", "mean words (tokens)", "partial", "repeats"], map(line, rows))
 
 
 def _supervised(rows: list[Row], titles: dict[str, str]) -> str:
     return table(
-        ["corpus", "method", "labels", *_HEADER],
+        ["corpus", "method", "labels", "BA", "accuracy", "F1"],
         [
             [
                 titles[corpus],
@@ -129,11 +151,13 @@ def _transfer(rows: list[Row], titles: dict[str, str]) -> str:
         for row in select(rows, source=source, target=target, method=method):
             pair, paper = f"{titles[source]} → {titles[target]}", published.TRANSFER.get((source, target, method))
             spent = [f"{row.get('labels', 0):,}", row.get("epochs_run", "")]
-            others = [figure([row], field) for field in ("likelier_class", "auroc")]
-            lines.append([pair, TITLES[method], *spent, *_triple([row], paper), *others])
+            likelier = _beside([row], "likelier_class", paper[0] if paper else None)
+            own = [figure([row], "balanced_accuracy"), *_triple([row], paper)[1:], figure([row], "auroc")]
+            lines.append([pair, TITLES[method], *spent, likelier, *own])
             if "recalibrated" in row:
-                lines.append([pair, "threshold from the labels", "", "", figure([row], "recalibrated"), *[""] * 4])
-    return table(["", "method", "labels", "epochs", *_HEADER, "likelier class", "AUROC"], lines)
+                lines.append([pair, "threshold from the labels", *[""] * 3, figure([row], "recalibrated"), *[""] * 3])
+    header = ["", "method", "labels", "epochs", "BA, likelier class", "BA, own threshold", "accuracy", "F1", "AUROC"]
+    return table(header, lines)
 
 
 def _default(rows: list[Row], titles: dict[str, str]) -> str:
@@ -158,8 +182,8 @@ def _ablations(tuned: list[Row], profile: Profile, titles: dict[str, str]) -> It
     variants["no adaptation"] = select(tuned, method="source-only")
     for target, (name, found) in product(profile.ablated, variants.items()):
         rows = select(found, target=target)
-        accuracy = _beside(rows, "balanced_accuracy", published.ABLATED[target].get(name))
-        yield [titles[target], name, accuracy, figure(rows, "likelier_class"), figure(rows, "auroc"), len(rows)]
+        accuracy = _beside(rows, "likelier_class", published.ABLATED[target].get(name))
+        yield [titles[target], name, accuracy, figure(rows, "balanced_accuracy"), figure(rows, "auroc"), len(rows)]
 
 
 def _sweeps(tuned: list[Row], profile: Profile, titles: dict[str, str]) -> Iterator[list[str]]:
