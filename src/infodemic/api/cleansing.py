@@ -16,6 +16,7 @@ from infodemic.data.posts import content_checksum
 from infodemic.data.reader import Input, Reader
 from infodemic.data.writing import write_table
 from infodemic.errors import InputError
+from infodemic.launch import process_count
 from infodemic.methods.interface import require_both_classes
 from infodemic.models.detector import text_hashes
 
@@ -48,6 +49,8 @@ def cleanse(
     `out`, the kept rows are written there and the dropped ones beside it, each with its `influence`.
     """
     estimator, checked, options = configure(ESTIMATORS, {"method": method, **settings}, config)
+    if process_count() > 1:
+        raise InputError(f"This is one of {process_count()} processes (WORLD_SIZE), and cleanse runs alone.")
     if drop is not None and not 0 <= drop < 1:
         raise InputError(f"--drop: expected a fraction from 0 to below 1, such as 0.2 for 20%, but found {drop}.")
     reader = Reader(options, several=True)

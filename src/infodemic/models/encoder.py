@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,10 @@ log = logging.getLogger(__name__)
 _LONGEST = 512
 _LAYERED_LIKE_BERT = ("bert", "roberta", "xlm-roberta")
 _first_token_only = ContextVar("first_token_only", default=False)
+
+
+class _UnsuitableError(Exception):
+    """Downloading it again would not help."""
 
 
 class Encoder(nn.Module):
@@ -52,11 +56,15 @@ class Encoder(nn.Module):
             if folder.is_dir():
                 return cls._open(str(folder), local_files_only=True)
             # Given a model's name, the hub's client connects even when it is told to use only local files.
-            if isinstance(cached := try_to_load_from_cache(str(name), "config.json"), str):
-                with suppress(Exception):  # a download that was cut short goes on below
-                    return cls._open(str(Path(cached).parent), local_files_only=True)
+            if isinstance(config := try_to_load_from_cache(str(name), "config.json"), str):
+                try:
+                    return cls._open(str(Path(config).parent), local_files_only=True)
+                except _UnsuitableError:
+                    raise
+                except Exception:
+                    log.warning("The local copy of %s is incomplete or damaged.", name)
             log.info("Downloading the encoder %s", name)
-            return cls._open(str(name), local_files_only=False)
+            return cls._open(str(name), force_download=isinstance(config, str))
         except Exception as error:  # the hub, the tokenizer and safetensors each have their own kinds
             cause = str(error).strip().partition("\n")[0][:200]
             raise ModelError(
@@ -65,13 +73,13 @@ class Encoder(nn.Module):
             ) from None
 
     @classmethod
-    def _open(cls, name: str, local_files_only: bool) -> "Encoder":
-        options = {"local_files_only": local_files_only, "trust_remote_code": False}
+    def _open(cls, name: str, **options: bool) -> "Encoder":
+        options["trust_remote_code"] = False
         config = transformers.AutoConfig.from_pretrained(name, **options)
         generates = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
         fills_gaps = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
         if getattr(config, "is_encoder_decoder", False) or (generates and not fills_gaps):
-            raise ValueError(f"{config.model_type} generates text, and is not an encoder")
+            raise _UnsuitableError(f"{config.model_type} generates text, and is not an encoder")
         with torch.random.fork_rng(devices=[]):
             network, report = transformers.AutoModel.from_pretrained(
                 name, config=config, dtype=torch.float32, output_loading_info=True, **options
