@@ -101,3 +101,11 @@ def test_one_score_for_every_post_is_a_collapse(encoder):
 def test_a_quiet_day_is_not_a_collapse(encoder):
     quiet = texts(topic("new", 40, prevalence=0))
     assert not infodemic.adapt(quiet, labels=topic("new", 100, 1), encoder=encoder).predict(quiet).any()
+
+
+def test_a_post_labelled_many_times_is_not_contradicted(encoder):
+    banner, posts = "poison chip hoax n1", topic("new", 400, prevalence=0.2)
+    assert infodemic.train([*posts, (banner, "real")], encoder=encoder).predict([banner]) == [1]
+    detector = infodemic.train([*posts, *[(banner, "real")] * 200], encoder=encoder)
+    assert detector.predict([banner]) == [0]
+    assert infodemic.evaluate(detector, topic("new", 200, seed=1))["balanced_accuracy"] > 0.9

@@ -18,6 +18,7 @@ from infodemic.shift.thresholds import balanced_threshold, unlabelled_threshold
 LEAST_TO_CALIBRATE = 100
 _UNMEASURED_SLOPE = 1.5
 _STAND_INS = 10
+_MANY_COPIES = 10
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Evidence:
 
     features: Features
     labels: np.ndarray
+    copies: np.ndarray
+    """How many rows gave each post its label."""
     sample_posts: np.ndarray
     """For each row of the random sample, which of the posts it is; -1 if its copies' labels were tied."""
     sample_labels: np.ndarray
@@ -64,7 +67,8 @@ def learn(
     }
     chosen = selection.choose(trials, labels)
     trial = trials[chosen]
-    score = trial.learn(features, labels)
+    cut = balanced_threshold(trial.margins, labels)
+    score = _heeding_repeats(trial.learn, evidence, cut)
 
     posts, truth = evidence.sample_posts[evidence.sample_posts >= 0], sample[evidence.sample_posts >= 0]
     rarest = np.bincount(truth, minlength=2).min()
@@ -82,13 +86,24 @@ def learn(
     return Outcome(
         score,
         calibration,
-        float(calibration(np.array(balanced_threshold(trial.margins, labels)))),
+        float(calibration(np.array(cut))),
         chosen,
         trust.model_copy(update={"calibrated": calibrated}),
         {name: other.balanced_accuracy for name, other in trials.items()},
         HeldOut(scores, labels),
         HeldOut(scores[posts], truth),
     )
+
+
+def _heeding_repeats(learner: selection.Learner, evidence: Evidence, cut: float) -> Linear:
+    """A repeated post counts once, unless the fit then contradicts a label that was given many times."""
+    features, labels = evidence.features, evidence.labels
+    score = learner(features, labels)
+    wrong = (evidence.copies >= _MANY_COPIES) & ((score(features) >= cut) != labels)
+    if not wrong.any():
+        return score
+    rows = np.repeat(np.arange(len(labels)), np.where(wrong, _MANY_COPIES, 1))
+    return learner(features.take(rows), labels[rows])
 
 
 def _unchecked(

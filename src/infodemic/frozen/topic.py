@@ -69,7 +69,8 @@ class Topic:
         if tied := int((known.post_of_row < 0).sum()):
             log.warning("%d labels are not learned from: copies of the same post have opposite labels.", tied)
         sample = known.post_of_row[labels.sampled], labels.labels[labels.sampled]
-        evidence = Evidence(self.features(known.texts), known.labels, *sample)
+        copies = np.bincount(known.post_of_row[known.post_of_row >= 0], minlength=len(known.texts))
+        evidence = Evidence(self.features(known.texts), known.labels, copies, *sample)
         return learn(self.space, self.posts, prior, evidence, self.settings.prevalence, self.settings.seed)
 
     def probe(self, score: Linear) -> Probe:

@@ -11,6 +11,14 @@ from infodemic.bench.tables import select
 
 HEADER = ["target", "CANMD against", "in the paper", "likelier class", "own threshold", "AUROC", "bar", "verdict"]
 _FIELDS = ("likelier_class", "balanced_accuracy", "auroc")
+_VERDICTS = {
+    frozenset({1}): "better",
+    frozenset({0, 1}): "better at one threshold",
+    frozenset({0}): "no clear difference",
+    frozenset({0, -1}): "worse at one threshold",
+    frozenset({-1}): "worse",
+    frozenset({-1, 1}): "depends on the threshold",
+}
 _RIVALS = {"source-only": "no adaptation", "daat": "DAAT", "eada": "EADA"}
 
 
@@ -30,6 +38,11 @@ def findings(tuned: list[Row], full_size: list[Row], bars: dict[str, float], pro
             if "recalibrated" in row
         ]
         yield [title, "no adaptation, threshold from the labels", "", *_compared(canmd, controls, bar)]
+        if is_full:
+            for row in own:
+                for value in row["changes"].values():
+                    compared = _compared([row], select(plain, method="source-only"), bar)
+                    yield [f"{title}, τ = {value}", "no adaptation", "", *compared]
         if target in profile.ablated and not is_full:
             table = published.ABLATED[target]
             for name, changes in ABLATIONS.items():
@@ -50,8 +63,7 @@ def _compared(rows: list[Row], rivals: list[Row], bar: float) -> list[str]:
     collapsed = sum("collapsed" in row or "collapsed" in rival for row, rival in pairs)
     gains = [[a[f] - b[f] for a, b in pairs if None not in (a.get(f), b.get(f))] for f in _FIELDS]
     signs = {int(np.mean(found) > bar) - int(np.mean(found) < -bar) for found in gains[:2] if found}
-    verdicts = {1: "better", 0: "no clear difference", -1: "worse"}
-    verdict = verdicts[signs.pop()] if len(signs) == 1 else "depends on the threshold" if signs else "not run"
+    verdict = _VERDICTS[frozenset(signs)] if signs else "no result" if pairs else "not run"
     notes = [f"{len(pairs)} runs"] * (len(pairs) > 1) + [f"{collapsed} collapsed, left out"] * bool(collapsed)
     means = [f"{np.mean(found):+.3f}" if found else "" for found in gains]
     return [*means, f"{bar:.3f}", verdict + (f" ({', '.join(notes)})" if notes else "")]

@@ -55,7 +55,7 @@ Some details of DAAT and EADA are our own reading; `docs/methods.md` lists them,
 BA is given in two ways. "Likelier class" takes the model's answer with no calibration, as the paper does. "Own
 threshold" is the saved detector's, set on the labels. AUROC depends on neither.""",
         "## What reproduced",
-        """CANMD's gain over each rival and ablation. A verdict needs both gains in BA to be past the bar, which is two
+        """CANMD's gain over each rival and ablation. A gain in BA counts if it is past the bar, which is two
 standard errors of one BA on that test split; seeds add more noise. "Threshold from the labels" is a control that the
 paper lacks: the unadapted model, calibrated on the same labels as the others.""",
         table(HEADER, findings(tuned, full_size, {row["corpus"]: _bar(row) for row in statistics}, profile)),
@@ -150,10 +150,11 @@ def _transfer(rows: list[Row], titles: dict[str, str]) -> str:
     for target, source, method in product(TARGETS, SOURCES, TITLES):
         for row in select(rows, source=source, target=target, method=method):
             pair, paper = f"{titles[source]} → {titles[target]}", published.TRANSFER.get((source, target, method))
-            spent = [f"{row.get('labels', 0):,}", row.get("epochs_run", "")]
+            spent = [f"{row['labels']:,}" if "labels" in row else "", row.get("epochs_run", "")]
             likelier = _beside([row], "likelier_class", paper[0] if paper else None)
             own = [figure([row], "balanced_accuracy"), *_triple([row], paper)[1:], figure([row], "auroc")]
-            lines.append([pair, TITLES[method], *spent, likelier, *own])
+            name = TITLES[method] + "".join(f", {plots.SWEPT[key]} = {value}" for key, value in row["changes"].items())
+            lines.append([pair, name, *spent, likelier, *own])
             if "recalibrated" in row:
                 lines.append([pair, "threshold from the labels", *[""] * 3, figure([row], "recalibrated"), *[""] * 3])
     header = ["", "method", "labels", "epochs", "BA, likelier class", "BA, own threshold", "accuracy", "F1", "AUROC"]

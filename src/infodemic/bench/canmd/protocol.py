@@ -50,7 +50,8 @@ def cells(context: Context) -> list[Cell]:
     for source, method in product(profile.sources, TITLES):
         tuned(source, "coaid-unique", method)
     if encoder := profile.full_size_encoder:
-        for method in ("source-only", "canmd"):
+        strictest = {"confidence_threshold": max(profile.thresholds)}
+        for method, changes in (("source-only", {}), ("canmd", {}), ("canmd", strictest)):
             cell = {"source": "liar", "target": "constraint", "method": method, "encoder": encoder}
-            add(experiments.fine_tuned, **cell, seed=0, epochs=FULL_SIZE_EPOCHS, changes={})
+            add(experiments.fine_tuned, **cell, seed=0, epochs=FULL_SIZE_EPOCHS, changes=changes)
     return found
