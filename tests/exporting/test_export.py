@@ -34,10 +34,11 @@ def test_an_export_is_a_detector_like_its_original(exports, finished_run, kind):
     original, export = infodemic.load(finished_run), infodemic.load(exports / kind)
     assert (export.predict(texts(TEST)) == original.predict(texts(TEST))).mean() > 0.95
     assert infodemic.evaluate(export, TEST)["balanced_accuracy"] > 0.9 and export.card.export.kind == kind
-    odd = [*texts(TEST)[:5], "NA", "😀", "https://example.org", "\x1e a", "cut \ud83d", "hoax " * 100_000]
+    odd = [*texts(TEST)[:5], "NA", "😀", "https://example.org", "\x1e a", "hoax " * 100_000]
     together = export.predict_proba([*odd, "", None])
     alone = np.concatenate([export.score_texts([post]) for post in odd])
-    assert alone == pytest.approx(together[:-2], abs=0.1 if kind == "int8" else 1e-2) and np.isnan(together[-2:]).all()
+    assert alone == pytest.approx(together[:-2], abs=1e-4) and np.isnan(together[-2:]).all()
+    assert np.isfinite(export.score_texts(["cut \ud83d"])).all()
     content = b"".join(path.read_bytes() for path in (exports / kind).rglob("*") if path.is_file())
     assert not any(secret.encode() in content for secret in (str(exports.parent), sys.prefix, "site-packages", *POSTS))
 

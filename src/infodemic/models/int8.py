@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -28,26 +29,34 @@ def onnx_runtime() -> ModuleType:
 
 
 class Graph:
-    """From token sequences to what the original's head reads: sums of tokens, or the first token."""
+    """From token sequences to what the original's head reads: sums of tokens, or the first token.
 
-    batch_tokens, pass_overhead = 512, 50
+    Each sequence runs alone, on one of several threads. Rounding to 8 bits takes its range from the whole input, so in
+    a batch a score would move by up to 0.1 with its neighbours.
+    """
+
+    batch_tokens = pass_overhead = 16_384  # nothing is padded, so a batch is only a round of work for the threads
 
     def __init__(self, graph: bytes, splitter: Splitter, width: int) -> None:
         self.graph, self.splitter, self.width = graph, splitter, width
         runtime = onnx_runtime()
         options = runtime.SessionOptions()
         options.log_severity_level = 3
-        # It does not read this variable itself, and Ray and job schedulers use it to share out the cores.
-        threads = os.environ.get("OMP_NUM_THREADS", "")
-        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+        options.intra_op_num_threads = 1
+        threads = os.environ.get("OMP_NUM_THREADS", "")  # how Ray and job schedulers share out the cores
+        self._threads = (int(threads) if threads.isdecimal() else 0) or os.cpu_count()
         self._session = runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def fingerprint(self) -> str:
         return hashlib.sha256(self.splitter.definition().encode() + self.graph).hexdigest()
 
     def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
-        ids, mask = self.splitter.padded(sequences)
-        return self._session.run(None, {"ids": ids, "mask": mask})[0]
+        with ThreadPoolExecutor(self._threads) as threads:
+            return np.concatenate(list(threads.map(self._run, sequences)))
+
+    def _run(self, sequence: Tokens) -> np.ndarray:
+        ids = np.array([sequence], dtype=np.int64)
+        return self._session.run(None, {"ids": ids, "mask": np.ones_like(ids)})[0]
 
 
 @dataclass

@@ -184,7 +184,7 @@ class Trainer:
 
     def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> None:
         optimizer.zero_grad()
-        self._team.accelerator.backward(self._scaler.scale(loss))
+        self._scaler.scale(loss).backward()
         reached = [w for group in optimizer.param_groups for w in group["params"] if w.grad is not None]
         for weights in reached:
             if weights.grad.is_sparse:

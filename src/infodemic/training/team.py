@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
-from accelerate import Accelerator, InitProcessGroupKwargs
-from accelerate.utils import broadcast_object_list, gather_object
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list, gather_object, reduce
 from torch import Tensor
 
 from infodemic.launch import process_count
@@ -18,17 +18,11 @@ Value = TypeVar("Value")
 
 class Team:
     def __init__(self, device_name: str) -> None:
-        device, together = choose_device(device_name), process_count() > 1
-        # Accelerate fixes a device and a precision once for the whole process. Here they belong to one run.
-        self.accelerator = Accelerator(
-            device_placement=False,
-            mixed_precision="no",
-            cpu=together and device.type != "cuda",
-            kwargs_handlers=[InitProcessGroupKwargs(timeout=timedelta(hours=2))] if together else None,
-        )
-        self.device: torch.device = self.accelerator.device if together else device
-        self.size: int = self.accelerator.num_processes
-        self.rank: int = self.accelerator.process_index
+        self.device, self.size, self.rank = choose_device(device_name), 1, 0
+        if process_count() > 1:
+            # Not an Accelerator, which would fix one precision for the whole process, and clash with other users of it.
+            state = PartialState(cpu=self.device.type != "cuda", timeout=timedelta(hours=2))
+            self.device, self.size, self.rank = state.device, state.num_processes, state.process_index
 
     def from_first(self, make: Callable[[], Value]) -> Value:
         """Only the first process calls `make`, and all get its result."""
@@ -49,6 +43,6 @@ class Team:
     def average(self, tensors: list[Tensor]) -> None:
         """Give each tensor, in place, its mean over the processes."""
         if self.size > 1:
-            mean = self.accelerator.reduce(torch.cat([tensor.flatten() for tensor in tensors]), "mean")
+            mean = reduce(torch.cat([tensor.flatten() for tensor in tensors]), "mean")
             for tensor, part in zip(tensors, mean.split([tensor.numel() for tensor in tensors]), strict=True):
                 tensor.copy_(part.view_as(tensor))

@@ -70,16 +70,14 @@ from its start-up and its speed after that. The peers run at their defaults."""
 
 def _exports(rows: list[Row]) -> Iterator[str]:
     yield "## What the exports lose"
-    yield """Balanced accuracy on the test posts. Exports are fitted on the training split's posts, without labels. The
-last column is how far an int8 score moves between scoring a post alone and in a batch, over 200 posts."""
+    yield "Balanced accuracy on the test posts. Exports are fitted on the training split's posts, without labels."
     yield table(
-        ["corpus", *KINDS, "int8 alone: mean, most"],
+        ["corpus", *KINDS],
         [
             [
                 f"{row['corpus']}:{row['test']}",
                 f"{row['default']:.3f}",
                 *(f"{row[kind]:.3f} ({row[kind] - row['default']:+.3f})" for kind in KINDS[1:]),
-                f"{row['alone_mean']:.3f}, {row['alone_most']:.3f}",
             ]
             for row in rows
         ],

@@ -1,8 +1,6 @@
 """The cells. Those that are timed need the machine to themselves."""
 
-import multiprocessing
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -21,11 +19,9 @@ def cells(context: Context) -> list[Cell]:
     encoder, large, small = (context.encoder or name for name in (ENGLISH_ENCODER, PAPER_ENCODER, _SMALL_ENCODER))
     found = []
 
-    def add(experiment: Callable[..., Row], needs: str | None = None, apart: bool = False, **arguments: Any) -> None:
-        run = partial(experiment, context, **arguments)
-        found.append(
-            Cell({"experiment": experiment.__name__} | arguments, partial(_apart, run) if apart else run, needs)
-        )
+    def add(experiment: Callable[..., Row], needs: str | None = None, **arguments: Any) -> None:
+        key = {"experiment": experiment.__name__} | arguments
+        found.append(Cell(key, partial(experiment, context, **arguments), needs))
 
     add(scoring.race, "sentence_transformers", encoder=encoder, large_encoder=large, posts=FEW, many=MOST)
     for corpus, test in TESTS.items():
@@ -33,15 +29,9 @@ def cells(context: Context) -> list[Cell]:
     for suffix in (".csv", ".jsonl", ".parquet"):
         add(scoring.streaming, encoder=encoder, kind="student", suffix=suffix, counts=[MANY, MOST])
     add(scoring.streaming, encoder=encoder, kind="default", suffix=".csv", counts=[FEW, 10 * FEW])
-    add(training.training, apart=True, encoder=large, steps=10)
-    add(training.training_accuracy, apart=True, encoder=small, posts=FEW, rate=2e-4, seeds=2)
+    add(training.training, encoder=large, steps=10)
+    add(training.training_accuracy, encoder=small, posts=FEW, rate=2e-4, seeds=2)
     add(scoring.desk, encoder=encoder, posts=MOST, commands=["adapt"])
     for posts in (SOME, MANY):
         add(scoring.desk, encoder=small, posts=posts, commands=["adapt", "review", "audit"])
     return found
-
-
-def _apart(run: Callable[[], Row]) -> Row:
-    """In a process of its own, since the Trainer fixes Accelerate's precision for the whole of one."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(run).result()

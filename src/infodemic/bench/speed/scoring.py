@@ -1,7 +1,5 @@
 """The cells on scoring: speed beside the peers, what the exports lose, and growth with the input."""
 
-import numpy as np
-
 from infodemic.bench.context import Context
 from infodemic.bench.speed import peers
 from infodemic.bench.speed.materials import cold, detector, posts_file
@@ -12,7 +10,7 @@ from infodemic.models.detector import Detector
 
 KINDS = ("default", "int8", "cascade", "student")
 PEER, PIPELINE = "sentence-transformers", "pipeline"
-_FEW, _SCORED_ALONE = 8, 200
+_FEW = 8
 
 
 def race(context: Context, encoder: str, large_encoder: str, posts: int, many: int) -> Row:
@@ -41,10 +39,6 @@ def exports(context: Context, encoder: str, corpus: str, test: str) -> Row:
         model = Detector.load(detector(context, encoder, kind, corpus))
         scores = model.score_texts(posts.texts)
         row[kind] = balanced_accuracy(posts.labels, scores >= model.threshold)
-        if kind == "int8":
-            alone = np.concatenate([model.score_texts([text]) for text in posts.texts[:_SCORED_ALONE]])
-            differences = np.abs(alone - scores[:_SCORED_ALONE])
-            row |= {"alone_mean": float(differences.mean()), "alone_most": float(differences.max())}
     return row
 
 
