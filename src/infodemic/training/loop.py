@@ -68,6 +68,7 @@ class Trainer:
         self.progress = 0.0
         """How much of the running stage is done, from 0 to 1."""
         self._folder = folder
+        self._dense: dict[Tensor, Tensor] = {}
         self._precision = training_precision(device, settings.precision)
         # fp16 has so little range that small gradients vanish unless the loss is scaled up.
         self._scaler = torch.amp.GradScaler(device.type, enabled=self._precision == torch.float16)
@@ -188,7 +189,9 @@ class Trainer:
         reached = [w for group in optimizer.param_groups for w in group["params"] if w.grad is not None]
         for weights in reached:
             if weights.grad.is_sparse:
-                weights.grad = weights.grad.to_dense()
+                if weights not in self._dense:  # kept, since fresh memory of this size is slow to come by
+                    self._dense[weights] = torch.zeros_like(weights)
+                weights.grad = self._dense[weights].zero_().add_(weights.grad)
         self._team.average([weights.grad for weights in reached])
         self._scaler.unscale_(optimizer)
         nn.utils.clip_grad_norm_(reached, 1.0)

@@ -29,7 +29,7 @@ def findings(tuned: list[Row], full_size: list[Row], bars: dict[str, float], pro
         title = CORPORA[target].title + (f", {profile.full_size_encoder}" if is_full else "")
         canmd, plain, bar = select(own, method="canmd", changes={}), select(own, changes={}), bars.get(target, 1)
         for method, name in _RIVALS.items():
-            if method == "source-only" or not is_full:
+            if method == "source-only" or (not is_full and (target in PAPER_TARGETS or method in profile.deduplicated)):
                 paper = _published_gain(profile.sources, target, method)
                 yield [title, name, paper, *_compared(canmd, select(plain, method=method), bar)]
         controls = [

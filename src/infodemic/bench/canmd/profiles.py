@@ -53,6 +53,8 @@ class Profile:
     """The targets of the ablations and sweeps."""
     fine_tuned: tuple[str, ...]
     """The corpora on which the encoder is fine-tuned for Table 2."""
+    deduplicated: tuple[str, ...]
+    """The methods that also adapt to CoAID without its repeats."""
     weights: tuple[float, ...]
     thresholds: tuple[float, ...]
     seeds: int
@@ -69,6 +71,7 @@ _PROFILES = {
         sources=tuple(SOURCES),
         ablated=tuple(PAPER_TARGETS),
         fine_tuned=tuple(CORPORA),
+        deduplicated=tuple(TITLES),
         weights=(0.001, 0.005, 0.05),
         thresholds=(0.7, 0.8),
         seeds=3,
@@ -78,6 +81,7 @@ _PROFILES = {
         sources=("liar",),
         ablated=("constraint",),
         fine_tuned=(),
+        deduplicated=("source-only", "canmd"),
         weights=(0.001, 0.05),
         thresholds=(0.7, 0.8),
         seeds=2,

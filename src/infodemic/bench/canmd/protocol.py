@@ -47,7 +47,7 @@ def cells(context: Context) -> list[Cell]:
     for seed, source, target in product(range(1, profile.seeds), profile.sources, profile.ablated):
         tuned(source, target, "canmd", seed)
         tuned(source, target, "canmd", seed, contrastive_weight=0.0)
-    for source, method in product(profile.sources, TITLES):
+    for source, method in product(profile.sources, profile.deduplicated):
         tuned(source, "coaid-unique", method)
     if encoder := profile.full_size_encoder:
         strictest = {"confidence_threshold": max(profile.thresholds)}

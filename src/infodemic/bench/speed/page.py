@@ -120,7 +120,7 @@ def _training(speeds: list[Row], accuracies: list[Row]) -> Iterator[str]:
     yield "## Training"
     for row in speeds:
         yield f"""{row["encoder"]} on Constraint, in batches of 24. Hardware: {row["hardware"]}. Each recipe is timed
-on {row["steps"]} batches, spread evenly over the sizes in its own epoch; the padded one on a single batch, in six
+on {row["steps"]} batches, whose sizes stand for those of its own epoch; the padded one on a single batch, in six
 parts. The Trainer has bf16 wherever this loop has."""
         lines = [[name, f"{row[key]:.2f}", f"{row['ours'] / row[key]:.2f}"] for key, name in _RECIPES.items()]
         yield table(["recipe", "examples a second", "this loop is faster by"], lines)

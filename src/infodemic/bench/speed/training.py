@@ -38,11 +38,11 @@ def training(context: Context, encoder: str, steps: int) -> Row:
     grouped = get_length_grouped_indices(lengths.tolist(), BATCH, generator=torch.Generator().manual_seed(0))
 
     def spread(batches: Batches, padded: bool = True) -> Batches:
-        """At even steps through the epoch's batches in order of size, so that long ones count as they should."""
-        whole = sorted(
-            (b for b in batches if len(b) == BATCH), key=lambda b: lengths[b].max() if padded else lengths[b].sum()
-        )
-        chosen = [whole[int((i + 0.5) * len(whole) / steps)] for i in range(steps)]
+        """Cut the epoch's batches, in order of size, into equal parts, and take from each one of its mean size."""
+        whole = [rows for rows in batches if len(rows) == BATCH]
+        sizes = np.array([lengths[rows].max() if padded else lengths[rows].sum() for rows in whole])
+        parts = np.array_split(np.argsort(sizes, kind="stable"), steps)
+        chosen = [whole[part[np.abs(sizes[part] - sizes[part].mean()).argmin()]] for part in parts]
         return [chosen[0], *chosen]
 
     own = [rows.tolist() for rows in similar_length_batches(lengths, BATCH, rng)]
