@@ -50,7 +50,7 @@ def cells(context: Context) -> list[Cell]:
     for source, method in product(profile.sources, profile.deduplicated):
         tuned(source, "coaid-unique", method)
     if encoder := profile.full_size_encoder:
-        strictest = {"confidence_threshold": max(profile.thresholds)}
+        strictest: dict[str, object] = {"confidence_threshold": max(profile.thresholds)}
         for method, changes in (("source-only", {}), ("canmd", {}), ("canmd", strictest)):
             cell = {"source": "liar", "target": "constraint", "method": method, "encoder": encoder}
             add(experiments.fine_tuned, **cell, seed=0, epochs=FULL_SIZE_EPOCHS, changes=changes)
