@@ -36,8 +36,8 @@ MISTAKES = {
     "adapt --target liar:tarin --out run --data-dir .": "datasets fetch liar",
     "train one.csv --out run": "each class",
     "score nowhere posts.csv --out scored.csv": "no such folder",
-    "score model posts.csv --out posts.csv": "is an input",
-    "score model posts.csv --out scored.doc": ".parquet",
+    "score detector posts.csv --out posts.csv": "is an input",
+    "score detector posts.csv --out scored.doc": ".parquet",
     "review nowhere": "made by adapt",
 }
 
@@ -47,7 +47,7 @@ def test_help_and_refusals_are_one_message_and_do_not_import_torch(tmp_path, fin
     write_csv(tmp_path / "odd.csv", POSTS, ["a", "b"])
     write_csv(tmp_path / "one.csv", [post for post in POSTS if post[1] == "fake"])
     write_csv(tmp_path / "bare.csv", [("a", 0), ("b", 1)])
-    shutil.copytree(finished_run / "model", tmp_path / "model")
+    shutil.copytree(finished_run / "model", tmp_path / "detector")
     command = [sys.executable, "-c", _WITHOUT_TORCH, json.dumps([*MISTAKES, "--help", "adapt --help"])]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert json.loads(done.stdout.splitlines()[-1]) == [[2] * len(MISTAKES) + [0, 0], False]
