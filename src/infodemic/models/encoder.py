@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from torch import Tensor, nn
 
 from infodemic.errors import ModelError
@@ -63,8 +63,11 @@ class Encoder(nn.Module):
                     raise
                 except Exception:
                     log.warning("The local copy of %s is incomplete or damaged.", name)
+                    # One by one, since forcing the whole load fails on optional files that the model lacks.
+                    for file in filter(Path.is_file, Path(config).parent.iterdir()):
+                        hf_hub_download(str(name), file.name, force_download=True)
             log.info("Downloading the encoder %s", name)
-            return cls._open(str(name), force_download=isinstance(config, str))
+            return cls._open(str(name), local_files_only=False)
         except Exception as error:  # the hub, the tokenizer and safetensors each have their own kinds
             cause = str(error).strip().partition("\n")[0][:200]
             raise ModelError(
@@ -73,8 +76,8 @@ class Encoder(nn.Module):
             ) from None
 
     @classmethod
-    def _open(cls, name: str, **options: bool) -> "Encoder":
-        options["trust_remote_code"] = False
+    def _open(cls, name: str, local_files_only: bool) -> "Encoder":
+        options = {"local_files_only": local_files_only, "trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(name, **options)
         generates = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
         fills_gaps = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
