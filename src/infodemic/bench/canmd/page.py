@@ -49,7 +49,7 @@ threshold; only the default method also trains on it. Runs have seed 0 unless se
 
 The paper fine-tunes roberta-base for up to 5 epochs a stage. Here the encoder is {profile.encoder}, at its default
 rate and epochs, from {", ".join(titles[source] for source in profile.sources)}. The default method uses
-{profile.frozen_encoder}. Our splits of all but LIAR are not the paper's, and Table 1 says which corpora are partial.
+{profile.frozen_encoder}. Splits that we draw ourselves are not the paper's; Table 1 says what is partial.
 Some details of DAAT and EADA are our own reading; `docs/methods.md` lists them, and how our CANMD differs.
 
 BA is given in two ways. "Likelier class" takes the model's answer with no calibration, as the paper does. "Own
