@@ -72,12 +72,10 @@ class Int8:
         if "prefix" in self.reading:
             dense = Embedder(self.graph, self.reading["prefix"]).weighted(texts, self.weights)
         else:
-            dense = self.vectors(texts) @ self.weights
+            dense = self._first_tokens(texts) @ self.weights
         return dense + self.words.margins(texts)
 
-    def vectors(self, texts: Sequence[str]) -> np.ndarray:
-        if "prefix" in self.reading:
-            return Embedder(self.graph, self.reading["prefix"])(texts)
+    def _first_tokens(self, texts: Sequence[str]) -> np.ndarray:
         sequences = [windows[0] for windows in self.graph.splitter.windows(texts, self.reading["max_tokens"])]
         lengths = np.array([len(sequence) for sequence in sequences])
         result = np.zeros((len(texts), self.graph.width), dtype=np.float32)
