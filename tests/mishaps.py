@@ -10,8 +10,8 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         "infodemic.cli.main",
-        "infodemic.training.supervised",
-        "infodemic.report.page",
+        "infodemic.methods.finetune.training.supervised",
+        "infodemic.desk.report.page",
         "transformers.models.bert.modeling_bert",
     ]
 )

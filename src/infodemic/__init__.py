@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from infodemic.api.public import *  # noqa: F403
+    from infodemic.workflows.public import *  # noqa: F403
 else:
     # The names load on first use, so that the command is already running when a Ctrl-C comes during its imports.
 
     def __getattr__(name: str) -> Any:
-        public = importlib.import_module("infodemic.api.public")
+        public = importlib.import_module("infodemic.workflows.public")
         if name in (*public.__all__, "__all__", "__version__"):
             return getattr(public, name)
         raise AttributeError(f"module 'infodemic' has no attribute {name!r}")

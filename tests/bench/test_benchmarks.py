@@ -13,8 +13,8 @@ from infodemic.bench.context import Context, thinned
 from infodemic.bench.robustness import profiles
 from infodemic.bench.running import run_benchmark
 from infodemic.bench.store import Cell, Store
-from infodemic.data.corpora.layouts import Row
-from infodemic.data.posts import Labelled
+from infodemic.io.corpora.layouts import Row
+from infodemic.text.labelled import Labelled
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from scipy import sparse
 
 import infodemic
 from infodemic.cleansing import influence, turnover
-from infodemic.frozen.space import Features
+from infodemic.methods.fast.space import Features
 
 CLEAN = topic("new", 300)
 FLIPPED = np.arange(300) % 5 == 0

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from planted import texts, topic, write_csv
 
 import infodemic
+from infodemic.desk.snapshot import Snapshot
 from infodemic.exporting.distilling import distil
 from infodemic.models.grams import grams_of
 from infodemic.models.probe import Probe
-from infodemic.reviewing.snapshot import Snapshot
 
 POSTS, TEST = texts(topic("new", 600, 5)), topic("new", 200, 6)
 KINDS = ("int8", "student", "cascade")

@@ -8,8 +8,8 @@ from planted import FILLER, NAMES, OWN, SHARED, make_encoder, texts, topic, trut
 import infodemic
 from infodemic.evaluation.metrics import balanced_accuracy
 from infodemic.losses.adversarial import energy, energy_margin_loss, reversal_strength, reverse_gradient
+from infodemic.methods.finetune.training.post_training import draw_pairs, mask
 from infodemic.models.encoder import Encoder
-from infodemic.training.post_training import draw_pairs, mask
 
 
 def spurious(rng, label, target):
@@ -77,9 +77,9 @@ def test_only_allowed_tokens_are_asked_at_berts_rates():
 
 
 def test_a_pair_fits_and_knows_whose_tokens_are_whose(encoder):
-    splitter = Encoder.load(encoder).splitter
-    (short,), (long,) = splitter.windows(["hoax", "data " * 50], 64)
-    tokens, owners = splitter.pair(short, long, 11)
+    tokenizer = Encoder.load(encoder).tokenizer
+    (short,), (long,) = tokenizer.windows(["hoax", "data " * 50], 64)
+    tokens, owners = tokenizer.pair(short, long, 11)
     assert owners == [0, 1, 0, 2, 2, 2, 2, 0] and tokens[:3] == short and tokens[3:7] == long[1:5]
 
 

@@ -5,9 +5,9 @@ import pytest
 from planted import OWN, texts, topic
 
 import infodemic
-from infodemic.methods import canmd
-from infodemic.training import supervised
-from infodemic.training.loop import Trainer
+from infodemic.methods.finetune import canmd
+from infodemic.methods.finetune.training import supervised
+from infodemic.methods.finetune.training.loop import Trainer
 
 # The source lacks the words that mark the target's classes, and 40% of the target posts have no other.
 # The share of misinformation has changed too.

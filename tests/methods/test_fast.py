@@ -6,7 +6,7 @@ from planted import OWN, SHARED, texts, topic, truth
 
 import infodemic
 from infodemic.evaluation.metrics import balanced_accuracy, calibration_error
-from infodemic.frozen.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder
 
 TARGET, TEST = texts(topic("new", 600, shared=0.6)), topic("new", 300, 1, shared=0.6)
 DESCRIBED = {"describe_reliable": SHARED[0] + OWN["new"][0][:1], "describe_misinfo": SHARED[1] + OWN["new"][1][:1]}

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import infodemic
+from infodemic.desk.store import LabelStore
 from infodemic.files import previous_folder
 from infodemic.models.encoder import Encoder
-from infodemic.reviewing.store import LabelStore
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 

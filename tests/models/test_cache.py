@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from planted import make_encoder
 
-from infodemic.frozen.encoders import load_embedder
+from infodemic.methods.fast.encoders import load_embedder
 from infodemic.models.cache import EmbeddingCache
 from infodemic.models.embedding import Embedder
 

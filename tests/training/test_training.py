@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from planted import make_encoder, texts, topic
 
 import infodemic
+from infodemic.methods.finetune.training import loop, supervised
+from infodemic.methods.finetune.training.dropout import CheapDropout
+from infodemic.methods.finetune.training.sampling import class_aware_batches, similar_length_batches
+from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.hardware import batch_tokens_on, has_fast_bf16
 from infodemic.models.lengths import length_groups, token_batches
-from infodemic.training import loop, supervised
-from infodemic.training.dropout import CheapDropout
-from infodemic.training.sampling import class_aware_batches, similar_length_batches
-from infodemic.training.settings import TrainingSettings
 
 LABELS = st.lists(st.integers(0, 1), max_size=60)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from infodemic.auditing.findings import Finding, quoted
-from infodemic.data.repeats import distinct_texts, sample_of
 from infodemic.evaluation.metrics import auroc
+from infodemic.text.repeats import distinct_texts, sample_of
 
 _LEAST_POSTS, _MOST_POSTS = 20, 1000
 _LEAST_AUROC = 0.7

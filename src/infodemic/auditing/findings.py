@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from infodemic.data.cleaning import text_key
-from infodemic.data.near_repeats import near_repeat_groups
-from infodemic.data.posts import Labelled, Posts
+from infodemic.io.posts import Posts
+from infodemic.text.cleaning import text_key
+from infodemic.text.labelled import Labelled
+from infodemic.text.near_repeats import near_repeat_groups
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES = ("high", "medium", "low")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import ftfy
 
 from infodemic.auditing.findings import Audited, Finding, quoted, share
-from infodemic.data.cleaning import MAX_CHARACTERS
+from infodemic.text.cleaning import MAX_CHARACTERS
 
 _LEAST_SHARE = 0.002
 

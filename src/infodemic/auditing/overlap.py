@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from infodemic.auditing.findings import Audited, Finding, quoted, share
-from infodemic.data.near_repeats import near_repeat_groups
+from infodemic.text.near_repeats import near_repeat_groups
 
 
 def check(files: Sequence[Audited]) -> Iterator[Finding]:

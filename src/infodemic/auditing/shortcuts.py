@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from infodemic.auditing.findings import CLASS_NAMES, Audited, Finding, Severity
-from infodemic.data.cleaning import clean
+from infodemic.text.cleaning import clean
 
 _LEAST_POSTS = 15
 _LEAST_RATE, _LEAST_RATIO = 0.15, 20

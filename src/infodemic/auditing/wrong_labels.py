@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from infodemic.auditing.findings import CLASS_NAMES, Audited, Finding, quoted
-from infodemic.data.cleaning import clean
 from infodemic.evaluation.metrics import auroc
+from infodemic.text.cleaning import clean
 
 _LEAST_POSTS = 20
 _LEAST_AUROC = 0.75

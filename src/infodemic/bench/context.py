@@ -10,12 +10,12 @@ from pathlib import Path
 import filelock
 import numpy as np
 
-from infodemic.data import corpora
-from infodemic.data.posts import Labelled, content_checksum
+from infodemic.io import corpora
 from infodemic.methods import methods_for
 from infodemic.methods.fitting import detector_of, input_checksums
 from infodemic.methods.interface import Command, Task
 from infodemic.models.detector import Detector
+from infodemic.text.labelled import Labelled, content_checksum
 
 
 @dataclass(frozen=True)

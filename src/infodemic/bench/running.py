@@ -5,9 +5,9 @@ from pathlib import Path
 
 from infodemic.bench.context import Context
 from infodemic.bench.store import Store
-from infodemic.data.posts import content_checksum
 from infodemic.errors import InputError, listing
 from infodemic.models.cache import cache_folder
+from infodemic.text.labelled import content_checksum
 
 NAMES = ("budgets", "canmd", "robustness", "review", "serving", "speed")
 PROFILES = ("cpu", "paper")

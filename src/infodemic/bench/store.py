@@ -14,10 +14,10 @@ from typing import Any
 
 import filelock
 
-from infodemic.data.posts import content_checksum
 from infodemic.errors import CollapseError, InputError
 from infodemic.extras import install_command
 from infodemic.files import whole_file
+from infodemic.text.labelled import content_checksum
 
 log = logging.getLogger(__name__)
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from infodemic.data.cleaning import clean
-from infodemic.data.posts import Labelled
-from infodemic.frozen.settings import FastSettings
-from infodemic.methods.finetune import start_training
+from infodemic.methods.fast.settings import FastSettings
+from infodemic.methods.finetune.plain import start_training
+from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.methods.interface import Task
 from infodemic.settings import EncoderSettings
-from infodemic.training.settings import TrainingSettings
+from infodemic.text.cleaning import clean
+from infodemic.text.labelled import Labelled
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Estimator:
 
 def _fast(posts: Labelled, trusted: Labelled, settings: EncoderSettings, workspace: Path | None) -> np.ndarray:
     from infodemic.cleansing.influence import influences
-    from infodemic.frozen.topic import Topic
+    from infodemic.methods.fast.topic import Topic
 
     topic = Topic.of(posts.texts, trusted, FastSettings(**settings.model_dump()))
     training, checks = (topic.features([clean(text, "light") for text in part.texts]) for part in (posts, trusted))

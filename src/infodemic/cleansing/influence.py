@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
-from infodemic.frozen.space import Features
+from infodemic.methods.fast.space import Features
 
 
 def penalty_for(trusted_posts: int) -> float:

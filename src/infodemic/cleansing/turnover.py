@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from infodemic.data.posts import Labelled
+from infodemic.methods.finetune.training import supervised
+from infodemic.methods.finetune.training.loop import Trainer
 from infodemic.models.detector import text_hashes
-from infodemic.training import supervised
-from infodemic.training.loop import Trainer
+from infodemic.text.labelled import Labelled
 
 _BLOCK = 512
 

@@ -9,13 +9,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from infodemic.api.datasets import Status
 from infodemic.auditing.findings import Finding
 from infodemic.evaluation.summary import Evaluation
 from infodemic.exporting.agreement import in_words
 from infodemic.launch import is_first_process
 from infodemic.methods import DEFAULT
 from infodemic.models.manifest import Card
+from infodemic.workflows.datasets import Status
 
 _TITLES = {"macro_f1": "macro F1", "auroc": "AUROC", "misinfo_f1": "misinfo F1", "reliable_f1": "reliable F1"}
 

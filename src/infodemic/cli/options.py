@@ -8,9 +8,9 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from infodemic.api.configuration import Choice
-from infodemic.data.options import ReadOptions
+from infodemic.io.options import ReadOptions
 from infodemic.settings import option_name
+from infodemic.workflows.configuration import Choice
 
 Function = TypeVar("Function", bound=Callable[..., None])
 

@@ -48,7 +48,7 @@ def _graph_of(encoder: Encoder, first_token: bool) -> Graph:
     encoder = encoder if encoder.device.type == "cpu" else copy.deepcopy(encoder).cpu()
     sizes = {0: "posts", 1: "tokens"}
     # Of unequal length, so that the trace keeps the mask.
-    example = encoder.tensors([windows[0] for windows in encoder.splitter.windows(["a b c", "a"], 16)])
+    example = encoder.tensors([windows[0] for windows in encoder.tokenizer.windows(["a b c", "a"], 16)])
     traced, disabled, handlers = io.BytesIO(), logging.root.manager.disable, logging.root.handlers[:]
     logging.disable(logging.WARNING)  # the quantiser gives advice through the root logger, and gives that a handler
     try:
@@ -66,7 +66,7 @@ def _graph_of(encoder: Encoder, first_token: bool) -> Graph:
             path = Path(folder, "model.onnx")
             # Processors without VNNI overflow on full 8-bit weights, so one bit is left unused.
             quantize_dynamic(onnx.load_from_string(traced.getvalue()), path, ["MatMul"], True, reduce_range=True)
-            return Graph(path.read_bytes(), encoder.splitter, encoder.width)
+            return Graph(path.read_bytes(), encoder.tokenizer, encoder.width)
     except RuntimeError as error:
         cause = str(error).partition("\n")[0][:200]
         raise ModelError(f"This encoder cannot be exported to ONNX ({cause}). Try --kind student.") from None

@@ -5,8 +5,6 @@ import logging
 import numpy as np
 from scipy.special import logit
 
-from infodemic.data.cleaning import text_key
-from infodemic.data.posts import content_checksum
 from infodemic.errors import CollapseError
 from infodemic.files import checksum
 from infodemic.methods.interface import Fit, Method, Task
@@ -14,6 +12,8 @@ from infodemic.models import bundle
 from infodemic.models.detector import Detector, seen_by, text_hashes
 from infodemic.models.manifest import Card, Trust
 from infodemic.settings import MethodSettings
+from infodemic.text.cleaning import text_key
+from infodemic.text.labelled import content_checksum
 
 log = logging.getLogger(__name__)
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from infodemic.data.cleaning import Style, text_key
-from infodemic.data.posts import Labelled
-from infodemic.data.repeats import distinct_labels
 from infodemic.errors import InputError
 from infodemic.evaluation.held_out import HeldOut
-from infodemic.models.detector import Mapped
+from infodemic.models.detector import EmbeddingModel
 from infodemic.models.manifest import Trust
 from infodemic.settings import MethodSettings
 from infodemic.shift.calibration import Calibration
+from infodemic.text.cleaning import Style, text_key
+from infodemic.text.labelled import Labelled
+from infodemic.text.repeats import distinct_labels
 
 Command = Literal["adapt", "train"]
 
@@ -41,7 +41,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Fit:
-    model: Mapped
+    model: EmbeddingModel
     encoder: str | None
     cleaning: Style
     calibration: Calibration

@@ -3,12 +3,12 @@
 import numpy as np
 from pydantic import Field
 
-from infodemic.data.repeats import distinct_labels
 from infodemic.errors import InputError
 from infodemic.evaluation.held_out import HeldOut
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes_without_repeats
 from infodemic.settings import MethodSettings
 from infodemic.shift.calibration import calibrate
+from infodemic.text.repeats import distinct_labels
 
 _FOLDS = 5
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from infodemic.data.cleaning import Style
 from infodemic.models.detector import Model, load_model, margins_by
 from infodemic.models.student import Student
+from infodemic.text.cleaning import Style
 
 
 @dataclass

@@ -30,7 +30,7 @@ class Classifier(nn.Module):
         self.eval()
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        return [windows[0] for windows in self.encoder.splitter.windows(texts, self.max_tokens)]
+        return [windows[0] for windows in self.encoder.tokenizer.windows(texts, self.max_tokens)]
 
     def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return fp32 logits (n, 2) and features (n, width). Sequences of unlike length are encoded apart."""

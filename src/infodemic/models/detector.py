@@ -12,14 +12,14 @@ from typing import Any, Protocol, get_args
 import numpy as np
 import safetensors.numpy
 
-from infodemic.data.cleaning import Style, clean, text_key
-from infodemic.data.options import ReadOptions
-from infodemic.data.reader import Input, Reader
 from infodemic.errors import InputError, ModelError
 from infodemic.files import whole_folder
+from infodemic.io.options import ReadOptions
+from infodemic.io.reader import Input, Reader
 from infodemic.models import bundle
 from infodemic.models.manifest import Card, Kind, Manifest
 from infodemic.shift.calibration import Calibration
+from infodemic.text.cleaning import Style, clean, text_key
 
 SCORE_DIGITS = 6
 _SEEN = "seen.safetensors"
@@ -35,7 +35,7 @@ class Model(Protocol):
         """Write the weights, and return the settings that the manifest must keep."""
 
 
-class Mapped(Model, Protocol):
+class EmbeddingModel(Model, Protocol):
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """Return (n, d), in which posts that the model sees as alike lie together."""
 

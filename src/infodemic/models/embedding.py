@@ -9,7 +9,7 @@ import numpy as np
 
 from infodemic.models.cache import EmbeddingCache
 from infodemic.models.lengths import length_groups, token_batches
-from infodemic.models.tokens import Splitter, Tokens, one_ahead
+from infodemic.models.tokens import Tokens, WindowTokenizer, one_ahead
 from infodemic.progress import progress
 
 WINDOW_TOKENS, MOST_WINDOWS = 256, 16
@@ -20,7 +20,7 @@ _POSTS_AT_ONCE = 1024
 class Network(Protocol):
     """An encoder in PyTorch or in ONNX Runtime."""
 
-    splitter: Splitter
+    tokenizer: WindowTokenizer
 
     @property
     def width(self) -> int: ...
@@ -77,7 +77,7 @@ class Embedder(Generic[SomeNetwork]):
         missing.sort(key=lambda i: -len(texts[i]))
 
         def split(rows: list[int]) -> list[list[Tokens]]:
-            return self.encoder.splitter.windows([texts[i] for i in rows], WINDOW_TOKENS, MOST_WINDOWS, self.prefix)
+            return self.encoder.tokenizer.windows([texts[i] for i in rows], WINDOW_TOKENS, MOST_WINDOWS, self.prefix)
 
         with progress("Embedding", sum(len(texts[i]) + 1 for i in missing)) as advance:
             for rows, windows in one_ahead(split, _in_parts(missing)):

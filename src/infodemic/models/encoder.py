@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from infodemic.errors import ModelError
 from infodemic.models.embedding import LAYERS
 from infodemic.models.hardware import batch_tokens_on, reuse_freed_memory, scoring_precision, use_onednn
-from infodemic.models.tokens import Splitter, Tokens
+from infodemic.models.tokens import Tokens, WindowTokenizer
 
 log = logging.getLogger(__name__)
 
@@ -31,16 +31,16 @@ class _UnsuitableError(Exception):
 
 
 class Encoder(nn.Module):
-    def __init__(self, network: Any, tokenizer: Any) -> None:
+    def __init__(self, network: Any, pretrained: Any) -> None:
         super().__init__()
         self.network = network
-        self._tokenizer = tokenizer
-        self.mask_token: int | None = tokenizer.mask_token_id
+        self._pretrained_tokenizer = pretrained
+        self.mask_token: int | None = pretrained.mask_token_id
         # RoBERTa's positions start after its padding index, so two of them are not usable.
         positions = getattr(network.config, "max_position_embeddings", _LONGEST)
         positions = _LONGEST if positions >= _LONGEST or positions < 0 else positions - 2
-        longest = int(min(positions, tokenizer.model_max_length))
-        self.splitter = Splitter(tokenizer.backend_tokenizer.to_str(), tokenizer.pad_token_id or 0, longest)
+        longest = int(min(positions, pretrained.model_max_length))
+        self.tokenizer = WindowTokenizer(pretrained.backend_tokenizer.to_str(), pretrained.pad_token_id or 0, longest)
         if network.config.model_type in _LAYERED_LIKE_BERT:
             network.encoder.layer[-1].attention.output.register_forward_pre_hook(_drop_later_tokens)
         use_onednn(network)
@@ -100,7 +100,7 @@ class Encoder(nn.Module):
     def save(self, folder: Path) -> None:
         try:
             self.network.save_pretrained(folder)
-            self._tokenizer.save_pretrained(folder)
+            self._pretrained_tokenizer.save_pretrained(folder)
         except Exception as error:  # safetensors and tokenizers each report a full disk in their own way
             raise OSError(f"Could not write the encoder ({error})") from None
 
@@ -126,14 +126,14 @@ class Encoder(nn.Module):
 
     def fingerprint(self) -> str:
         """Identify the weights, the tokenizer and the precision, whatever name or folder they came under."""
-        digest = hashlib.sha256(self.splitter.definition().encode() + b"half" * (self.device.type != "cpu"))
+        digest = hashlib.sha256(self.tokenizer.definition().encode() + b"half" * (self.device.type != "cpu"))
         for _, weights in sorted(self.network.state_dict().items()):
             digest.update(weights.cpu().contiguous().numpy().data)
         return digest.hexdigest()
 
     def tensors(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return the padded ids and the mask, both (n, length), on the encoder's device."""
-        ids, mask = (torch.from_numpy(array).to(self.device) for array in self.splitter.padded(sequences))
+        ids, mask = (torch.from_numpy(array).to(self.device) for array in self.tokenizer.padded(sequences))
         return ids, mask
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:

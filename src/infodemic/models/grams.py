@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from infodemic.data.cleaning import MAX_CHARACTERS
+from infodemic.text.cleaning import MAX_CHARACTERS
 
 BITS = 20
 _BATCH_CHARACTERS = 100_000  # the arrays then stay in the processor's cache

@@ -16,7 +16,7 @@ from infodemic.errors import ModelError
 from infodemic.extras import import_extra
 from infodemic.models.embedding import Embedder
 from infodemic.models.lengths import token_batches
-from infodemic.models.tokens import Splitter, Tokens
+from infodemic.models.tokens import Tokens, WindowTokenizer
 from infodemic.models.words import Words
 from infodemic.progress import progress
 
@@ -37,8 +37,8 @@ class Graph:
 
     batch_tokens = pass_overhead = 16_384  # nothing is padded, so a batch is only a round of work for the threads
 
-    def __init__(self, graph: bytes, splitter: Splitter, width: int) -> None:
-        self.graph, self.splitter, self.width = graph, splitter, width
+    def __init__(self, graph: bytes, tokenizer: WindowTokenizer, width: int) -> None:
+        self.graph, self.tokenizer, self.width = graph, tokenizer, width
         runtime = onnx_runtime()
         options = runtime.SessionOptions()
         options.log_severity_level = 3
@@ -48,7 +48,7 @@ class Graph:
         self._session = runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.splitter.definition().encode() + self.graph).hexdigest()
+        return hashlib.sha256(self.tokenizer.definition().encode() + self.graph).hexdigest()
 
     def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
         with ThreadPoolExecutor(self._threads) as threads:
@@ -76,7 +76,7 @@ class Int8:
         return dense + self.words.margins(texts)
 
     def _first_tokens(self, texts: Sequence[str]) -> np.ndarray:
-        sequences = [windows[0] for windows in self.graph.splitter.windows(texts, self.reading["max_tokens"])]
+        sequences = [windows[0] for windows in self.graph.tokenizer.windows(texts, self.reading["max_tokens"])]
         lengths = np.array([len(sequence) for sequence in sequences])
         result = np.zeros((len(texts), self.graph.width), dtype=np.float32)
         with progress("Scoring", int(lengths.sum())) as advance:
@@ -86,12 +86,12 @@ class Int8:
         return result
 
     def save(self, folder: Path) -> dict[str, Any]:
-        splitter, encoder = self.graph.splitter, folder / "encoder"
+        tokenizer, encoder = self.graph.tokenizer, folder / "encoder"
         encoder.mkdir()
         (encoder / "model.onnx").write_bytes(self.graph.graph)
-        (encoder / "tokenizer.json").write_text(splitter.definition(), encoding="utf-8")
+        (encoder / "tokenizer.json").write_text(tokenizer.definition(), encoding="utf-8")
         (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))
-        sizes = {"padding": splitter.padding, "positions": splitter.max_tokens, "width": self.graph.width}
+        sizes = {"padding": tokenizer.padding, "positions": tokenizer.max_tokens, "width": self.graph.width}
         return sizes | {"reading": self.reading} | self.words.save(folder)
 
     @classmethod
@@ -99,7 +99,7 @@ class Int8:
         if device not in ("auto", "cpu"):
             raise ModelError(f"An int8 detector runs on the CPU. For --device {device}, use the original.")
         definition = (folder / "encoder" / "tokenizer.json").read_text(encoding="utf-8")
-        splitter = Splitter(definition, config["padding"], config["positions"])
-        graph = Graph((folder / "encoder" / "model.onnx").read_bytes(), splitter, config["width"])
+        tokenizer = WindowTokenizer(definition, config["padding"], config["positions"])
+        graph = Graph((folder / "encoder" / "model.onnx").read_bytes(), tokenizer, config["width"])
         weights = safetensors.numpy.load_file(folder / "head.safetensors")["weights"]
         return cls(graph, config["reading"], weights, Words.load(folder, config, device))

@@ -5,9 +5,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from infodemic.data.cleaning import Style
 from infodemic.evaluation.intervals import Estimate, share_estimate
 from infodemic.shift.calibration import Calibration
+from infodemic.text.cleaning import Style
 
 Kind = Literal["classifier", "probe", "words", "int8", "student", "cascade"]
 

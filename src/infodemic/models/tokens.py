@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Splitter:
+class WindowTokenizer:
     """A tokenizer that is never reconfigured, so that any number of threads may use it."""
 
     def __init__(self, definition: str, padding: int, max_tokens: int) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from infodemic.data.cleaning import MAX_CHARACTERS
+from infodemic.text.cleaning import MAX_CHARACTERS
 
 MOST_WAITING_CHARACTERS = 2_000_000
 """About 10,000 tweets: minutes of work for an encoder on a laptop."""
@@ -30,7 +30,7 @@ class Batcher:
         self._waiting: deque[tuple[list[str], asyncio.Future[np.ndarray]]] = deque()
         self._worker: asyncio.Task[None] | None = None
         self._load = 0
-        self._thread = ThreadPoolExecutor(1)  # always the same one, since each thread starts its own OpenMP team
+        self._thread = ThreadPoolExecutor(1)  # always the same one, since each thread starts its own OpenMP processes
 
     async def score(self, texts: list[str]) -> np.ndarray:
         texts = [text[:MAX_CHARACTERS] for text in texts]

@@ -11,6 +11,7 @@ from pydantic import Field
 from infodemic.errors import InputError
 from infodemic.settings import Settings
 
+LOOPBACK = "127.0.0.1"
 _LEAST_TOKEN_LENGTH = 16
 
 

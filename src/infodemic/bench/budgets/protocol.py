@@ -8,11 +8,11 @@ import numpy as np
 
 from infodemic.bench.context import Context, thinned
 from infodemic.bench.store import Cell, Row
-from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import auroc, balanced_accuracy, calibration_error
-from infodemic.frozen.encoders import ENGLISH_ENCODER
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER
 from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector
+from infodemic.text.labelled import Labelled
 
 DRAWS, OTHER_DRAWS = 5, 3
 BUDGETS = ("0", "20", "100", "10%")

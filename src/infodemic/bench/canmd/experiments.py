@@ -9,12 +9,12 @@ from infodemic.bench.canmd.profiles import CORPORA
 from infodemic.bench.context import Context
 from infodemic.bench.maps import map_of
 from infodemic.bench.store import Row
-from infodemic.data.cleaning import clean, text_key
-from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import all_metrics, balanced_accuracy
 from infodemic.methods.interface import Task
-from infodemic.models.detector import Detector, Mapped
+from infodemic.models.detector import Detector, EmbeddingModel
 from infodemic.shift.calibration import calibrate
+from infodemic.text.cleaning import clean, text_key
+from infodemic.text.labelled import Labelled
 
 
 def statistics(context: Context, corpus: str) -> Row:
@@ -80,7 +80,9 @@ def fine_tuned(
     details = detector.card.details
     row["epochs_run"] = len(details.get("adaptation_validation") or details["source_validation"])
     if target == "constraint" and not (changes or seed or epochs):
-        points = map_of(cast(Mapped, detector.model).vectors([clean(text, detector.cleaning) for text in test.texts]))
+        points = map_of(
+            cast(EmbeddingModel, detector.model).vectors([clean(text, detector.cleaning) for text in test.texts])
+        )
         row["map"] = np.column_stack([points, test.labels]).tolist()
     return row
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from infodemic.bench.canmd.profiles import CORPORA, TITLES
 from infodemic.bench.store import Row
 from infodemic.bench.tables import select, values
-from infodemic.methods.canmd import CanmdSettings
+from infodemic.methods.finetune.canmd import CanmdSettings
 
 SWEPT = {"contrastive_weight": "λ", "confidence_threshold": "τ"}
 

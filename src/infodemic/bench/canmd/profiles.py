@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from infodemic.bench.context import Context
-from infodemic.frozen.encoders import ENGLISH_ENCODER
-from infodemic.methods.finetune import PAPER_ENCODER
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER
+from infodemic.methods.finetune.plain import PAPER_ENCODER
 
 TITLES = {"source-only": "no adaptation", "daat": "DAAT", "eada": "EADA", "canmd": "CANMD"}
 """Of the methods that fine-tune."""

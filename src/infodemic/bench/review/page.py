@@ -6,7 +6,7 @@ from infodemic.bench.context import Context
 from infodemic.bench.review.protocol import ANSWERS_BETWEEN_REFITS, DRAWS, RUNS, TARGETS
 from infodemic.bench.store import Row
 from infodemic.bench.tables import encoders, figure, machines, select, table, write_page
-from infodemic.reviewing.choosing import RANDOM_EVERY
+from infodemic.desk.review.choosing import RANDOM_EVERY
 
 
 def write(context: Context, rows: list[Row]) -> Path:

@@ -8,18 +8,18 @@ import numpy as np
 from infodemic.bench.budgets.protocol import MAIN, Target, draw_labels
 from infodemic.bench.context import Context
 from infodemic.bench.store import Cell, Row
-from infodemic.data.cleaning import clean
-from infodemic.data.posts import Labelled
+from infodemic.desk.pool import Pool
+from infodemic.desk.review.learner import Learner
+from infodemic.desk.review.questions import Questions
+from infodemic.desk.store import Answer
+from infodemic.desk.tally import VERDICTS, Tally, merged
 from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.frozen.encoders import ENGLISH_ENCODER
-from infodemic.frozen.settings import FastSettings
-from infodemic.frozen.space import Features
-from infodemic.frozen.topic import Topic
-from infodemic.reviewing.learner import Learner
-from infodemic.reviewing.pool import Pool
-from infodemic.reviewing.questions import Questions
-from infodemic.reviewing.store import Answer
-from infodemic.reviewing.tally import VERDICTS, Tally, merged
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER
+from infodemic.methods.fast.settings import FastSettings
+from infodemic.methods.fast.space import Features
+from infodemic.methods.fast.topic import Topic
+from infodemic.text.cleaning import clean
+from infodemic.text.labelled import Labelled
 
 TARGETS = (*MAIN, Target("GossipCop titles, 10% fake", "gossipcop:train", "gossipcop:test", prevalence=0.1))
 RUNS = (("review", 100), ("random", 100), ("random", 300))
@@ -66,8 +66,8 @@ def _review(pool: Pool, learner: Learner, answers: int, draw: int) -> Labelled:
     for turn in range(answers):
         tally = Tally(history)
         if turn % ANSWERS_BETWEEN_REFITS == 0:
-            belief = learner.refit(merged(Labelled.of(), tally.labels(pool)), pool.judged(tally.answers))
-        if asked := questions.next("tab", "corpus", "learn", tally, [], belief.questions, np.argsort(-belief.scores)):
+            fit = learner.refit(merged(Labelled.of(), tally.labels(pool)), pool.judged(tally.answers))
+        if asked := questions.next("tab", "corpus", "learn", tally, [], fit.questions, np.argsort(-fit.scores)):
             verdict, text = VERDICTS[int(pool.ids[asked.row])], pool.texts[asked.row]
             history.append(Answer(turn, "", "corpus", verdict, "", text, pool.target, asked.draw, False))
     return merged(Labelled.of(), Tally(history).labels(pool))

@@ -11,15 +11,15 @@ from infodemic.bench.maps import map_of
 from infodemic.bench.robustness.profiles import FLIPPED_SHARE, Profile
 from infodemic.bench.store import Row
 from infodemic.cleansing.estimators import ESTIMATORS, most_harmful
-from infodemic.data.cleaning import clean
-from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import all_metrics
 from infodemic.files import whole_file
-from infodemic.methods.finetune import start_training
+from infodemic.methods.finetune.plain import start_training
+from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector
 from infodemic.settings import EncoderSettings
-from infodemic.training.settings import TrainingSettings
+from infodemic.text.cleaning import clean
+from infodemic.text.labelled import Labelled
 
 CORPORA = ("constraint", "tweets19")
 _PLOTTED_POSTS = 200

@@ -12,7 +12,7 @@ from infodemic.bench.robustness.experiments import CORPORA
 from infodemic.bench.robustness.profiles import DROPS, LOSSES, profile_of
 from infodemic.bench.store import Row
 from infodemic.bench.tables import figure, machines, select, table, write_page
-from infodemic.data.cleaning import clean
+from infodemic.text.cleaning import clean
 
 _TITLES = {"constraint": "Constraint", "tweets19": "Tweets-19"}
 _SUMMARY = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from infodemic.bench.context import Context
-from infodemic.frozen.encoders import ENGLISH_ENCODER
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER
 
 LOSSES = ("ce", "sce", "gce", "cl")
 DROPS = (0.01, 0.25, 0.5, 0.75, 0.99)

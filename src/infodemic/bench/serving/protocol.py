@@ -16,7 +16,7 @@ import numpy as np
 from infodemic.bench.context import Context
 from infodemic.bench.store import Cell, Row
 from infodemic.errors import ModelError
-from infodemic.frozen.encoders import ENGLISH_ENCODER
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER
 from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector
 

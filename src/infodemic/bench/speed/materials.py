@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from infodemic.api.exporting import export
 from infodemic.bench.budgets.protocol import draw_labels
 from infodemic.bench.context import Context
-from infodemic.data.table import Table
-from infodemic.data.writing import write_table
 from infodemic.files import whole_folder
+from infodemic.io.table import Table
+from infodemic.io.writing import write_table
 from infodemic.methods.interface import Task
+from infodemic.workflows.exporting import export
 
 LABELS = 100
 

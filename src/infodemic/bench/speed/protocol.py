@@ -7,8 +7,8 @@ from typing import Any
 from infodemic.bench.context import Context
 from infodemic.bench.speed import scoring, training
 from infodemic.bench.store import Cell, Row
-from infodemic.frozen.encoders import ENGLISH_ENCODER
-from infodemic.methods.finetune import PAPER_ENCODER
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER
+from infodemic.methods.finetune.plain import PAPER_ENCODER
 
 FEW, SOME, MANY, MOST = 2000, 10_000, 100_000, 1_000_000
 TESTS = {"constraint": "validation", "coaid": "test", "antivax": "test"}

@@ -14,15 +14,15 @@ from transformers.trainer_pt_utils import get_length_grouped_indices
 
 from infodemic.bench.context import Context
 from infodemic.bench.store import Row
-from infodemic.data.cleaning import clean
-from infodemic.data.posts import Labelled
 from infodemic.evaluation.metrics import balanced_accuracy
+from infodemic.methods.finetune.training import supervised
+from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
+from infodemic.methods.finetune.training.sampling import similar_length_batches
+from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.classifier import margins_of
 from infodemic.models.hardware import choose_device, has_fast_bf16
-from infodemic.training import supervised
-from infodemic.training.loop import Batch, Stage, Trainer
-from infodemic.training.sampling import similar_length_batches
-from infodemic.training.settings import TrainingSettings
+from infodemic.text.cleaning import clean
+from infodemic.text.labelled import Labelled
 
 BATCH = 24
 _PADDED_AT_ONCE = 4  # a whole batch of 512 tokens each would not fit in a laptop's memory

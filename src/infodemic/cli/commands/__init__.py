@@ -1,0 +1,23 @@
+"""The commands, in the order of `--help`."""
+
+import typer
+
+from infodemic.cli.commands.adapting import adapt, train
+from infodemic.cli.commands.bench import bench
+from infodemic.cli.commands.cache import cache_app
+from infodemic.cli.commands.checking import audit, cleanse
+from infodemic.cli.commands.datasets import datasets_app
+from infodemic.cli.commands.reviewing import review
+from infodemic.cli.commands.scoring import evaluate, export, score
+from infodemic.cli.commands.serving import serve
+
+app = typer.Typer(
+    help="Find what to review first on a new topic, before it has labels. It judges text, not facts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (adapt, train, score, export, evaluate, cleanse, audit, review, serve, bench):
+    app.command()(command)
+app.add_typer(datasets_app, name="datasets")
+app.add_typer(cache_app, name="cache")

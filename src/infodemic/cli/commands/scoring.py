@@ -1,0 +1,79 @@
+"""Using a detector."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from infodemic.cli import display
+from infodemic.cli.options import with_options
+from infodemic.cli.parameters import Budget, Device, File, Json, Model
+from infodemic.errors import InputError
+from infodemic.io import corpora
+from infodemic.workflows import exporting, folders, scoring
+
+
+@with_options()
+def score(
+    model: Model,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A file, a corpus, a folder, or - for standard input.")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="Its extension chooses the format. A folder for a folder; - prints.")
+    ],
+    budget: Budget = None,
+    input_format: Annotated[str | None, typer.Option(help="What standard input holds: csv, tsv, txt, jsonl…")] = None,
+    engine: Annotated[str, typer.Option(help="local, or ray to share out a folder's files.")] = "local",
+    ray_address: Annotated[str | None, typer.Option(help="The Ray cluster to join. Default: start one here.")] = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="On Ray. Default: one for each core or GPU.")] = None,
+    device: Device = "auto",
+    **options: Any,
+) -> None:
+    """Write each row with its misinfo_score and misinfo_flag."""
+    is_folder = os.path.isdir(file) and not corpora.is_name(file)  # noqa: PTH112 - it takes a name of any length
+    if not (is_folder or engine != "local" or ray_address or workers):
+        scoring.score(model, file, out, budget=budget, input_format=input_format, device=device, **options)
+    elif budget or input_format or str(out) == "-":
+        raise InputError("--budget, --input-format and --out - need a single input, and no --engine.")
+    else:
+        where: dict[str, Any] = {"engine": engine, "ray_address": ray_address, "workers": workers, "device": device}
+        folders.score_folder(model, file, out, **where | options)
+
+
+@with_options()
+def export(
+    model: Model,
+    kind: Annotated[str, typer.Option(help="int8, student or cascade.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The detector to write.")],
+    posts: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Posts like those to be scored. Default: the run's own.")
+    ] = None,
+    rescored: Annotated[
+        float | None, typer.Option(help=f"The share that a cascade's encoder rescores. Default: {exporting.RESCORED}.")
+    ] = None,
+    least_agreement: Annotated[
+        float | None, typer.Option(help="Refuse an export that agrees less. Default: 0.9 for int8, and else 0.7.")
+    ] = None,
+    device: Device = "auto",
+    **options: Any,
+) -> None:
+    """Make a faster detector that imitates this one, and measure how well they agree."""
+    chosen: dict[str, Any] = {
+        "posts": posts,
+        "rescored": rescored,
+        "least_agreement": least_agreement,
+        "device": device,
+    }
+    display.show_export(exporting.export(model, kind, out, **chosen | options).card, out)
+
+
+@with_options()
+def evaluate(
+    model: Model,
+    file: File,
+    as_json: Json = False,
+    device: Device = "auto",
+    **options: Any,
+) -> None:
+    """Measure a detector on labelled posts."""
+    display.show_evaluation(scoring.evaluate(model, file, device=device, **options), as_json)

@@ -1,0 +1,40 @@
+"""From a list, a dict of columns or a data frame to a table."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import polars as pl
+
+from infodemic.errors import InputError, listing
+from infodemic.io.table import Table
+
+
+def table_of(data: Any) -> Table:
+    if isinstance(data, pl.DataFrame):
+        return Table.from_frame(data)
+    if hasattr(data, "columns") and hasattr(data, "isna"):  # pandas, without importing it
+        return Table([str(name) for name in data.columns], [_values(column) for _, column in data.items()])
+    if isinstance(data, Mapping):
+        columns = [_values(column) for column in data.values()]
+        if len({len(column) for column in columns}) > 1:
+            raise InputError(f"Expected columns of one length, but found {listing(map(len, columns))}.")
+        return Table([str(name) for name in data], list(columns))
+    return Table.from_records([_record(item) for item in _values(data)])
+
+
+def _values(column: Any) -> list[Any]:
+    if hasattr(column, "isna"):
+        return [None if missing else cell for cell, missing in zip(column.tolist(), column.isna(), strict=True)]
+    if isinstance(column, str | bytes) or not isinstance(column, Iterable):
+        raise InputError(f"Expected a path, a list of posts or a data frame, but found {type(column).__name__}.")
+    return list(column)
+
+
+def _record(item: Any) -> Mapping[Any, Any]:
+    if isinstance(item, Mapping):
+        return item
+    if isinstance(item, tuple | list):
+        if len(item) != 2:
+            raise InputError(f"Expected (text, label) pairs, but found an item with {len(item)} parts.")
+        return {"text": item[0], "label": item[1]}
+    return {"text": item}

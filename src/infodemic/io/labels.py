@@ -1,0 +1,115 @@
+"""From the words in a label column to 1 (misinformation), 0 (reliable) or None (unlabelled)."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from infodemic.errors import InputError, listing
+from infodemic.io.columns import MISINFO_FLAGS, RELIABLE_FLAGS, plain
+from infodemic.io.options import ReadOptions
+
+log = logging.getLogger(__name__)
+
+Meanings = dict[str, int | None]
+
+_MISINFO = (
+    "fake", "fake news", "misinformation", "misinfo", "disinformation", "disinfo", "misleading", "hoax",
+    "rumor", "rumour", "unreliable",
+)  # fmt: skip
+_RELIABLE = ("real", "real news", "reliable", "genuine", "accurate", "credible", "factual", "fine", "legit")
+_WORDS: Meanings = (
+    dict.fromkeys(_MISINFO, 1)
+    | dict.fromkeys(_RELIABLE, 0)
+    | {f"{negation}{word}": 0 for word in _MISINFO for negation in ("not ", "non ", "non", "no ")}
+    | dict.fromkeys(("unsure", "na", "n/a", "#n/a", "nan", "null"))
+)
+_UNDECIDED = re.compile(
+    r"^un(?:verif|prov|know|clear|certain|rated|label|confirm)|mix|half|part|other|maybe|none|disput"
+)
+_YES_NO = (("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
+YES = frozenset(yes for yes, _ in _YES_NO)
+NO = frozenset(no for _, no in _YES_NO)
+
+
+def spelling(value: str) -> str:
+    """One form for a label in any case or spacing, and for 1 as a spreadsheet's 1.0."""
+    value = unicodedata.normalize("NFKC", value).strip().casefold()
+    if number := re.fullmatch(r"(-?\d+)(?:[.,]0*)?", value):
+        return number[1]
+    return re.sub(r"[\s_-]+", " ", value).strip(" .!") or value
+
+
+def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin: str) -> list[int | None]:
+    values = [spelling(cell) for cell in cells]
+    skipped = {"", *map(spelling, options.skip_value)}
+    counts = Counter(value for value in values if value not in skipped)
+    given: Meanings = {spelling(value): 0 for value in options.reliable_value}
+    if both := [value for value in options.misinfo_value if spelling(value) in given]:
+        raise InputError(f"{listing(both)} is both a --misinfo-value and a --reliable-value. Choose one.")
+    given |= {spelling(value): 1 for value in options.misinfo_value}
+
+    meanings = _evident(set(counts), column)
+    meanings |= {value: label for value, label in given.items() if value in _WORDS}
+    if meanings.keys() >= counts.keys():
+        # The options serve every file of a command, so they must not turn round one that is clear.
+        if overruled := [value for value in counts if given.get(value, meanings[value]) != meanings[value]]:
+            log.warning(
+                "%s: column %r says what %s means, so it is read that way.",
+                origin,
+                column,
+                listing(overruled),
+            )
+    else:
+        meanings |= given
+        for value, label in _implied(set(counts), meanings.keys(), given).items():
+            log.info(
+                "%s: the other label, %r, is read as %s.", origin, value, "misinformation" if label else "reliable"
+            )
+            meanings[value] = label
+    if unknown := [value for value in counts if value not in meanings]:
+        raise InputError(_explain(unknown, counts, values, column, origin))
+    if left_out := sum(bool(value) and meanings.get(value) is None for value in values):
+        log.info("%s: rows marked as unsure, missing or skipped, and so not used: %s.", origin, f"{left_out:,}")
+    return [None if value in skipped else meanings[value] for value in values]
+
+
+def _evident(found: set[str], column: str) -> Meanings:
+    """The meanings that the words, or the column's name, make plain."""
+    meanings = {value: _WORDS[value] for value in found if value in _WORDS}
+    name = plain(column.rsplit(".", 1)[-1])
+    if name in MISINFO_FLAGS | RELIABLE_FLAGS:
+        yes = int(name in MISINFO_FLAGS)
+        return meanings | dict.fromkeys(YES, yes) | dict.fromkeys(NO, 1 - yes)
+    # Beside "fake" alone, "true" can only be a verdict on the post; so can "false" beside "real".
+    classes = set(meanings.values()) - {None}
+    if classes == {1} and "false" not in found:
+        meanings["true"] = 0
+    if classes == {0} and "true" not in found:
+        meanings["false"] = 1
+    return meanings
+
+
+def _implied(found: set[str], known: Iterable[str], given: Meanings) -> Meanings:
+    """In a column of two values, naming one class names the other."""
+    rest, classes = found.difference(known), set(given.values())
+    if len(found) > 2 or len(rest) != 1 or len(classes) != 1 or not any(map(str.isalnum, "".join(rest))):
+        return {}
+    if _UNDECIDED.search(other := rest.pop()):
+        return {}
+    opposite = any({other, value} == set(pair) for value in given for pair in _YES_NO)
+    return {other: int(classes == {0})} if opposite or found & given.keys() else {}
+
+
+def _explain(unknown: list[str], counts: Counter[str], values: list[str], column: str, origin: str) -> str:
+    if set(counts) <= YES | NO:
+        return (
+            f"{origin}: column {column!r} holds {listing(sorted(counts))}, and corpora differ on which means "
+            "misinformation. Say which with --misinfo-value, or name the column 'is_misinfo'."
+        )
+    return (
+        f"{origin}: expected labels such as 'fake' and 'real' in column {column!r}, but found {listing(unknown, 40)} "
+        f"(first in data row {values.index(unknown[0]) + 1}). Say what each means with --misinfo-value, "
+        "--reliable-value or --skip-value."
+    )

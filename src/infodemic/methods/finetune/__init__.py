@@ -1,0 +1,1 @@
+"""The methods that fine-tune an encoder. They share the loop in `training`."""

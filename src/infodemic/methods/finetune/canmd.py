@@ -1,0 +1,81 @@
+"""CANMD (Yue et al. 2022): train on the source, then adapt on corrected pseudo-labels with a contrastive loss."""
+
+import logging
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from infodemic.errors import CollapseError
+from infodemic.methods.finetune.adapting import AdaptationSettings, begin, check, finish
+from infodemic.methods.finetune.training.sampling import class_aware_batches, paired_batches
+from infodemic.methods.interface import Fit, Method, Task
+from infodemic.shift.calibration import Calibration
+from infodemic.shift.correction import PseudoLabels, confident, fit_vector_scaling, select_pseudo_labels
+from infodemic.shift.prevalence import EM_BOUNDS
+
+log = logging.getLogger(__name__)
+
+
+class CanmdSettings(AdaptationSettings):
+    confidence_threshold: float = Field(0.6, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
+    contrastive_weight: float = Field(0.01, ge=0, description="λ: the weight of the contrastive loss.")
+    label_correction: Literal["on", "off"] = Field("on", description="on, or off to keep the raw pseudo-labels.")
+    sampling: Literal["class-aware", "random"] = Field(
+        "class-aware", description="How a batch's source posts are drawn: class-aware, or random."
+    )
+
+
+def fit(task: Task, settings: CanmdSettings) -> Fit:
+    import torch
+
+    from infodemic.losses.contrastive import contrastive_loss
+    from infodemic.methods.finetune.training.loop import Batch
+    from infodemic.models.classifier import margins_of
+
+    run = begin(task, settings)
+    trainer, source, tau = run.trainer, run.source, settings.confidence_threshold
+
+    def pseudo_label() -> PseudoLabels:
+        logits = trainer.logits(run.target)
+        if settings.label_correction == "off":
+            return confident(Calibration()(margins_of(logits)), tau)
+        if not run.labelled:
+            calibration, prevalence = run.matched(margins_of(logits), settings.prevalence)
+            return select_pseudo_labels([calibration(margins_of(logits))], prevalence, tau)
+        known, share = trainer.logits(run.labelled.tokens), float(run.labelled.labels.mean())
+        prevalence = settings.prevalence or share
+        corrections = [fit_vector_scaling(known, run.labelled.labels, with_bias) for with_bias in (True, False)]
+        shift = Calibration().shifted(share, prevalence)
+        return select_pseudo_labels([shift(correction(logits)) for correction in corrections], prevalence, tau)
+
+    def batches(rng: np.random.Generator) -> list[Batch]:
+        kept = pseudo_label()
+        count, misinfo = len(kept.rows), kept.labels.sum()
+        log.info("Pseudo-labelled %d of %d posts, %d as misinformation", count, len(run.target), misinfo)
+        if not count:
+            raise CollapseError("No target post is confident enough to train on. Lower --confidence-threshold.")
+        if settings.sampling == "random":
+            pairs = paired_batches(count, len(source.labels), settings.batch_size, rng)
+        else:
+            pairs = class_aware_batches(kept.labels, source.labels, settings.batch_size, rng)
+        return [[s.tolist(), kept.rows[t].tolist(), kept.labels[t].tolist()] for t, s in pairs]
+
+    def losses(batch: Batch) -> Iterator[torch.Tensor]:
+        """Equation 10."""
+        source_rows, target_rows, pseudo_labels = batch
+        labels = source.labels[source_rows].tolist() + pseudo_labels
+        logits, features = run.forward(source_rows, target_rows)
+        (from_source, from_target), classes = features.chunk(2), torch.tensor(labels).chunk(2)
+        contrastive = contrastive_loss(from_source, classes[0], from_target, classes[1])
+        yield trainer.loss(logits, labels) + settings.contrastive_weight * contrastive
+
+    run.adapt(len(run.target), batches, losses)
+    fitted = finish(run, task, settings, estimate_prevalence=True)
+    if not run.labelled and not settings.prevalence and fitted.threshold in EM_BOUNDS:
+        log.warning("EM ran to its bound of %.1f misinformation. Give --prevalence or --labels.", fitted.threshold)
+    return fitted
+
+
+METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check, takes_start=True)

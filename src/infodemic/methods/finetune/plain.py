@@ -1,0 +1,64 @@
+"""Fine-tune an encoder on labelled posts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from infodemic.evaluation.held_out import HeldOut
+from infodemic.methods.finetune.training.settings import TrainingSettings
+from infodemic.methods.interface import Fit, Method, Task, require_both_classes
+from infodemic.models.bundle import read_manifest
+from infodemic.text.cleaning import Style
+
+if TYPE_CHECKING:
+    from infodemic.methods.finetune.training.loop import Trainer
+
+PAPER_ENCODER = "FacebookAI/roberta-base"
+LEAST_PER_CLASS = 2  # one to train on, and one to hold out
+
+
+def _starting_point(task: Task, settings: TrainingSettings) -> Path | str:
+    """The folder of `--from`, or else the pretrained encoder's name."""
+    return task.start or settings.encoder or PAPER_ENCODER
+
+
+def encoder_name(task: Task, settings: TrainingSettings) -> str | None:
+    from infodemic.models.encoder import public_name
+
+    start = _starting_point(task, settings)
+    return read_manifest(start).card.encoder if isinstance(start, Path) else public_name(start)
+
+
+def start_training(task: Task, cleaning: Style, settings: TrainingSettings) -> "Trainer":
+    from infodemic.methods.finetune.training.supervised import new_trainer
+
+    cleaning = read_manifest(task.start).cleaning if task.start else cleaning
+    return new_trainer(_starting_point(task, settings), cleaning, settings, task.workspace)
+
+
+def fit_supervised(task: Task, settings: TrainingSettings, across_topics: bool) -> Fit:
+    """Train on the source if `across_topics`, and else on the labels of the detector's own topic."""
+    from infodemic.methods.finetune.training import supervised
+
+    trainer = start_training(task, "canmd" if across_topics else "light", settings)
+    training, held = supervised.hold_out(trainer, task.source if across_topics else task.labels, task.validation)
+    scores = supervised.fine_tune(trainer, training, held, across_topics)
+    calibration, probabilities = supervised.calibrated_on(trainer, held)
+    return Fit(
+        trainer.model,
+        encoder_name(task, settings),
+        trainer.cleaning,
+        calibration,
+        float(held.labels.mean()),
+        details={"learning_rate": trainer.rate, f"{'source' if across_topics else 'training'}_validation": scores},
+        held_out=None if across_topics else HeldOut(probabilities, held.labels),
+    )
+
+
+METHOD = Method(
+    "finetune",
+    ("train",),
+    TrainingSettings,
+    fit=lambda task, settings: fit_supervised(task, settings, across_topics=False),
+    check=lambda task: require_both_classes(task.labels, "The training file", LEAST_PER_CLASS),
+    takes_validation=True,
+)

@@ -1,0 +1,36 @@
+"""The baseline: fine-tune on the source, and take nothing from the target, not even a threshold."""
+
+from typing import cast
+
+from infodemic.errors import InputError
+from infodemic.methods.finetune.plain import LEAST_PER_CLASS, fit_supervised
+from infodemic.methods.finetune.training.settings import TrainingSettings
+from infodemic.methods.interface import Fit, Method, Task, require_both_classes
+from infodemic.models.detector import Detector, EmbeddingModel
+
+
+def require_source(task: Task) -> None:
+    if not len(task.source):
+        even = ", even with --from" * bool(task.start)
+        raise InputError(f"This method learns from labelled posts on an older topic{even}. Give them with --source.")
+    require_both_classes(task.source, "--source", LEAST_PER_CLASS)
+
+
+def fit(task: Task, settings: TrainingSettings) -> Fit:
+    if task.start:
+        start = Detector.load(task.start, settings.device)
+        return Fit(
+            cast(EmbeddingModel, start.model), start.card.encoder, start.cleaning, start.calibration, start.threshold
+        )
+    return fit_supervised(task, settings, across_topics=True)
+
+
+METHOD = Method(
+    "source-only",
+    ("adapt",),
+    TrainingSettings,
+    fit,
+    check=lambda task: None if task.start else require_source(task),
+    takes_start=True,
+    learns_from_target=False,
+)

@@ -1,0 +1,74 @@
+"""What the fine-tuning methods of adaptation share: their posts, the choice of checkpoint and the calibration."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from infodemic.methods.finetune.training import supervised
+from infodemic.methods.finetune.training.helpers import Helpers
+from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
+from infodemic.methods.finetune.training.sampling import paired_batches
+from infodemic.models.classifier import margins_of
+from infodemic.shift.calibration import Calibration
+from infodemic.shift.prevalence import em_prevalence
+from infodemic.text.labelled import Labelled
+
+
+class Adaptation:
+    """The target's labels choose the checkpoint and calibrate. They are never trained on."""
+
+    def __init__(self, trainer: Trainer, source: Labelled, target: list[str], labels: Labelled, seed: int) -> None:
+        """`seed` is that of the training on the source, so that the same source posts are held out."""
+        self.trainer = trainer
+        self.source, self._source_held = supervised.hold_out(trainer, source, seed=seed)
+        self.target = supervised.tokens_of(trainer, target)
+        self.labelled = supervised.examples_of(trainer, labels) if len(labels) else None
+        self.details: dict[str, Any] = {"learning_rate": trainer.rate}
+
+    def train_on_source(self) -> None:
+        scores = supervised.fine_tune(self.trainer, self.source, self._source_held, across_topics=True)
+        self.details["source_validation"] = scores
+
+    def paired_batches(self, rng: np.random.Generator) -> list[Batch]:
+        """Every source post once, beside as many target posts: source rows, then target rows."""
+        pairs = paired_batches(len(self.source.tokens), len(self.target), self.trainer.settings.batch_size, rng)
+        return [[source.tolist(), target.tolist()] for source, target in pairs]
+
+    def forward(self, source_rows: list[int], target_rows: list[int]) -> tuple[Tensor, Tensor]:
+        """Return the logits and the features, those of the source rows first."""
+        posts = [self.source.tokens[i] for i in source_rows] + [self.target[i] for i in target_rows]
+        return self.trainer.forward(posts)
+
+    def adapt(
+        self,
+        posts_in_epoch: int,
+        batches: Callable[[np.random.Generator], list[Batch]],
+        losses: Callable[[Batch], Iterator[Tensor]],
+        helpers: Helpers | None = None,
+    ) -> None:
+        trainer, labelled = self.trainer, self.labelled
+        validate = (lambda: supervised.validation_score(trainer, labelled)) if labelled else None
+        stage = Stage("adaptation", trainer.epochs(posts_in_epoch, True), batches, losses, validate, helpers)
+        self.details["adaptation_validation"] = trainer.run(stage)
+        supervised.check_learned(trainer, self.source)
+
+    def calibrated(self, prevalence: float | None, estimate: bool = False) -> tuple[Calibration, float]:
+        """Return the calibration, and the share of misinformation that it assumes.
+
+        The share is `prevalence`, else that of the labels, else EM's if `estimate`, else the source's.
+        """
+        if self.labelled:
+            share = float(self.labelled.labels.mean())
+            calibration = supervised.calibrated_on(self.trainer, self.labelled)[0]
+            return calibration.shifted(share, prevalence or share), prevalence or share
+        if prevalence or estimate:
+            return self.matched(margins_of(self.trainer.logits(self.target)), prevalence)
+        return supervised.calibrated_on(self.trainer, self._source_held)[0], float(self._source_held.labels.mean())
+
+    def matched(self, target_margins: np.ndarray, prevalence: float | None) -> tuple[Calibration, float]:
+        """Calibrate on the source, then move to the target's share of misinformation: the one given, or EM's."""
+        calibration, held = supervised.calibrated_on(self.trainer, self._source_held)
+        prevalence = prevalence or em_prevalence(calibration(target_margins), float(held.mean()))
+        return calibration.matched(target_margins, prevalence), prevalence

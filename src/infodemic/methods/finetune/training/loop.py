@@ -1,0 +1,220 @@
+"""The one training loop. A method says what a stage's batches, loss and validation score are."""
+
+import logging
+import math
+import time
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from infodemic.errors import CollapseError
+from infodemic.losses import robust
+from infodemic.methods.finetune.training.checkpoints import Checkpoint
+from infodemic.methods.finetune.training.dropout import CheapDropout
+from infodemic.methods.finetune.training.helpers import Helpers
+from infodemic.methods.finetune.training.processes import ProcessGroup
+from infodemic.methods.finetune.training.settings import TrainingSettings
+from infodemic.models.classifier import Classifier
+from infodemic.models.hardware import training_precision
+from infodemic.models.tokens import Tokens
+from infodemic.progress import progress
+from infodemic.text.cleaning import Style
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_CHECKPOINTS = 120.0
+
+Batch = list[list[int]]
+"""Row numbers and labels, in an order that the stage chooses. Plain lists, so that a checkpoint can hold them."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    epochs: int
+    batches: Callable[[np.random.Generator], list[Batch]]
+    """Called at the start of each epoch."""
+    losses: Callable[[Batch], Iterator[Tensor]]
+    """Yields a batch's loss. After each one that it yields, the weights that the loss reaches take a step."""
+    validate: Callable[[], float] | None = None
+    """Called after each epoch. The highest score's weights are kept; without it, the last."""
+    helpers: Helpers | None = None
+
+
+@dataclass
+class _Position:
+    epoch: int = 0
+    step: int = 0
+    batches: list[Batch] | None = None
+    scores: list[float] = field(default_factory=list)
+    best: dict[str, Tensor] | None = None
+
+
+class Trainer:
+    def __init__(self, model: Classifier, cleaning: Style, settings: TrainingSettings, folder: Path | None) -> None:
+        self._team = ProcessGroup(settings.device)
+        device = self._team.device
+        self.model = model.to(device)
+        self.cleaning = cleaning
+        self.settings = settings
+        self.rate = settings.rate_for(model.encoder.width)
+        self.progress = 0.0
+        """How much of the running stage is done, from 0 to 1."""
+        self._folder = folder
+        self._dense: dict[Tensor, Tensor] = {}
+        self._precision = training_precision(device, settings.precision)
+        # fp16 has so little range that small gradients vanish unless the loss is scaled up.
+        self._scaler = torch.amp.GradScaler(device.type, enabled=self._precision == torch.float16)
+
+    def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return fp32 logits and features, with gradients and dropout."""
+        with self.stepping():
+            return self.model(sequences)
+
+    @contextmanager
+    def stepping(self) -> Iterator[None]:
+        """The precision and the dropout of a training step, for a method that calls the encoder itself."""
+        with self._autocast(), CheapDropout():
+            yield
+
+    def loss(self, logits: Tensor, labels: Sequence[int]) -> Tensor:
+        """The classification loss that the settings name."""
+        truth, s = torch.tensor(labels, device=logits.device), self.settings
+        match s.loss:
+            case "sce":
+                return robust.symmetric_cross_entropy(logits, truth, s.sce_alpha, s.sce_beta, s.sce_log_zero)
+            case "gce":
+                return robust.generalised_cross_entropy(logits, truth, s.gce_q)
+            case "cl":
+                return robust.curriculum_loss(logits, truth, s.cl_noise_rate)
+        return robust.cross_entropy(logits, truth)
+
+    def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        """Score at the precision of training."""
+        with self._autocast():
+            return self._team.shared_out(self.model.logits, sequences)
+
+    def epochs(self, posts: int, across_topics: bool) -> int:
+        return self.settings.epochs_for(self.model.encoder.width, posts, across_topics)
+
+    def run(self, stage: Stage) -> list[float]:
+        """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
+        epochs, optimizer = stage.epochs, self._optimizer(stage.helpers)
+        helpers = stage.helpers.module if stage.helpers else nn.Module()
+        checkpoint = Checkpoint(self._folder if self._team.rank == 0 else None, stage.name)
+        at = _Position()
+        if saved := self._team.from_first(checkpoint.read):
+            self.model.load_state_dict(saved["model"])
+            if "optimizer" not in saved:
+                log.info("Resuming: the %s stage is already done.", stage.name)
+                return saved["scores"]
+            optimizer.load_state_dict(saved["optimizer"])
+            helpers.load_state_dict(saved["helpers"])
+            if saved["scaler"]:  # empty unless the precision was fp16
+                self._scaler.load_state_dict(saved["scaler"])
+            at = _Position(**saved["position"])
+            log.info("Resuming the %s stage at epoch %d, step %d.", stage.name, at.epoch + 1, at.step + 1)
+        del saved
+
+        def save() -> None:
+            parts: dict[str, Any] = {"model": self.model, "helpers": helpers, "optimizer": optimizer}
+            parts["scaler"] = self._scaler
+            checkpoint.write({name: part.state_dict() for name, part in parts.items()} | {"position": vars(at)})
+
+        while at.epoch < epochs and not self._out_of_patience(at.scores):
+            title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
+            self._run_epoch(stage, at, optimizer, title, save)
+            if stage.validate:
+                at.scores.append(stage.validate())
+                log.info("%s: balanced accuracy %.3f on validation posts", title, at.scores[-1])
+                if at.scores[-1] >= max(at.scores):
+                    at.best = {name: value.to("cpu", copy=True) for name, value in self.model.state_dict().items()}
+            at.epoch, at.step, at.batches = at.epoch + 1, 0, None
+            if at.epoch < epochs:
+                save()
+        optimizer.zero_grad()
+        if at.best:
+            self.model.load_state_dict(at.best)
+        checkpoint.write({"model": self.model.eval().state_dict(), "scores": at.scores})
+        return at.scores
+
+    def _optimizer(self, helpers: Helpers | None) -> torch.optim.Optimizer:
+        own = list(self.model.parameters())
+        groups: list[dict[str, Any]] = [{"params": own, "lr": self.rate}]
+        if helpers:
+            shared = set(own)
+            added = [weights for weights in helpers.module.to(own[0].device).parameters() if weights not in shared]
+            groups.append({"params": added, "lr": helpers.rate})
+        return torch.optim.AdamW([group | {"initial_lr": group["lr"]} for group in groups], fused=True)
+
+    def _out_of_patience(self, scores: list[float]) -> bool:
+        patience = self.settings.patience
+        return bool(patience and scores and len(scores) - 1 - scores.index(max(scores)) >= patience)
+
+    def _run_epoch(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
+        # Each step's randomness follows from its place, so a resumed run repeats an unbroken one exactly.
+        place = [self.settings.seed, zlib.crc32(stage.name.encode()), at.epoch]
+        if at.batches is None:
+            at.batches = stage.batches(np.random.default_rng(place))
+        batches, processes, saved_at = at.batches, self._team, time.monotonic()
+        steps = -(-len(batches) // processes.size)  # in each, every process takes one batch
+        with progress(title, steps, at.step) as advance, self._training():
+            while at.step < steps:
+                own = at.step * processes.size + processes.rank
+                torch.manual_seed(np.random.default_rng([*place, own + 1]).integers(2**63))
+                self.progress = (at.epoch + at.step / steps) / stage.epochs
+                for loss in stage.losses(batches[own % len(batches)]):
+                    processes.average([seen := loss.detach().clone()])
+                    if not math.isfinite(seen.item()):
+                        raise CollapseError(
+                            f"{title}: the loss is no longer finite. Lower --learning-rate, or the loss's weights."
+                        )
+                    self._step(loss, optimizer)
+                at.step += 1
+                advance(1)
+                if time.monotonic() - saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
+                    save()
+                    saved_at = time.monotonic()
+
+    def _step(self, loss: Tensor, optimizer: torch.optim.Optimizer) -> None:
+        optimizer.zero_grad()
+        self._scaler.scale(loss).backward()
+        reached = [w for group in optimizer.param_groups for w in group["params"] if w.grad is not None]
+        for weights in reached:
+            if weights.grad.is_sparse:
+                if weights not in self._dense:  # kept, since fresh memory of this size is slow to come by
+                    self._dense[weights] = torch.zeros_like(weights)
+                weights.grad = self._dense[weights].zero_().add_(weights.grad)
+        self._team.average([weights.grad for weights in reached])
+        self._scaler.unscale_(optimizer)
+        nn.utils.clip_grad_norm_(reached, 1.0)
+        if self.settings.decay:
+            for group in optimizer.param_groups:
+                group["lr"] = group["initial_lr"] * (1 - self.progress)
+        self._scaler.step(optimizer)
+        self._scaler.update()
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        encoder = self.model.encoder
+        on_cpu = encoder.device.type == "cpu"
+        # Otherwise each group of lengths fills a gradient as large as the whole vocabulary.
+        encoder.network.get_input_embeddings().sparse = on_cpu
+        self.model.train()
+        try:
+            # The fused CPU kernel has no dropout, and its fallback is slower than plain attention.
+            with encoder.plain_attention() if on_cpu else nullcontext():
+                yield
+        finally:
+            self.model.eval()
+
+    def _autocast(self) -> AbstractContextManager[Any]:
+        mixed = self._precision != torch.float32
+        return torch.autocast(self._team.device.type, self._precision if mixed else None, enabled=mixed)

@@ -1,0 +1,114 @@
+"""DAAT's post-training: predict masked words of target posts, and tell two target posts from a mixed pair."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from infodemic.errors import ModelError
+from infodemic.methods.finetune.training.helpers import NEW_LAYER_RATE, Helpers
+from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
+from infodemic.models.encoder import Encoder
+from infodemic.models.lengths import length_groups
+from infodemic.models.tokens import Tokens
+
+_UNASKED = -100
+_MASKED, _REPLACED = 0.8, 0.1  # of the tokens to predict, as in BERT; the rest are left as they are
+
+
+def post_train(trainer: Trainer, source: list[Tokens], target: list[Tokens], epochs: int, masked_share: float) -> None:
+    encoder, size = trainer.model.encoder, trainer.settings.batch_size
+    torch.manual_seed(trainer.settings.seed)
+    word_head, pair_head = _WordHead(encoder), nn.Linear(encoder.width, 2)
+    posts = target + source
+
+    def batches(rng: np.random.Generator) -> list[Batch]:
+        pairs = draw_pairs(len(target), len(source), rng)
+        return [pairs[start : start + size].T.tolist() for start in range(0, len(pairs), size)]
+
+    def losses(batch: Batch) -> Iterator[Tensor]:
+        inputs, answers, mixed = [], [], []
+        for first, second in zip(*batch, strict=True):
+            tokens, part = encoder.tokenizer.pair(posts[first], posts[second], trainer.model.max_tokens)
+            is_target = torch.tensor([False, first < len(target), second < len(target)])[part]
+            shown, asked = mask(torch.tensor(tokens), is_target, masked_share, word_head.mask, word_head.words)
+            inputs.append(shown.tolist())
+            answers.append(asked)
+            mixed.append(int(max(first, second) >= len(target)))
+        groups = length_groups(np.array([len(tokens) for tokens in inputs]), encoder.pass_overhead)
+        firsts, states, words = [], [], []
+        with trainer.stepping():
+            for group in groups:
+                last = encoder(*encoder.tensors([inputs[i] for i in group]))
+                asked = nn.utils.rnn.pad_sequence([answers[i] for i in group], True, _UNASKED).to(last.device)
+                firsts.append(last[:, 0])
+                states.append(last[asked != _UNASKED])
+                words.append(asked[asked != _UNASKED])
+            guesses, kinds = word_head(torch.cat(states)).float(), pair_head(torch.cat(firsts)).float()
+        masked_words = cross_entropy(guesses, torch.cat(words), reduction="sum") / max(len(guesses), 1)
+        yield masked_words + cross_entropy(kinds, torch.tensor(mixed, device=kinds.device)[np.concatenate(groups)])
+
+    helpers = Helpers(nn.ModuleList([word_head, pair_head]), trainer.rate if word_head.pretrained else NEW_LAYER_RATE)
+    trainer.run(Stage("post-training", epochs, batches, losses, helpers=helpers))
+
+
+def draw_pairs(targets: int, sources: int, rng: np.random.Generator) -> np.ndarray:
+    """Return (n, 2) rows of the target posts followed by the source posts.
+
+    Half of the pairs are mixed, in either order. Together they hold each target post about once.
+    """
+    count = max(2, 2 * targets // 3)
+    mixed = count // 2
+    own = np.resize(rng.permutation(targets), 2 * count - mixed)
+    other = targets + np.resize(rng.permutation(sources), mixed)
+    pairs = np.column_stack([own[:count], np.concatenate([own[count:], other])])
+    return rng.permutation(rng.permuted(pairs, axis=1))
+
+
+def mask(tokens: Tensor, allowed: Tensor, share: float, mask_token: int, words: int) -> tuple[Tensor, Tensor]:
+    """Return what the encoder is shown, and the token to predict at each place, or -100 for none."""
+    asked, fate = allowed & (torch.rand(len(tokens)) < share), torch.rand(len(tokens))
+    other = torch.where(fate < _MASKED, mask_token, torch.randint(words, tokens.shape))
+    return torch.where(asked & (fate < _MASKED + _REPLACED), other, tokens), torch.where(asked, tokens, _UNASKED)
+
+
+class _WordHead(nn.Module):
+    """The encoder's own masked-word head, or a new one if it came without.
+
+    It runs on the asked places alone, since it costs as much as several layers.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__()
+        if encoder.mask_token is None or type(encoder.network.config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
+            raise ModelError(
+                "daat predicts masked words, and this encoder has no mask token or no head for that. "
+                "Choose another --encoder, or give --post-training-epochs 0."
+            )
+        self.mask = encoder.mask_token
+        self.words = encoder.network.get_input_embeddings().num_embeddings
+        self.model, report = transformers.AutoModelForMaskedLM.from_pretrained(
+            encoder.network.name_or_path,
+            dtype=torch.float32,
+            local_files_only=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+        self.pretrained = not report["missing_keys"]
+        setattr(self.model, self.model.base_model_prefix, _Passing())
+        self.model.get_output_embeddings().weight = encoder.network.get_input_embeddings().weight
+
+    def forward(self, states: Tensor) -> Tensor:
+        """From hidden states (n, width) to logits (n, words)."""
+        return self.model(inputs_embeds=states[None]).logits[0]
+
+
+class _Passing(nn.Module):
+    """Stands where the head's own copy of the encoder stood, and hands it states that are already computed."""
+
+    def forward(self, *_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
+        return transformers.modeling_outputs.BaseModelOutputWithPoolingAndCrossAttentions(inputs_embeds)

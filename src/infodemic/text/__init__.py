@@ -1,0 +1,1 @@
+"""Posts as text: cleaning, language, repeats and labels."""

@@ -1,0 +1,40 @@
+"""The names that `import infodemic` gives."""
+
+from importlib.metadata import version
+
+from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError
+from infodemic.evaluation.summary import Evaluation
+from infodemic.models.detector import Detector
+from infodemic.workflows import datasets
+from infodemic.workflows.adapting import adapt, train
+from infodemic.workflows.auditing import audit
+from infodemic.workflows.cleansing import Cleansing, cleanse
+from infodemic.workflows.exporting import export
+from infodemic.workflows.folders import score_folder
+from infodemic.workflows.reviewing import export_labels, review
+from infodemic.workflows.scoring import evaluate, load, score
+from infodemic.workflows.serving import serve
+
+__version__ = version("infodemic")
+__all__ = [
+    "Cleansing",
+    "CollapseError",
+    "Detector",
+    "Evaluation",
+    "InfodemicError",
+    "InputError",
+    "ModelError",
+    "adapt",
+    "audit",
+    "cleanse",
+    "datasets",
+    "evaluate",
+    "export",
+    "export_labels",
+    "load",
+    "review",
+    "score",
+    "score_folder",
+    "serve",
+    "train",
+]

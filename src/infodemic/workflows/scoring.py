@@ -1,0 +1,100 @@
+"""Using a detector: `load`, `score` and `evaluate`."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from infodemic.errors import InputError
+from infodemic.evaluation.summary import Evaluation, summarise
+from infodemic.io.options import ReadOptions
+from infodemic.io.reader import Input, Reader
+from infodemic.io.stdin import STANDARD_STREAM
+from infodemic.io.table import Table
+from infodemic.io.writing import check_writable
+from infodemic.models.bundle import holds_detector, locate
+from infodemic.models.detector import Detector
+from infodemic.settings import Device, Settings
+from infodemic.workflows.streaming import score_stream
+
+log = logging.getLogger(__name__)
+
+PathLike = str | os.PathLike[str]
+
+
+class _Use(Settings):
+    device: Device = "auto"
+    budget: int | None = Field(None, ge=1)
+
+
+def load(path: PathLike, device: str = "auto") -> Detector:
+    """Open a run folder or its `model/`. It needs no network, and runs no code from the folder."""
+    return Detector.load(path, _Use.parse({"device": device}, "load").device)
+
+
+def score(
+    model: Detector | PathLike,
+    posts: Input,
+    out: PathLike | None = None,
+    *,
+    budget: int | None = None,
+    input_format: str | None = None,
+    device: str = "auto",
+    **read_options: Any,
+) -> np.ndarray:
+    """Return each row's score. With `out`, also write the rows with `misinfo_score` and `misinfo_flag`.
+
+    `budget` flags that many of the highest posts, in place of those above the detector's threshold.
+    "-" is standard input or output; `input_format` is an extension that says what standard input holds.
+    """
+    budget = check_budget(budget)
+    if input_format and not (isinstance(posts, str) and posts == STANDARD_STREAM):
+        raise InputError("--input-format describes standard input. A file's format is given by its extension.")
+    if not isinstance(model, Detector):
+        locate(Path(model).expanduser())  # a wrong path is refused before a long file is read
+    reader, path = Reader(ReadOptions.parse(read_options, "score")), None if out is None else Path(out).expanduser()
+    with reader.stream(posts, input_format) as stream:
+        if path and path != Path(STANDARD_STREAM):
+            check_output(stream.outline, path, reader.paths, stream.rows)
+        detector = model if isinstance(model, Detector) else load(model, device)
+        scores, flags = score_stream(detector, stream, path, budget)
+    if path:
+        empty, place = int(np.isnan(scores).sum()), "" if path == Path(STANDARD_STREAM) else f" in {path}"
+        rest = f" Rows with no text, and so no score: {empty:,}." if empty else ""
+        log.info("Flagged %s of %s posts%s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", place, rest)
+    return scores
+
+
+def evaluate(model: Detector | PathLike, posts: Input, *, device: str = "auto", **read_options: Any) -> Evaluation:
+    """Measure a detector on labelled posts."""
+    read = Reader(ReadOptions.parse(read_options, "evaluate")).read(posts, "labelled")
+    labelled = read.labelled()
+    if not len(labelled):
+        raise InputError(f"{read.origin}: expected posts with labels, but no row has both. Fill in the label column.")
+    detector = model if isinstance(model, Detector) else load(model, device)
+    return summarise(
+        labelled.labels,
+        detector.score_texts(labelled.texts),
+        detector.threshold,
+        seen=detector.count_seen(labelled.texts),
+        skipped=len(read.texts) - len(labelled),
+    )
+
+
+def check_output(table: Table, path: Path, inputs: list[Path], rows: int = 0) -> None:
+    if path.exists() and any(path.samefile(given) for given in inputs):
+        raise InputError(f"{path} is an input, and writing to it would lose it. Choose another --out.")
+    if (
+        any(holds_detector(folder) for folder in path.resolve().parents[:2])
+        and path.suffix == ".json"
+        and path.exists()
+    ):
+        raise InputError(f"{path} is part of a detector. Choose another --out.")
+    check_writable(table, path, rows)
+
+
+def check_budget(budget: int | None) -> int | None:
+    return _Use.parse({"budget": budget}, "score").budget

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from infodemic.methods.fast import selection
+from infodemic.methods.fast.graph import neighbour_graph, propagate
+from infodemic.methods.fast.prior import Prior
+from infodemic.methods.fast.ridge import fit_ridge, kernel
+from infodemic.methods.fast.space import Features, Linear, Space
+
+RNG = np.random.default_rng(0)
+EMBEDDINGS = RNG.normal(3, 2, (60, 12)).astype(np.float32)
+SPACE = Space.fit(EMBEDDINGS)
+FEATURES = Features(SPACE(EMBEDDINGS), sparse.random(60, 9, 0.3, "csr", random_state=0))
+LABELS = (np.arange(60) < 15).astype(int)
+
+
+def test_scores_move_between_spaces_unchanged():
+    weights = np.array([1.0, -2, 3, 0.5])
+    score = SPACE.on_last_layer(weights, 4)
+    raw, bias = SPACE.on_embeddings(score)
+    assert score(FEATURES) == pytest.approx(EMBEDDINGS[:, 8:] @ weights + 4, abs=1e-4)
+    assert EMBEDDINGS @ raw + bias == pytest.approx(score(FEATURES), abs=1e-4)
+
+
+def test_ridge_agrees_with_the_dense_solution():
+    nothing = Linear(np.zeros(12))
+    gram, noise = kernel(FEATURES, FEATURES), np.where(LABELS, 0.5, 1.5)
+    expected = gram @ np.linalg.solve(gram + np.diag(noise), 2.0 * LABELS - 1)
+    assert fit_ridge(Prior(nothing, nothing, [], []), FEATURES, LABELS)(FEATURES) == pytest.approx(expected, abs=1e-3)
+
+
+def test_propagation_reaches_its_fixed_point():
+    graph = neighbour_graph(FEATURES.dense)
+    assert not graph.diagonal().any() and np.allclose(graph.sum(1), 1)
+    expected = np.linalg.solve(np.eye(60) - 0.8 * graph.toarray(), 0.2 * LABELS)
+    assert propagate(graph, LABELS, 0.8) == pytest.approx(expected, abs=1e-5)
+
+
+def test_folds_partition_each_class_evenly():
+    folds = selection.stratified_folds(LABELS, 0)
+    assert (np.sum(folds, axis=0) == 1).all() and {LABELS[fold].sum() for fold in folds} == {1, 2}
+
+
+@pytest.mark.parametrize(("mistakes", "winner"), [(1, "adapted"), (6, "labels alone")])
+def test_a_baseline_takes_over_when_it_clearly_wins(mistakes, winner):
+    def trial(flags):
+        return selection.Trial(None, flags, flags, selection.balanced_accuracy(LABELS, flags))
+
+    trials = {"adapted": trial(LABELS ^ (np.arange(60) < mistakes)), "labels alone": trial(LABELS)}
+    assert selection.choose(trials, LABELS) == winner
