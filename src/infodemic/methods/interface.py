@@ -12,7 +12,7 @@ from infodemic.models.manifest import Trust
 from infodemic.settings import MethodSettings
 from infodemic.shift.calibration import Calibration
 from infodemic.text.cleaning import Style, text_key
-from infodemic.text.labelled import Labelled
+from infodemic.text.labelled import CheckedClaims, Hints, Labelled
 from infodemic.text.repeats import distinct_labels
 
 Command = Literal["adapt", "train"]
@@ -29,6 +29,8 @@ class Task:
     """On the detector's own topic: `--labels`, or the file of `train`."""
     validation: Labelled = field(default_factory=Labelled.of)
     """For `train`: posts that choose the checkpoint and the calibration, and are not trained on."""
+    hints: Hints = field(default_factory=Hints)
+    checked: CheckedClaims = field(default_factory=CheckedClaims)
     start: Path | None = None
     """The folder of a fine-tuned detector to begin from."""
     workspace: Path | None = None

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -44,6 +44,29 @@ class Labelled:
 
     def checksum(self) -> str:
         return content_checksum([self.texts, self.labels.tolist(), self.sampled.tolist()])
+
+
+@dataclass(frozen=True)
+class Hints:
+    """A model's or a rule's guesses. They teach, and never measure."""
+
+    texts: list[str] = field(default_factory=list)
+    chances: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    """Of misinformation, from 0 to 1."""
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+
+@dataclass(frozen=True)
+class CheckedClaims:
+    """The claims that fact-checkers have rated, as bare statements. Most may be on other topics."""
+
+    debunked: list[str] = field(default_factory=list)
+    confirmed: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.debunked) + len(self.confirmed)
 
 
 def content_checksum(content: object) -> str:
