@@ -6,6 +6,11 @@ from collections.abc import Iterable
 class InfodemicError(Exception):
     """Its message says what was expected, what was found and what to do."""
 
+    @property
+    def for_command_line(self) -> str:
+        """The message as it was written, with `--options`. Use it to put one message inside another."""
+        return super().__str__()
+
 
 class InputError(InfodemicError, ValueError):
     """A file, a column, a label or a setting cannot be used."""
