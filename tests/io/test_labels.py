@@ -91,3 +91,12 @@ def test_only_a_real_sample_of_the_target_measures(posts, marks, random, expecte
     reader = Reader(ReadOptions())
     labels = reader.read({"text": list(posts), "label": ["fake"] * 3} | ({"sampled": marks} if marks else {}), "labels")
     assert match_labels(labels, reader.read(list("aab"), "target"), random).sampled.tolist() == expected
+
+
+def test_hints_are_chances_or_words():
+    def hints(*cells):
+        return Reader(ReadOptions()).read({"id": range(len(cells)), "hint": cells}, "hints").hints
+
+    assert hints("0.9", "0,25", "80%", 1, "Fake", "real", "", "unsure") == [0.9, 0.25, 0.8, 1, 1, 0, None, None]
+    with pytest.raises(InputError, match="'85' in data row 2"):
+        hints("0.5", "85")

@@ -11,6 +11,8 @@ from infodemic.io.table import Column, as_text, texts_of
 
 log = logging.getLogger(__name__)
 
+Fields = list[tuple[str, Column]]
+
 MISINFO_NAMES = "misinfo misinformation disinfo disinformation fake fakenews false rumor rumour hoax misleading"
 RELIABLE_NAMES = "real reliable true genuine accurate credible"
 
@@ -57,6 +59,34 @@ LABEL = Role(
 )
 ID = Role("id", _ranks("idstr", "id", "postid tweetid statusid messageid claimid uuid"))
 SAMPLED = Role("sampled", _ranks("sampled"))
+HINT = Role("hint", _ranks("hint hints"))
+DATE = Role(
+    "date",
+    _ranks(
+        "createdat createdutc createdtime createtime creationtime postcreated publishedat postedat tweetcreatedat",
+        "datetime timestamp unixtimestamp timestamputc timestampms dateutc",
+        "date created published posted postdate tweetdate createddate datecreated creationdate dateposted sentat "
+        "publisheddate publishdate publicationdate datepublished pubdate publishtime posttime",
+        "time day fecha datum",
+    ),
+)
+LINK = Role("link", _ranks("permalink permalinkurl posturl tweeturl postlink tweetlink messagelink", "url", "link"))
+
+
+def _counts(name: str, *groups: str) -> Role:
+    forms = ("{}s", "{}count", "{}scount", "num{}s", "n{}s", "total{}s", "post{}s", "numberof{}s")
+    return Role(name, _ranks(*(" ".join(f.format(word) for word in group.split() for f in forms) for group in groups)))
+
+
+COUNTS = {
+    "views": Role("views", (*_counts("views", "view impression", "play videoview").ranks, frozenset({"reach"}))),
+    "reposts": _counts("reposts", "repost retweet share reblog forward"),
+    "likes": _counts("likes", "like favorite favourite digg upvote", "reaction"),
+    "interactions": Role("interactions", (*_counts("", "interaction engagement").ranks, frozenset({"engagement"}))),
+    "followers": _counts("followers", "follower userfollower authorfollower subscriber"),
+}
+REACH = Role("reach", ())
+"""It is worked out from `COUNTS`, unless the user names its columns."""
 
 
 @lru_cache(maxsize=4096)

@@ -34,6 +34,7 @@ _TEXT_PARSERS = {
     ".json": parse_json,
     ".jsonl": parse_json,
     ".ndjson": parse_json,
+    ".jsonld": parse_json,
 }
 FORMATS = (*_TEXT_PARSERS, ".parquet", ".xlsx")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]

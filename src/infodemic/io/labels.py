@@ -28,6 +28,7 @@ _WORDS: Meanings = (
 _UNDECIDED = re.compile(
     r"^un(?:verif|prov|know|clear|certain|rated|label|confirm)|mix|half|part|other|maybe|none|disput"
 )
+_CHANCE = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?)\s*(%?)")
 _YES_NO = (("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
 YES = frozenset(yes for yes, _ in _YES_NO)
 NO = frozenset(no for _, no in _YES_NO)
@@ -73,6 +74,22 @@ def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin
     if left_out := sum(bool(value) and meanings.get(value) is None for value in values):
         log.info("%s: rows marked as unsure, missing or skipped, and so not used: %s.", origin, f"{left_out:,}")
     return [None if value in skipped else meanings[value] for value in values]
+
+
+def parse_hints(cells: Sequence[str], column: str, options: ReadOptions, origin: str) -> list[float | None]:
+    """Each cell is a chance of misinformation, or a label's word."""
+    numbers = [_CHANCE.fullmatch(cell.strip()) for cell in cells]
+    words = ["" if number else cell for cell, number in zip(cells, numbers, strict=True)]
+    hints: list[float | None] = [None if x is None else float(x) for x in parse_labels(words, column, options, origin)]
+    for row, number in enumerate(numbers):
+        if number and spelling(cells[row]) not in map(spelling, options.skip_value):
+            hints[row] = chance = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
+            if not 0 <= chance <= 1:
+                raise InputError(
+                    f"{origin}: expected chances from 0 to 1 in column {column!r}, but found {cells[row]!r} in data "
+                    f"row {row + 1}. Rescale them, or write percentages with a % sign."
+                )
+    return hints
 
 
 def _evident(found: set[str], column: str) -> Meanings:

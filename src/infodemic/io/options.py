@@ -14,12 +14,16 @@ def _several(value: Any) -> tuple[Any, ...]:
 
 
 Several = Annotated[tuple[str, ...], BeforeValidator(_several)]
+DateOrder = Literal["auto", "day-first", "month-first"]
 
 
 class ReadOptions(Settings):
     text_column: Several = Field((), description="Name or number of the column with the posts.")
     label_column: Several = Field((), description="Name or number of the column with the labels.")
     id_column: Several = Field((), description="Name or number of the column with the ids.")
+    date_column: Several = Field((), description="Name or number of the column with the posts' dates.")
+    date_order: DateOrder = Field("auto", description="For dates such as 05/03/2024: day-first, month-first or auto.")
+    reach_column: Several = Field((), description="A column that counts a post's reach. Repeat to add several up.")
     misinfo_value: Several = Field((), description="A label that means misinformation. Repeat for several.")
     reliable_value: Several = Field((), description="A label that means reliable. Repeat for several.")
     skip_value: Several = Field((), description="A label that means unlabelled. Repeat for several.")

@@ -12,16 +12,30 @@ from typing import Any, Literal
 
 from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.io import corpora
-from infodemic.io.columns import ID, LABEL, SAMPLED, TEXT, Role, chosen_columns, find_column, find_usual
+from infodemic.io.columns import (
+    DATE,
+    HINT,
+    ID,
+    LABEL,
+    REACH,
+    SAMPLED,
+    TEXT,
+    Fields,
+    Role,
+    chosen_columns,
+    find_column,
+    find_usual,
+)
 from infodemic.io.formats import chunks_of, format_of
 from infodemic.io.in_memory import table_of
-from infodemic.io.labels import NO, YES, parse_labels, spelling
+from infodemic.io.labels import NO, YES, parse_hints, parse_labels, spelling
 from infodemic.io.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.io.options import ReadOptions
 from infodemic.io.outline import outline_of
 from infodemic.io.posts import Posts
+from infodemic.io.spread import find_dates, find_links, find_reach
 from infodemic.io.stdin import STANDARD_STREAM, standard_input
-from infodemic.io.table import Chunks, Column, Table
+from infodemic.io.table import Chunks, Table
 from infodemic.text.cleaning import whole_characters
 
 log = logging.getLogger(__name__)
@@ -29,12 +43,10 @@ log = logging.getLogger(__name__)
 Input = Any
 """A path, a corpus name, a data frame, a dict of columns, or a list of strings, dicts or (text, label) pairs."""
 
-Use = Literal["posts", "target", "labelled", "labels", "audited"]
-"""`posts` and `target` never read labels. `labels` may give ids in place of text. `audited` may lack labels."""
+Use = Literal["posts", "target", "labelled", "labels", "hints", "audited"]
+"""`posts` and `target` never read labels. `labels` and `hints` may give ids for text. `audited` may lack labels."""
 
 _STANDARD_INPUT = "standard input"
-
-Fields = list[tuple[str, Column]]
 
 
 @dataclass(frozen=True)
@@ -60,13 +72,21 @@ class Reader:
         self.paths: list[Path] = []
         self._several = several
         self._chosen = {TEXT: options.text_column, LABEL: options.label_column, ID: options.id_column}
+        self._chosen |= {DATE: options.date_column, REACH: options.reach_column}
         self._unmatched = {(role, name) for role, names in self._chosen.items() for name in names}
         self._names_seen: dict[str, None] = {}
 
     def read(self, given: Input, use: Use) -> Posts:
-        with self._opened(given, use) as (chunks, origin):
-            table = Table.joined(list(chunks()))
+        table, origin = self.table(given, f"the {use if use in ('labels', 'hints') else 'posts'} given")
         return self._posts(table, origin, use)
+
+    def table(self, given: Input, origin: str) -> tuple[Table, str]:
+        """Return an input's rows, whatever they hold, and its name in messages: `origin` if it is in memory."""
+        with self._opened(given, origin) as (chunks, origin):
+            table = Table.joined(list(chunks()))
+        if self._unmatched:
+            self._match_options([name for name, _ in table.fields()])
+        return table, origin
 
     @contextmanager
     def stream(self, given: Input, input_format: str | None = None) -> Iterator[PostStream]:
@@ -77,7 +97,7 @@ class Reader:
                 name, origin = f"input{suffix}", _STANDARD_INPUT
                 chunks = chunks_of(copy, name, self.options, origin)
             else:
-                chunks, origin = stack.enter_context(self._opened(given, "posts"))
+                chunks, origin = stack.enter_context(self._opened(given, "the posts given"))
                 name = origin
             parts = chunks()
             first = list(islice(parts, 2))
@@ -115,8 +135,8 @@ class Reader:
             self.check_options(origin)
 
         text = self._find(fields, TEXT, origin)
-        ids = self._find(fields, ID, origin) if use in ("target", "labels") else None
-        if text is None and not (use == "labels" and ids):
+        ids = self._find(fields, ID, origin) if use in ("target", "labels", "hints") else None
+        if text is None and not (use in ("labels", "hints") and ids):
             raise InputError(
                 f"{origin}: expected a text column such as 'text', 'tweet' or 'content', but found "
                 f"{listing(table.names)}. Name it with --text-column; if that row is a post, add --no-header."
@@ -125,10 +145,18 @@ class Reader:
             )
         texts = _texts(text[1], origin) if text else [""] * len(table)
         id_cells = [_id(cell) for cell in ids[1]] if ids else None
-        if use in ("posts", "target"):
-            if use == "target":
-                self._check_target(fields, texts, origin)
-            return Posts(origin, table, texts, id_cells)
+        if use == "posts":
+            return Posts(origin, table, texts)
+        if use == "target":
+            self._check_target(fields, texts, origin)
+            name, reposts = text[0] if text else "", [post.startswith("RT @") for post in texts]
+            reach, unit = find_reach(fields, name, texts, reposts, self.options, origin)
+            dates, links = find_dates(fields, name, self.options, origin), find_links(fields, name)
+            return Posts(origin, table, texts, id_cells, dates=dates, reach=reach, reach_unit=unit, links=links)
+        if use == "hints":
+            if (hint := find_column(fields, HINT, origin)) is None:
+                raise InputError(f"{origin}: expected a column named 'hint', but found {listing(table.names)}. Add it.")
+            return Posts(origin, table, texts, id_cells, hints=parse_hints(hint[1], hint[0], self.options, origin))
 
         label = self._find(fields, LABEL, origin)
         if label is None and use == "audited":
@@ -172,9 +200,9 @@ class Reader:
             )
 
     @contextmanager
-    def _opened(self, given: Input, use: Use) -> Iterator[tuple[Chunks, str]]:
+    def _opened(self, given: Input, origin: str) -> Iterator[tuple[Chunks, str]]:
         if not isinstance(given, str | os.PathLike):
-            yield partial(iter, [table_of(given)]), f"the {'labels' if use == 'labels' else 'posts'} given"
+            yield partial(iter, [table_of(given)]), origin
         elif os.path.isfile(path := Path(given).expanduser()):  # noqa: PTH113 - it takes a name of any length
             self.paths.append(path)
             with path.open("rb") as stream:
