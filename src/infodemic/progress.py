@@ -1,56 +1,64 @@
 """Progress with time left: a bar on a terminal, and a log line now and then anywhere else."""
 
 import logging
-import time
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import timedelta
 
-from rich.console import Console
-from rich.progress import Progress
+from tqdm import tqdm
 
 log = logging.getLogger(__name__)
 
-_QUIET_SECONDS = 1.0
-_SECONDS_BETWEEN_LINES = 30.0
-_outer: ContextVar[Callable[[float], None] | None] = ContextVar("outer", default=None)
+Advance = Callable[[float], object]
+"""Takes the amount just finished."""
+
+_outer: ContextVar[Advance | None] = ContextVar("outer", default=None)
+
+
+class Bar(tqdm):
+    """`Bar.write` prints a line without breaking a bar that is showing."""
+
+    monitor_interval = 0
+    quiet_seconds, seconds_between = 1.0, 0.1
+    layout = "{desc} {bar} {percentage:3.0f}%, {remaining} left"
+
+
+Bar.set_lock(threading.RLock())  # tqdm's own is a semaphore, which a killed process leaves behind
+
+
+class _LogLines(Bar):
+    quiet_seconds = seconds_between = 30.0
+    layout = "{desc}: {percentage:.0f}%, {remaining} left"
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        if msg is None:  # an empty one wipes a finished bar
+            log.info("%s", str(self))
 
 
 @contextmanager
-def progress(title: str, total: int, done: int = 0) -> Iterator[Callable[[float], None]]:
-    """Yield a function that takes the amount just finished. Quick jobs show nothing."""
+def progress(title: str, total: int, done: int = 0) -> Iterator[Advance]:
+    """Count a job of size `total`. Quick jobs show nothing."""
     if outer := _outer.get():
         yield lambda amount: outer(amount / total)
         return
-    console = Console(stderr=True)
-    bar = Progress(console=console, transient=True, redirect_stdout=False)
-    task = bar.add_task(title, total=total, completed=done)
-    started = last_line = time.monotonic()
-    count = float(done)
-
-    def advance(amount: float) -> None:
-        nonlocal count, last_line
-        count += amount
-        now = time.monotonic()
-        bar.advance(task, amount)
-        if console.is_terminal:
-            if now - started > _QUIET_SECONDS:
-                bar.start()
-        elif now - last_line > _SECONDS_BETWEEN_LINES and count > done:
-            last_line = now
-            left = timedelta(seconds=round((now - started) / (count - done) * max(total - count, 0)))
-            log.info("%s: %d%%, %s left", title, 100 * count // total, left)
-
-    try:
-        yield advance
-    finally:
-        if bar.live.is_started:
-            bar.stop()
+    kind = Bar if sys.stderr.isatty() else _LogLines
+    with kind(
+        desc=title,
+        total=total,
+        initial=done,
+        leave=False,
+        bar_format=kind.layout,
+        delay=kind.quiet_seconds,
+        mininterval=kind.seconds_between,
+        miniters=0,
+    ) as bar:
+        yield lambda amount: bar.update(min(amount, total - bar.n))
 
 
 @contextmanager
-def step(advance: Callable[[float], None], amount: float) -> Iterator[None]:
+def step(advance: Advance, amount: float) -> Iterator[None]:
     """Count a block as `amount` of a longer job. Progress inside the block moves that job's bar, and shows none."""
     left = 1.0
 

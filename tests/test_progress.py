@@ -1,0 +1,25 @@
+import logging
+import sys
+
+from infodemic import progress as module
+from infodemic.progress import progress, step
+
+
+def test_an_inner_job_moves_the_outer_one_and_is_logged_off_a_terminal(monkeypatch, caplog, capsys):
+    monkeypatch.setattr(module._LogLines, "quiet_seconds", 0)
+    monkeypatch.setattr(module._LogLines, "seconds_between", 0)
+    caplog.set_level(logging.INFO, "infodemic")
+    with progress("Outer", 10, done=2) as outer, step(outer, 8), progress("Inner", 100) as inner:
+        inner(50)
+    assert [line.partition(",")[0] for line in caplog.messages] == ["Outer: 20%", "Outer: 60%", "Outer: 100%"]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_terminal_gets_a_bar_only_once_the_job_is_slow(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(module.Bar, "seconds_between", 0)
+    for quiet_seconds, shown in ((3600, False), (0, True)):
+        monkeypatch.setattr(module.Bar, "quiet_seconds", quiet_seconds)
+        with progress("Scoring", 4) as advance:
+            advance(1)
+        assert (" 25%" in capsys.readouterr().err) == shown
