@@ -52,6 +52,7 @@ def folder(tmp_path):
             frame.write_parquet(tmp_path / "in" / "day=1" / f"part-{i}.parquet")
     (tmp_path / "in" / "_SUCCESS").touch()
     (tmp_path / "in" / "empty.jsonl").touch()
+    (tmp_path / "in" / "~$posts.xlsx").write_bytes(b"\x05Excel".ljust(165))
     return tmp_path / "in"
 
 
@@ -104,6 +105,16 @@ def test_linked_folders_are_scored_once_and_a_private_output_stays_private(stude
     (folder / "loop").symlink_to(folder)
     (out := tmp_path / "out").mkdir(0o700)
     assert infodemic.score_folder(student, folder, out) == 405 and out.stat().st_mode & 0o777 == 0o700
+
+
+def test_scoring_a_scored_file_keeps_the_scores_that_it_had(student, tmp_path):
+    given = pl.DataFrame({"misinfo_score": ["mine", "too"], "text": POSTS[:2], "misinfo_flag": ["a", "b"]})
+    scores = infodemic.score(student, given, once := tmp_path / "once.csv")
+    infodemic.score(student, once, twice := tmp_path / "twice.csv")
+    scored = pl.read_csv(twice)
+    assert scored.select("misinfo_score_previous", "text", "misinfo_flag_previous").rows() == given.rows()
+    for name in ("misinfo_score", "misinfo_score_previous_2"):
+        assert scored[name].to_list() == pytest.approx(scores, abs=1e-6)
 
 
 def test_one_bad_file_is_named_and_nothing_is_written(student, folder, tmp_path):

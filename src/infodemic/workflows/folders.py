@@ -128,7 +128,7 @@ def _outputs(folder: Path) -> dict[Path, Path]:
 def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
     """Links are followed, but no folder is entered twice."""
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "_")) or path.name in LITTER:
+        if path.name.startswith((".", "_")) or _is_litter(path):
             continue
         if not path.is_dir():
             yield path
@@ -137,11 +137,16 @@ def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _files_under(path, seen)
 
 
+def _is_litter(path: Path) -> bool:
+    """Excel and LibreOffice keep a lock file beside each file that they have open."""
+    return path.name in LITTER or path.name.startswith(("~$", ".~lock."))
+
+
 def _check_out(out: Path, source: Path, outputs: set[Path]) -> None:
     if out.is_relative_to(source) or source.is_relative_to(out):
         raise InputError(f"--out {out} is the input folder, lies in it or holds it. Choose another folder.")
     if out.is_file() or (not out.exists() and format_of(out.name) in FORMATS):
         raise InputError(f"--out {out}: expected a folder, since the input is one, but this names a file.")
-    held = {path.relative_to(out) for path in out.rglob("*") if not path.is_dir() and path.name not in LITTER}
+    held = {path.relative_to(out) for path in out.rglob("*") if not path.is_dir() and not _is_litter(path)}
     if lost := held - (outputs | {Path(_MARK)} if Path(_MARK) in held else set()):
         raise InputError(f"--out {out} holds {listing(sorted(lost), 3)}, which would be lost. Choose another folder.")

@@ -1,6 +1,8 @@
 """Scoring one input chunk by chunk, so that memory does not grow with it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +58,15 @@ def flags_of(scores: np.ndarray, threshold: float, budget: int | None) -> np.nda
 
 
 def with_scores(table: Table, scores: np.ndarray, flags: np.ndarray) -> Table:
+    """Scores that the table already has, such as another detector's, are kept as `misinfo_score_previous`."""
     score_column = pl.Series(scores.round(SCORE_DIGITS), nan_to_null=True)
     flag_column = pl.Series(flags).cast(pl.Int64).set(score_column.is_null(), None)
-    return table.with_column("misinfo_score", score_column).with_column("misinfo_flag", flag_column)
+    for name, column in (("misinfo_score", score_column), ("misinfo_flag", flag_column)):
+        previous = unused_name(f"{name}_previous", table.names)
+        table = replace(table, names=[previous if own == name else own for own in table.names])
+        table = table.with_column(name, column)
+    return table
+
+
+def unused_name(name: str, taken: list[str]) -> str:
+    return next(one for one in chain([name], (f"{name}_{number}" for number in count(2))) if one not in taken)
