@@ -2,20 +2,24 @@
 
 import atexit
 import gc
+import io
 import logging
 import signal
 import sys
 
+import typer
+
 from infodemic.cli.commands import app
 from infodemic.cli.display import printable
+from infodemic.cli.options import refuse_repeats
 from infodemic.errors import InfodemicError
 from infodemic.launch import is_first_process
+from infodemic.progress import Bar
 
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        # sys.stderr is looked up each time, since a live progress bar puts its own in place.
-        print(printable(record.getMessage()), file=sys.stderr)
+        Bar.write(printable(record.getMessage()), file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -23,13 +27,20 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared away
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(
+            stream, io.TextIOWrapper
+        ):  # on Windows, a redirected one starts in a code page that few posts fit
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger, notes = logging.getLogger("infodemic"), _Notes()
     logger.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     logger.addHandler(notes)
     try:
-        app(arguments, prog_name="infodemic")
+        command = typer.main.get_command(app)
+        refuse_repeats(command, sys.argv[1:] if arguments is None else arguments)
+        command(arguments, prog_name="infodemic")
     except InfodemicError as error:
-        logger.error("Error: %s", error)
+        logger.error("Error: %s", error.for_command_line)
         sys.exit(2)
     except OSError as error:
         logger.error("Error: %s. Check the path, its permissions and the free disk space.", error)

@@ -1,13 +1,16 @@
-"""Turning the fields of settings classes into a command's options."""
+"""Turning the fields of settings classes into a command's options, and refusing an option that is given twice."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
+from typer.core import TyperGroup
 
+from infodemic.errors import InputError
 from infodemic.io.options import ReadOptions
 from infodemic.settings import option_name
 from infodemic.workflows.configuration import Choice
@@ -33,6 +36,18 @@ def with_options(choices: Mapping[str, Choice] | None = None) -> Callable[[Funct
         return function
 
     return decorate
+
+
+def refuse_repeats(command: Any, arguments: list[str]) -> None:
+    """Typer would keep the last value and drop the others. Every other mistake is left for it to report."""
+    parser = command.make_parser(typer.Context(command, resilient_parsing=True))
+    _, rest, given = parser.parse_args(list(arguments))
+    for option, count in Counter(given).items():
+        if count > 1 and not option.multiple:
+            names = " or ".join(option.opts + option.secondary_opts)
+            raise InputError(f"{names}: expected it once, but it is given {count} times. Keep the one that you mean.")
+    if isinstance(command, TyperGroup) and rest and rest[0] in command.commands:
+        refuse_repeats(command.commands[rest[0]], rest[1:])
 
 
 def _parameter(name: str, field: FieldInfo, panel: str) -> inspect.Parameter:
