@@ -30,7 +30,7 @@ class _Worker:
         try:
             counts, fault = self._task(str(source), str(output)), ""
         except (InfodemicError, OSError) as error:  # Ray would bury the message in a traceback
-            counts, fault = (0, 0), str(error)
+            counts, fault = (0, 0), getattr(error, "for_command_line", str(error))
         return {"rows": [counts[0]], "flagged": [counts[1]], "fault": [fault]}
 
 
