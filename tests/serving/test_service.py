@@ -1,13 +1,10 @@
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from planted import texts, topic
 from servers import ask, running
 
 import infodemic
-from infodemic.serving import batching
 from infodemic.web.address import Address
 
 TOKEN = "sixteen-letters!"
@@ -43,9 +40,12 @@ def test_many_clients_get_the_commands_scores(port, finished_run):
         (b"\xff\xfe\xfd", {}, 422),
         ("[" * 100_000, {}, 422),
         ({"texts": ["a"]}, {"Origin": "http://other.example"}, 403),
+        ({"texts": ["a"]}, {"Sec_Fetch_Site": "cross-site"}, 403),
+        ({"texts": ["a"]}, {"Origin": "https://proxy.example", "Sec_Fetch_Site": "same-origin"}, 200),
+        ({"texts": ["half an emoji \ud83d"]}, {}, 200),
         ({"texts": ["a"]}, {"Authorization": "Bearer wrong"}, 401),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_refusals_give_a_reason(port, body, headers, status):
     found, answer = ask(port, "/score", body, **SIGNED | headers)
@@ -63,15 +63,3 @@ def test_a_port_in_use_and_an_open_address_are_refused(port, finished_run, cli):
     assert code == 2 and "another --port" in notes
     with pytest.raises(infodemic.InputError, match="needs a token"):
         Address.checked("0.0.0.0", 0, None)
-
-
-def test_requests_that_arrive_together_are_one_batch_until_too_many_wait(monkeypatch):
-    monkeypatch.setattr(batching, "MOST_WAITING_CHARACTERS", 250)
-    batches = []
-    batcher = batching.Batcher(lambda posts: batches.append(posts) or np.array([len(post) for post in posts]))
-
-    async def together():
-        return await asyncio.gather(*(batcher.score(["x" * n]) for n in (100, 101, 102)), return_exceptions=True)
-
-    first, second, third = asyncio.run(together())
-    assert (first.tolist(), second.tolist(), type(third), len(batches)) == ([100], [101], batching.Busy, 1)

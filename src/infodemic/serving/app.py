@@ -1,20 +1,24 @@
 """The service's routes."""
 
+import asyncio
 import math
 import time
+from collections.abc import Coroutine
 from typing import Any
 
 import numpy as np
 import prometheus_client as prometheus
-from fastapi import FastAPI, HTTPException, Response
+from fastapi import FastAPI, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from infodemic.models.detector import SCORE_DIGITS, Detector
 from infodemic.serving.batching import Batcher, Busy
+from infodemic.text.cleaning import whole_characters
 from infodemic.web.server import guarded_app
 
 MOST_TEXTS = 1000
+_CLIENT_GONE = 499  # nginx's status, which only the metrics see
 
 
 class ScoreRequest(BaseModel):
@@ -71,14 +75,15 @@ def scoring_app(detector: Detector, token: str | None) -> FastAPI:
         return scores
 
     batcher = Batcher(score_batch)
-    refusals = {413: "Too large", 422: "Malformed", 429: "Too many posts are waiting"}
+    refusals = {413: "Too large", 422: "Malformed", 429: "Too many posts are waiting", 503: "The server is stopping"}
 
     @app.post("/score", responses={code: {"model": Refusal, "description": why} for code, why in refusals.items()})
-    async def score(request: ScoreRequest) -> ScoreResponse:
+    async def score(request: ScoreRequest, connection: Request) -> ScoreResponse:
         if len(request.texts) > MOST_TEXTS:
             raise HTTPException(413, f"A request may hold {MOST_TEXTS:,} posts, and this has {len(request.texts):,}.")
+        texts = [whole_characters(text) if text and text.strip() else "" for text in request.texts]
         try:
-            scores = await batcher.score([text if text and text.strip() else "" for text in request.texts])
+            scores = await _unless_abandoned(batcher.score(texts), connection)
         except Busy:
             raise HTTPException(429, "Too many posts are waiting. Try again shortly.", {"Retry-After": "5"}) from None
         return ScoreResponse(results=[_result(one, detector.threshold) for one in scores.tolist()])
@@ -98,6 +103,19 @@ def scoring_app(detector: Detector, token: str | None) -> FastAPI:
         return Response(prometheus.generate_latest(registry), media_type=prometheus.CONTENT_TYPE_LATEST)
 
     return app
+
+
+async def _unless_abandoned(work: Coroutine[Any, Any, np.ndarray], connection: Request) -> np.ndarray:
+    # The body has been read, so the only message that can still come is that the client has gone.
+    scoring, gone = asyncio.create_task(work), asyncio.ensure_future(connection.receive())
+    try:
+        await asyncio.wait([scoring, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not scoring.done():
+            raise HTTPException(_CLIENT_GONE, "The client has gone.")
+        return scoring.result()
+    finally:
+        scoring.cancel()
+        gone.cancel()
 
 
 def _result(score: float, threshold: float) -> Result:

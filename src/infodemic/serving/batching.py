@@ -1,10 +1,11 @@
-"""Scoring the requests that arrive together as one batch."""
+"""Scoring waiting requests in short turns, so that small ones share a batch and none waits for a large one."""
 
 import asyncio
+import itertools
 import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from infodemic.text.cleaning import MAX_CHARACTERS
 MOST_WAITING_CHARACTERS = 2_000_000
 """About 10,000 tweets: minutes of work for an encoder on a laptop."""
 
-_BATCH_POSTS = 256
+_BATCH_CHARACTERS = 8000
+"""About 40 tweets: enough to score at full speed, and half a second of an encoder's time on a laptop."""
+
 _LEAST_COST = 50
 _LINGER, _MOST_LINGER_SECONDS = 0.25, 0.1
 
@@ -22,52 +25,90 @@ class Busy(Exception):
     """Too much is waiting already."""
 
 
+@dataclass(eq=False)
+class _Request:
+    texts: list[str]
+    left: int
+    """The cost of the posts that have no score yet."""
+    result: asyncio.Future[np.ndarray]
+    scores: list[float] = field(default_factory=list)
+
+
 class Batcher:
     """While one batch is scored the next one gathers. A lone request never waits for company."""
 
     def __init__(self, score: Callable[[list[str]], np.ndarray]) -> None:
         self._score = score
-        self._waiting: deque[tuple[list[str], asyncio.Future[np.ndarray]]] = deque()
+        self._waiting: list[_Request] = []
         self._worker: asyncio.Task[None] | None = None
-        self._load = 0
-        self._thread = ThreadPoolExecutor(1)  # always the same one, since each thread starts its own OpenMP processes
+        self._thread = ThreadPoolExecutor(1)  # always the same one, since each thread starts its own OpenMP threads
 
     async def score(self, texts: list[str]) -> np.ndarray:
+        """Cancelling this drops the posts that are not yet in a batch."""
+        if not texts:
+            return np.zeros(0)
         texts = [text[:MAX_CHARACTERS] for text in texts]
-        cost = sum(max(len(text), _LEAST_COST) for text in texts)
-        if self._load and self._load + cost > MOST_WAITING_CHARACTERS:
+        cost = sum(map(_cost, texts))
+        # A larger request counts only as this one's size, since this one will pass it.
+        ahead = sum(min(other.left, cost) for other in self._waiting)
+        if ahead and ahead + cost > MOST_WAITING_CHARACTERS:
             raise Busy
-        result = asyncio.get_running_loop().create_future()
-        self._waiting.append((texts, result))
+        self._waiting.append(request := _Request(texts, cost, asyncio.get_running_loop().create_future()))
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        self._load += cost
         try:
-            return await result
+            return await request.result
         finally:
-            self._load -= cost
+            self._waiting.remove(request)
+
+    def _unanswered(self) -> list[_Request]:
+        return [request for request in self._waiting if not request.result.done()]
 
     async def _work(self) -> None:
-        while self._waiting:
-            batch, texts = [], list[str]()
-            while self._waiting and len(texts) < _BATCH_POSTS:
-                own, result = self._waiting.popleft()
-                batch.append((result, slice(len(texts), len(texts) + len(own))))
-                texts += own
+        # Turns go to the smallest requests and to the oldest in alternation, so neither kind can starve the other.
+        for smallest_first in itertools.cycle((True, False)):
+            if not (waiting := self._unanswered()):
+                return
+            batch = _next_batch(sorted(waiting, key=lambda request: request.left) if smallest_first else waiting)
             started = time.monotonic()
-            work = asyncio.get_running_loop().run_in_executor(self._thread, self._score, texts)
-            await asyncio.wait([work])
-            for result, rows in batch:
-                if result.done():  # its client has gone
-                    continue
-                if error := work.exception():
-                    result.set_exception(error)
-                else:
-                    result.set_result(work.result()[rows])
-            await self._linger(len(batch) + len(self._waiting), _LINGER * (time.monotonic() - started))
+            await self._run(batch)
+            answered = len({request for request, _ in batch if request.result.done()})
+            await self._linger(len(self._unanswered()) + answered, _LINGER * (time.monotonic() - started))
+
+    async def _run(self, batch: list[tuple[_Request, str]]) -> None:
+        work = asyncio.get_running_loop().run_in_executor(self._thread, self._score, [text for _, text in batch])
+        await asyncio.wait([work])
+        for place, (request, text) in enumerate(batch):
+            if request.result.done():  # its client has gone
+                continue
+            if error := work.exception():
+                request.result.set_exception(error)
+                continue
+            request.scores.append(work.result()[place])
+            request.left -= _cost(text)
+            if not request.left:
+                request.result.set_result(np.array(request.scores))
 
     async def _linger(self, clients: int, seconds: float) -> None:
         """Let the clients just answered ask again. Otherwise they split into small batches that take turns."""
         deadline = time.monotonic() + min(seconds, _MOST_LINGER_SECONDS)
-        while len(self._waiting) < clients and time.monotonic() < deadline:
+        while len(waiting := self._unanswered()) < clients and time.monotonic() < deadline:
+            if sum(request.left for request in waiting) >= _BATCH_CHARACTERS:
+                return
             await asyncio.sleep(0.001)
+
+
+def _cost(text: str) -> int:
+    return max(len(text), _LEAST_COST)
+
+
+def _next_batch(requests: list[_Request]) -> list[tuple[_Request, str]]:
+    """The next posts of these requests that fit in one batch, and always at least one."""
+    batch, room = list[tuple[_Request, str]](), _BATCH_CHARACTERS
+    for request in requests:
+        for text in request.texts[len(request.scores) :]:
+            room -= _cost(text)
+            if room < 0 and batch:
+                return batch
+            batch.append((request, text))
+    return batch

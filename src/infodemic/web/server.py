@@ -16,6 +16,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from infodemic.errors import InfodemicError
 from infodemic.web.address import is_loopback
+from infodemic.web.stalling import TimedConnection
+from infodemic.web.stopping import PromptServer, Stoppable
 
 MOST_BODY_BYTES = 8 << 20
 
@@ -64,15 +66,21 @@ class Guard:
             return 403, "This server answers only to localhost."
         if public:
             return None
-        origin, site = headers.get("origin"), headers.get("sec-fetch-site", "none")
-        if (origin and origin.partition("://")[2] != host) or site not in ("none", "same-origin"):
-            return 403, "Requests from other websites are refused."
+        if _is_cross_site(headers):
+            return 403, "Requests from other websites are refused. A proxy must pass on the Host header."
         if self._token and not hmac.compare_digest(
             headers.get("authorization", "").encode(), f"Bearer {self._token}".encode()
         ):
             return 401, "This server needs its token, as the header 'Authorization: Bearer TOKEN'."
         length = headers.get("content-length", "")
         return (413, _TOO_LARGE) if length.isdecimal() and int(length) > MOST_BODY_BYTES else None
+
+
+def _is_cross_site(headers: Headers) -> bool:
+    """A browser's own word comes first, since a proxy may have rewritten the Host header."""
+    if site := headers.get("sec-fetch-site"):
+        return site not in ("none", "same-origin")
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
 def guarded_app(title: str, token: str | None, public: Collection[str], **options: Any) -> FastAPI:
@@ -96,13 +104,19 @@ def guarded_app(title: str, token: str | None, public: Collection[str], **option
 
     @app.exception_handler(InfodemicError)
     def failed(request: Request, error: InfodemicError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 409)
+        return JSONResponse({"detail": error.for_command_line}, 409)
 
     return app
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=5
+        Stoppable(app),
+        http=TimedConnection,
+        ws="none",
+        lifespan="off",
+        log_level="warning",
+        access_log=False,
+        server_header=False,
     )
-    uvicorn.Server(config).run([listener])
+    PromptServer(config).run([listener])
