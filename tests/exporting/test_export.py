@@ -1,3 +1,4 @@
+import pickle
 import re
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import texts, topic, write_csv
+from planted import make_encoder, texts, topic, write_csv
 
 import infodemic
 from infodemic.desk.snapshot import Snapshot
@@ -66,9 +67,15 @@ def test_unknown_words_are_not_flagged_by_a_student_and_go_to_a_cascades_encoder
     assert infodemic.score(exports / "cascade", posts) == pytest.approx(infodemic.score(finished_run, posts), abs=1e-4)
 
 
-def test_a_fine_tuned_detector_exports_to_int8_with_no_posts(encoder):
-    original = infodemic.train(topic("new", 300), method="finetune", encoder=encoder)
-    found = infodemic.export(original, "int8", posts=POSTS).predict_proba(texts(TEST))
+@pytest.mark.parametrize(
+    ("method", "architecture"), [("finetune", "bert"), ("finetune", "roberta"), ("fast", "roberta")]
+)
+def test_each_kind_of_encoder_exports_to_int8_even_with_no_posts(tmp_path, method, architecture):
+    trained = infodemic.train(topic("new", 300), method=method, encoder=make_encoder(tmp_path / "e", architecture))
+    trained.save(tmp_path / "original")
+    original = infodemic.load(tmp_path / "original")
+    infodemic.export(original, "int8", tmp_path / "int8", posts=POSTS)
+    found = pickle.loads(pickle.dumps(infodemic.load(tmp_path / "int8"))).predict_proba(texts(TEST))
     assert found == pytest.approx(original.predict_proba(texts(TEST)), abs=0.1)
     assert infodemic.export(original, "int8", least_agreement=0).card.export.agreement.posts > 10
 
@@ -102,16 +109,12 @@ def test_refusals(cli, run, finished_run, arguments, cause):
     assert code == 2 and cause in notes
 
 
-@pytest.mark.parametrize(("module", "extra"), [("onnxruntime", "onnx"), ("ray", "ray")])
-def test_a_missing_extra_gives_its_install_command(cli, run, tmp_path, monkeypatch, module, extra):
-    monkeypatch.setitem(sys.modules, module, None)
+def test_a_missing_extra_gives_its_install_command(cli, run, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
     (tmp_path / "in").mkdir()
     write_csv(tmp_path / "in" / "a.csv", TEST)
-    command = (
-        ["export", run, "--kind", "int8"] if extra == "onnx" else ["score", run, tmp_path / "in", "--engine", "ray"]
-    )
-    code, _, notes = cli(*command, "--out", tmp_path / "out")
-    assert code == 2 and f"infodemic[{extra}]" in notes
+    code, _, notes = cli("score", run, tmp_path / "in", "--engine", "ray", "--out", tmp_path / "out")
+    assert code == 2 and "infodemic[ray]" in notes
 
 
 @given(st.lists(st.text(st.sampled_from("abÉé 1９.!😀中\n\x1e"), max_size=15), min_size=1, max_size=5))

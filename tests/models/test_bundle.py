@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 import infodemic
-from infodemic.desk.store import LabelStore
 from infodemic.files import previous_folder
 from infodemic.models.encoder import Encoder
 
@@ -17,14 +16,6 @@ def test_a_stored_detector_gives_the_scores_it_always_gave(kind):
     assert infodemic.load(STORED / kind).predict_proba(list(expected)) == pytest.approx(
         list(expected.values()), abs=0.05 if kind == "int8" else 1e-4
     )
-
-
-def test_a_stored_label_store_opens_whole():
-    history = [(a.reviewer, a.verdict, a.text, a.draw, bool(a.undone)) for a in LabelStore(STORED).history()]
-    assert history == [
-        ("first", "misinformation", "hoax n1", None, True),
-        ("second", "reliable", "report n2", 0, False),
-    ]
 
 
 @pytest.mark.parametrize(

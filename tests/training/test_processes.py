@@ -31,7 +31,7 @@ Trainer.forward = lambda self, batch: seen["trained_on"].append(batch) or forwar
 encoder, folder = sys.argv[1], Path(sys.argv[2])
 posts = texts(topic("new", 150, 1)), topic("old", 500), topic("new", 40, 2)
 detector = infodemic.adapt(*posts, out=folder / "run", method="canmd", encoder=encoder)
-seen["weights"] = [detector.model.encoder.fingerprint(), detector.model.head.weight.tolist(), detector.threshold]
+seen["weights"] = [detector.model.encoder.fingerprint(), detector.model.head["weight"].tolist(), detector.threshold]
 (folder / f"{os.environ['RANK']}.json").write_text(json.dumps(seen))
 """
 

@@ -7,11 +7,10 @@ from planted import make_encoder, texts, topic
 
 import infodemic
 from infodemic.methods.finetune.training import loop, supervised
-from infodemic.methods.finetune.training.dropout import CheapDropout
 from infodemic.methods.finetune.training.sampling import class_aware_batches, similar_length_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.hardware import batch_tokens_on, has_fast_bf16
-from infodemic.models.lengths import length_groups, token_batches
+from infodemic.models.lengths import equal_length_batches, length_groups, token_batches
 
 LABELS = st.lists(st.integers(0, 1), max_size=60)
 
@@ -30,6 +29,7 @@ def test_every_batching_covers_each_row_once(lengths):
     by_tokens = token_batches(lengths, 256)
     for batches in (
         by_tokens,
+        equal_length_batches(lengths, 256),
         length_groups(lengths, 100),
         similar_length_batches(lengths, 4, np.random.default_rng(0)),
     ):
@@ -39,14 +39,6 @@ def test_every_batching_covers_each_row_once(lengths):
 
 def test_short_posts_are_not_padded_to_a_long_one():
     assert [sorted(group) for group in length_groups(np.array([10, 500, 12, 11]), 100)] == [[1], [0, 2, 3]]
-
-
-def test_cheap_dropout_is_dropout():
-    torch.manual_seed(0)
-    with CheapDropout():
-        dropped = torch.nn.Dropout(0.1)(torch.ones(100_001))
-    assert (dropped == 0).float().mean().item() == pytest.approx(0.1, abs=0.005)
-    assert dropped.mean().item() == pytest.approx(1, abs=0.005)
 
 
 def test_bf16_needs_the_instructions(monkeypatch):
@@ -114,7 +106,7 @@ def test_each_architecture_and_loss_learns(tmp_path, architecture, loss):
 
 
 @pytest.mark.parametrize("architecture", ["bert", "roberta"])
-def test_the_shortcuts_leave_the_features_and_gradients_as_they_were(tmp_path, architecture):
+def test_grouping_by_length_leaves_the_features_and_gradients_as_they_were(tmp_path, architecture):
     model = supervised.new_trainer(make_encoder(tmp_path, architecture), "light", TrainingSettings(), None).model
     sequences = model.tokenize(["hoax"] * 9 + ["data n1 " * 30, "plot n2"])
     ids, mask = model.encoder.tensors(sequences)

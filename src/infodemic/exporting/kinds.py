@@ -6,20 +6,18 @@ import numpy as np
 
 from infodemic.exporting.agreement import agreement_of
 from infodemic.exporting.distilling import band_around, distil
+from infodemic.exporting.quantising import quantised, shifted
 from infodemic.models.cascade import Cascade
 from infodemic.models.detector import Detector, margins_by
 from infodemic.models.manifest import Export, Trust
 
 
 def int8_of(original: Detector, texts: list[str], margins: np.ndarray) -> Detector:
-    from infodemic.exporting.quantising import quantised
-
     model = quantised(original.model)
     found = margins_by(model, original.cleaning, texts)
     shift = float(np.mean(margins - found))  # rounding moves every embedding a little the same way
-    model.words = replace(model.words, bias=model.words.bias + shift)
     export = Export(kind="int8", agreement=agreement_of(original, margins, found + shift))
-    return replace(original, model=model, card=original.card.model_copy(update={"export": export}))
+    return replace(original, model=shifted(model, shift), card=original.card.model_copy(update={"export": export}))
 
 
 def student_of(original: Detector, texts: list[str], margins: np.ndarray, rescored: float = 0.0) -> Detector:

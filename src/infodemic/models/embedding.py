@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
@@ -9,10 +10,13 @@ import numpy as np
 
 from infodemic.models.cache import EmbeddingCache
 from infodemic.models.lengths import length_groups, token_batches
+from infodemic.models.published import BY_DIGEST
 from infodemic.models.tokens import Tokens, WindowTokenizer, one_ahead
 from infodemic.progress import progress
 
 WINDOW_TOKENS, MOST_WINDOWS = 256, 16
+FORMAT_1_WINDOWS = 16
+"""For a stored detector that does not give its own number."""
 LAYERS = 3
 _POSTS_AT_ONCE = 1024
 
@@ -31,25 +35,44 @@ class Network(Protocol):
     @property
     def pass_overhead(self) -> int: ...
 
-    def fingerprint(self) -> str: ...
+    @property
+    def digest(self) -> str:
+        """Identifies the weights, whatever name or folder they came under."""
+
+    def fingerprint(self) -> str:
+        """Identify all that its output depends on: the weights, the tokenizer and the precision."""
 
     def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
-        """Return the sum of each sequence's tokens at `LAYERS` depths (n, LAYERS, width)."""
+        """Return the sum of each sequence's tokens at the `pooled_depths` (n, LAYERS, width)."""
+
+    def first_tokens(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        """Return each first token's last hidden state (n, width)."""
 
 
 SomeNetwork = TypeVar("SomeNetwork", bound=Network)
 
 
+def pooled_depths(layers: int) -> list[int]:
+    return [round(layers * part / LAYERS) for part in range(1, LAYERS + 1)]
+
+
+@dataclass(frozen=True, eq=False)
 class Embedder(Generic[SomeNetwork]):
     """Gives each text three unit vectors, joined: the mean token at a third, two thirds and all of the depth.
 
     The lower layers carry style, and the last carries meaning. A long text is read in several windows.
     """
 
-    def __init__(self, encoder: SomeNetwork, prefix: str, cache: EmbeddingCache | None = None) -> None:
-        self.encoder = encoder
-        self.prefix = prefix
-        self._cache = cache
+    encoder: SomeNetwork
+    prefix: str
+    cache: EmbeddingCache | None = None
+    most_windows: int = MOST_WINDOWS
+
+    @cached_property
+    def published_name(self) -> str | None:
+        """The hub's name for the weights if they are a default encoder's, whatever folder they were loaded from."""
+        published = BY_DIGEST.get(self.encoder.digest)
+        return published.name if published else None
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """Return (n, 3 * width), for cleaned texts."""
@@ -69,21 +92,22 @@ class Embedder(Generic[SomeNetwork]):
         """Yield row numbers with their embeddings: first those in the cache, then the others, longest first."""
         missing = []
         for rows in _in_parts(list(range(len(texts)))):
-            keys = {i: self._key(texts[i]) for i in rows} if self._cache else {}
-            known = self._cache.read(list(keys.values())) if self._cache else {}
+            keys = {i: self._key(texts[i]) for i in rows} if self.cache else {}
+            known = self.cache.read(list(keys.values())) if self.cache else {}
             if found := [i for i in keys if keys[i] in known]:
                 yield found, np.array([known[keys[i]] for i in found])
             missing += [i for i in rows if keys.get(i) not in known]
         missing.sort(key=lambda i: -len(texts[i]))
 
         def split(rows: list[int]) -> list[list[Tokens]]:
-            return self.encoder.tokenizer.windows([texts[i] for i in rows], WINDOW_TOKENS, MOST_WINDOWS, self.prefix)
+            some = [texts[i] for i in rows]
+            return self.encoder.tokenizer.windows(some, WINDOW_TOKENS, self.most_windows, self.prefix)
 
         with progress("Embedding", sum(len(texts[i]) + 1 for i in missing)) as advance:
             for rows, windows in one_ahead(split, _in_parts(missing)):
                 vectors = self._embed(windows, [len(texts[i]) + 1 for i in rows], advance)
-                if self._cache:  # stored as it goes, so a stopped run resumes
-                    self._cache.write({self._key(texts[i]): vector for i, vector in zip(rows, vectors, strict=True)})
+                if self.cache:  # stored as it goes, so a stopped run resumes
+                    self.cache.write({self._key(texts[i]): vector for i, vector in zip(rows, vectors, strict=True)})
                 yield rows, vectors
 
     def _key(self, text: str) -> bytes:
@@ -91,7 +115,7 @@ class Embedder(Generic[SomeNetwork]):
 
     @cached_property
     def _identity(self) -> bytes:
-        recipe = (self.encoder.fingerprint(), self.prefix, WINDOW_TOKENS, MOST_WINDOWS, LAYERS)
+        recipe = (self.encoder.fingerprint(), self.prefix, WINDOW_TOKENS, self.most_windows, LAYERS)
         return hashlib.sha256(repr(recipe).encode()).digest()
 
     def _embed(self, windows: list[list[Tokens]], sizes: list[int], advance: Callable[[float], None]) -> np.ndarray:

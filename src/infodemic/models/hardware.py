@@ -1,28 +1,42 @@
-"""The choice of device and precision, and what makes a CPU fast."""
+"""The choice of device and precision, for PyTorch."""
 
-import ctypes
-import platform
+import logging
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache, partial
 from typing import Any
 
 import torch
-from torch import Tensor, nn
 
 from infodemic.errors import InputError
+from infodemic.models.devices import Precision
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+log = logging.getLogger(__name__)
+
 _CPU_BATCH_TOKENS = 1024  # a CPU is fastest while the activations fit in its cache
 _MOST_BATCH_TOKENS = 65_536
 
 
 def choose_device(name: str = "auto") -> torch.device:
+    """`auto` is the first of CUDA, MPS and the CPU on which this build of PyTorch can compute."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    if name == "auto":
-        name = next(kind for kind, there in present.items() if there)
-    if not present[name]:
+    kind = next(kind for kind, there in present.items() if there) if name == "auto" else name
+    if not present[kind]:
         raise InputError(f"--device {name} was asked for, but PyTorch finds no such device. Use --device cpu.")
-    return torch.device(name)
+    if kind != "cpu" and (fault := _fault_of(kind)):
+        if name != "auto":
+            raise InputError(f"PyTorch cannot run on this GPU ({fault}). Install a build for it, or use --device cpu.")
+        log.warning("PyTorch cannot run on this GPU (%s), so the CPU is used.", fault)
+        kind = "cpu"
+    return torch.device(kind)
+
+
+def _fault_of(kind: str) -> str | None:
+    """PyTorch calls a card available even when it holds no code for it, and only a computation shows that."""
+    try:
+        square = torch.ones(2, 2, device=kind)
+        (square @ square).sum().item()
+    except (RuntimeError, AssertionError) as error:  # a build with no CUDA at all asserts
+        return str(error).strip().partition("\n")[0]
+    return None
 
 
 def has_fast_bf16(device: torch.device) -> bool:
@@ -32,7 +46,7 @@ def has_fast_bf16(device: torch.device) -> bool:
     if device.type == "mps":
         return torch.backends.mps.is_macos_or_newer(14, 0)
     abilities = torch.cpu.get_capabilities()
-    return _has_onednn() and bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
+    return torch.backends.mkldnn.is_available() and bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
 
 
 def training_precision(device: torch.device, name: str) -> torch.dtype:
@@ -42,9 +56,9 @@ def training_precision(device: torch.device, name: str) -> torch.dtype:
     return {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}[name]
 
 
-def scoring_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """fp16 on a GPU, unless training has set a precision. It keeps three bits more than bf16."""
-    if device.type == "cpu" or torch.is_autocast_enabled(device.type):
+def scoring_precision(device: torch.device, precision: Precision) -> AbstractContextManager[Any]:
+    """fp16 on a GPU, unless fp32 was asked for or training has set a precision. It keeps three bits more than bf16."""
+    if device.type == "cpu" or precision == "fp32" or torch.is_autocast_enabled(device.type):
         return nullcontext()
     return torch.autocast(device.type, torch.float16)
 
@@ -59,30 +73,3 @@ def batch_tokens_on(device: torch.device, bytes_for_token: int) -> int:
     else:
         free = torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()
     return max(_CPU_BATCH_TOKENS, min(_MOST_BATCH_TOKENS, free // 4 // bytes_for_token))
-
-
-@cache
-def reuse_freed_memory() -> None:
-    """Stop glibc from handing each freed activation back to the kernel, only to fault it in again."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 256 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-
-
-def use_onednn(network: nn.Module) -> None:
-    """Send fp32 inference through oneDNN. MKL, the default, leaves AVX-512 unused on AMD processors."""
-    if _has_onednn():
-        for layer in network.modules():
-            if type(layer) is nn.Linear:
-                layer.forward = partial(_linear, layer)  # type: ignore[method-assign]
-
-
-def _linear(layer: nn.Linear, inputs: Tensor) -> Tensor:
-    if torch.jit.is_tracing() or not inputs.is_cpu or torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
-        return nn.functional.linear(inputs, layer.weight, layer.bias)
-    return torch.ops.mkldnn._linear_pointwise(inputs, layer.weight, layer.bias, "none", [], "")
-
-
-def _has_onednn() -> bool:
-    return torch.backends.mkldnn.is_available() and platform.machine().lower() in ("x86_64", "amd64")

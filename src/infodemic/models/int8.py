@@ -1,31 +1,20 @@
-"""A detector's encoder with 8-bit weights, on ONNX Runtime. It runs on the CPU, without torch."""
+"""A traced encoder with 8-bit weights, on ONNX Runtime: the int8 export of an architecture other than BERT's."""
 
 import hashlib
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
 from infodemic.errors import ModelError
-from infodemic.extras import import_extra
-from infodemic.models.embedding import Embedder
-from infodemic.models.lengths import token_batches
+from infodemic.models.classifier import first_token_states, first_windows
+from infodemic.models.embedding import FORMAT_1_WINDOWS, Embedder
+from infodemic.models.runtime import Session, on_all_cores
 from infodemic.models.tokens import Tokens, WindowTokenizer
 from infodemic.models.words import Words
-from infodemic.progress import progress
-
-
-def onnx_runtime() -> ModuleType:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # its official builds report to their maker unless this is set first
-    runtime = import_extra("onnxruntime", "onnx", "An int8 detector")
-    runtime.disable_telemetry_events()
-    return runtime
 
 
 class Graph:
@@ -39,57 +28,51 @@ class Graph:
 
     def __init__(self, graph: bytes, tokenizer: WindowTokenizer, width: int) -> None:
         self.graph, self.tokenizer, self.width = graph, tokenizer, width
-        runtime = onnx_runtime()
-        options = runtime.SessionOptions()
-        options.log_severity_level = 3
-        options.intra_op_num_threads = 1
-        threads = os.environ.get("OMP_NUM_THREADS", "")  # how Ray and job schedulers share out the cores
-        self._threads = (int(threads) if threads.isdecimal() else 0) or os.cpu_count()
-        self._session = runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = Session(graph)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.graph, self.tokenizer, self.width)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.graph).hexdigest()
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.tokenizer.definition().encode() + self.graph).hexdigest()
+        return hashlib.sha256((self.digest + self.tokenizer.definition).encode()).hexdigest()
 
     def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
-        with ThreadPoolExecutor(self._threads) as threads:
-            return np.concatenate(list(threads.map(self._run, sequences)))
+        return on_all_cores(self._run, sequences)
+
+    first_tokens = pooled  # a graph was traced to give one or the other
 
     def _run(self, sequence: Tokens) -> np.ndarray:
         ids = np.array([sequence], dtype=np.int64)
-        return self._session.run(None, {"ids": ids, "mask": np.ones_like(ids)})[0]
+        return self._session(ids=ids, mask=np.ones_like(ids))[0]
 
 
 @dataclass
 class Int8:
     graph: Graph
     reading: dict[str, Any]
-    """The original's `prefix` if it was a probe, and its `max_tokens` if it was fine-tuned."""
+    """The original's `prefix` and `most_windows` if it was a probe, and its `max_tokens` if it was fine-tuned."""
     weights: np.ndarray
     words: Words
     kind: str = "int8"
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         if "prefix" in self.reading:
-            dense = Embedder(self.graph, self.reading["prefix"]).weighted(texts, self.weights)
+            windows = self.reading.get("most_windows", FORMAT_1_WINDOWS)
+            dense = Embedder(self.graph, self.reading["prefix"], most_windows=windows).weighted(texts, self.weights)
         else:
-            dense = self._first_tokens(texts) @ self.weights
+            sequences = first_windows(self.graph.tokenizer, texts, self.reading["max_tokens"])
+            dense = first_token_states(self.graph, sequences) @ self.weights
         return dense + self.words.margins(texts)
-
-    def _first_tokens(self, texts: Sequence[str]) -> np.ndarray:
-        sequences = [windows[0] for windows in self.graph.tokenizer.windows(texts, self.reading["max_tokens"])]
-        lengths = np.array([len(sequence) for sequence in sequences])
-        result = np.zeros((len(texts), self.graph.width), dtype=np.float32)
-        with progress("Scoring", int(lengths.sum())) as advance:
-            for rows in token_batches(lengths, self.graph.batch_tokens):
-                result[rows] = self.graph.pooled([sequences[i] for i in rows])
-                advance(int(lengths[rows].sum()))
-        return result
 
     def save(self, folder: Path) -> dict[str, Any]:
         tokenizer, encoder = self.graph.tokenizer, folder / "encoder"
         encoder.mkdir()
         (encoder / "model.onnx").write_bytes(self.graph.graph)
-        (encoder / "tokenizer.json").write_text(tokenizer.definition(), encoding="utf-8")
+        (encoder / "tokenizer.json").write_text(tokenizer.definition, encoding="utf-8")
         (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))
         sizes = {"padding": tokenizer.padding, "positions": tokenizer.max_tokens, "width": self.graph.width}
         return sizes | {"reading": self.reading} | self.words.save(folder)

@@ -13,6 +13,12 @@ def token_batches(lengths: np.ndarray, budget: int) -> list[np.ndarray]:
     return batches
 
 
+def equal_length_batches(lengths: np.ndarray, budget: int) -> list[np.ndarray]:
+    """As `token_batches`, but the rows of a batch are of one length, so they need no padding."""
+    groups = (np.flatnonzero(lengths == length) for length in np.unique(lengths)[::-1])
+    return [rows[batch] for rows in groups for batch in token_batches(lengths[rows], budget)]
+
+
 def length_groups(lengths: np.ndarray, overhead: int) -> list[np.ndarray]:
     """Split one batch into the groups that cost least: their padded tokens, plus `overhead` for each."""
     order = np.argsort(lengths, kind="stable")

@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
-from infodemic.models.embedding import Embedder
+from infodemic.models.embedding import FORMAT_1_WINDOWS, Embedder
+from infodemic.models.frozen import FrozenEncoder, save_encoder, saved_encoder
 from infodemic.models.words import Words
-
-if TYPE_CHECKING:
-    from infodemic.models.encoder import Encoder
 
 
 @dataclass
 class Probe:
-    embedder: Embedder["Encoder"]
+    embedder: Embedder[FrozenEncoder]
     weights: np.ndarray
     words: Words
     kind: str = "probe"
@@ -29,15 +27,13 @@ class Probe:
         return self.embedder(texts)
 
     def save(self, folder: Path) -> dict[str, Any]:
-        self.embedder.encoder.save(folder / "encoder")
         (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))
-        return {"prefix": self.embedder.prefix} | self.words.save(folder)
+        reading = {"prefix": self.embedder.prefix, "most_windows": self.embedder.most_windows}
+        return save_encoder(self.embedder.encoder, folder) | reading | self.words.save(folder)
 
     @classmethod
     def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Probe":
-        from infodemic.models.encoder import Encoder
-        from infodemic.models.hardware import choose_device
-
-        embedder = Embedder(Encoder.load(folder / "encoder").to(choose_device(device)), config["prefix"])
+        windows = config.get("most_windows", FORMAT_1_WINDOWS)
+        embedder = Embedder(saved_encoder(folder, config, device), config["prefix"], most_windows=windows)
         weights = safetensors.numpy.load_file(folder / "head.safetensors")["weights"]
         return cls(embedder, weights, Words.load(folder, config, device))

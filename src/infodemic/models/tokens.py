@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
+
+LONGEST = 512
 
 Tokens = list[int]
 Item = TypeVar("Item")
@@ -16,7 +18,11 @@ class WindowTokenizer:
     """A tokenizer that is never reconfigured, so that any number of threads may use it."""
 
     def __init__(self, definition: str, padding: int, max_tokens: int) -> None:
-        self._tokenizer = Tokenizer.from_str(definition)
+        self.definition = definition
+        try:
+            self._tokenizer = Tokenizer.from_str(definition)
+        except Exception as error:  # the only kind that it raises
+            raise ValueError(f"its tokenizer cannot be read: {error}") from None
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" typed in a post is text
@@ -25,8 +31,8 @@ class WindowTokenizer:
         self._opening, self._closing = probe.ids[: words[0]], probe.ids[words[-1] + 1 :]
         self.padding, self.max_tokens = padding, max_tokens
 
-    def definition(self) -> str:
-        return self._tokenizer.to_str()
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.definition, self.padding, self.max_tokens)
 
     def windows(self, texts: Sequence[str], size: int, most: int = 1, prefix: str = "") -> list[list[Tokens]]:
         """Cut each text into sequences of at most `size` tokens, and keep the first `most` of them."""
@@ -55,6 +61,12 @@ class WindowTokenizer:
         ids = np.full(mask.shape, self.padding, dtype=np.int64)
         ids[mask] = np.concatenate(sequences)
         return ids, mask.astype(np.int64)
+
+
+def usable_positions(positions: int, tokenizer_limit: float | None) -> int:
+    """The longest sequence for an encoder. RoBERTa's positions start after its padding index, so two are not usable."""
+    usable = positions - 2 if 0 <= positions < LONGEST else LONGEST
+    return int(min(usable, tokenizer_limit or usable))
 
 
 def one_ahead(prepare: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[Item, Result]]:

@@ -19,8 +19,6 @@ from infodemic.methods.fast import descriptions
 from infodemic.models import bundle
 from infodemic.models.cache import EmbeddingCache
 from infodemic.models.detector import Detector, check_replaceable
-from infodemic.models.embedding import Embedder
-from infodemic.models.int8 import onnx_runtime
 from infodemic.models.probe import Probe
 from infodemic.settings import Settings
 from infodemic.text.repeats import sample_of
@@ -67,8 +65,6 @@ def export(
     if out is not None:
         _check_out(Path(out).expanduser(), folder)
     texts = _texts(posts, folder, kind, ReadOptions.parse(read_options, "export"))
-    if kind == "int8":
-        onnx_runtime()
     original = model if isinstance(model, Detector) else load(model, device)
     margins = _with_cache(original).margins(texts)
     if kind == "int8":
@@ -123,5 +119,4 @@ def _with_cache(detector: Detector) -> Detector:
     """`adapt` has usually embedded these very posts."""
     if not isinstance(probe := detector.model, Probe):
         return detector
-    embedder = Embedder(probe.embedder.encoder, probe.embedder.prefix, EmbeddingCache())
-    return replace(detector, model=replace(probe, embedder=embedder))
+    return replace(detector, model=replace(probe, embedder=replace(probe.embedder, cache=EmbeddingCache())))

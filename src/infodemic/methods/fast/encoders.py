@@ -2,19 +2,17 @@
 
 import logging
 import re
-from typing import TYPE_CHECKING
 
 from infodemic.models.cache import EmbeddingCache
 from infodemic.models.embedding import Embedder
+from infodemic.models.frozen import FrozenEncoder, load_frozen
+from infodemic.models.published import BY_DIGEST, ENGLISH, MULTILINGUAL
 from infodemic.text.language import english_share
-
-if TYPE_CHECKING:
-    from infodemic.models.encoder import Encoder
 
 log = logging.getLogger(__name__)
 
-ENGLISH_ENCODER = "intfloat/e5-small-v2"
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENGLISH_ENCODER, MULTILINGUAL_ENCODER = ENGLISH.name, MULTILINGUAL.name
+_E5 = re.compile(r"(?<![a-z0-9])e5(?![a-z0-9])", re.IGNORECASE)
 
 
 def choose_encoder(posts: list[str], named: str | None) -> str:
@@ -26,11 +24,11 @@ def choose_encoder(posts: list[str], named: str | None) -> str:
     return MULTILINGUAL_ENCODER
 
 
-def load_embedder(name: str, prefix: str | None = None, device: str = "auto") -> "Embedder[Encoder]":
-    from infodemic.models.encoder import Encoder
-    from infodemic.models.hardware import choose_device
-
+def load_embedder(name: str, prefix: str | None = None, device: str = "auto") -> Embedder[FrozenEncoder]:
+    """With no `prefix`, an encoder gets the one that its authors ask for."""
+    cache, encoder = EmbeddingCache(), load_frozen(name, device)
+    if published := BY_DIGEST.get(encoder.digest):
+        encoder.revision = published.revision
     if prefix is None:
-        prefix = "query: " if re.search(r"\be5\b", name, re.IGNORECASE) else ""  # E5's authors ask for it
-    cache, place = EmbeddingCache(), choose_device(device)
-    return Embedder(Encoder.load(name).to(place), prefix, cache)
+        prefix = published.prefix if published else ENGLISH.prefix if _E5.search(name) else ""
+    return Embedder(encoder, prefix, cache)

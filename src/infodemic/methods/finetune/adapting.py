@@ -38,5 +38,5 @@ def begin(task: Task, settings: AdaptationSettings, on_source: bool = True) -> "
 def finish(run: "Adaptation", task: Task, settings: AdaptationSettings, estimate_prevalence: bool = False) -> Fit:
     calibration, prevalence = run.calibrated(settings.prevalence, estimate_prevalence)
     details = run.details | {"assumed_prevalence": prevalence}
-    trainer = run.trainer
-    return Fit(trainer.model, encoder_name(task, settings), trainer.cleaning, calibration, prevalence, details=details)
+    model, cleaning = run.trainer.model.frozen(), run.trainer.cleaning
+    return Fit(model, encoder_name(task, settings), cleaning, calibration, prevalence, details=details)

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from infodemic.evaluation.held_out import HeldOut
+from infodemic.extras import require_extra
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes
 from infodemic.models.bundle import read_manifest
+from infodemic.models.hub import public_name
 from infodemic.text.cleaning import Style
 
 if TYPE_CHECKING:
@@ -16,19 +18,23 @@ PAPER_ENCODER = "FacebookAI/roberta-base"
 LEAST_PER_CLASS = 2  # one to train on, and one to hold out
 
 
+def require_training() -> None:
+    for module in ("torch", "transformers", "accelerate"):
+        require_extra(module, "train", "Fine-tuning")
+
+
 def _starting_point(task: Task, settings: TrainingSettings) -> Path | str:
     """The folder of `--from`, or else the pretrained encoder's name."""
     return task.start or settings.encoder or PAPER_ENCODER
 
 
 def encoder_name(task: Task, settings: TrainingSettings) -> str | None:
-    from infodemic.models.encoder import public_name
-
     start = _starting_point(task, settings)
     return read_manifest(start).card.encoder if isinstance(start, Path) else public_name(start)
 
 
 def start_training(task: Task, cleaning: Style, settings: TrainingSettings) -> "Trainer":
+    require_training()
     from infodemic.methods.finetune.training.supervised import new_trainer
 
     cleaning = read_manifest(task.start).cleaning if task.start else cleaning
@@ -44,7 +50,7 @@ def fit_supervised(task: Task, settings: TrainingSettings, across_topics: bool) 
     scores = supervised.fine_tune(trainer, training, held, across_topics)
     calibration, probabilities = supervised.calibrated_on(trainer, held)
     return Fit(
-        trainer.model,
+        trainer.model.frozen(),
         encoder_name(task, settings),
         trainer.cleaning,
         calibration,
@@ -54,11 +60,16 @@ def fit_supervised(task: Task, settings: TrainingSettings, across_topics: bool) 
     )
 
 
+def check(task: Task) -> None:
+    require_training()
+    require_both_classes(task.labels, "The training file", LEAST_PER_CLASS)
+
+
 METHOD = Method(
     "finetune",
     ("train",),
     TrainingSettings,
     fit=lambda task, settings: fit_supervised(task, settings, across_topics=False),
-    check=lambda task: require_both_classes(task.labels, "The training file", LEAST_PER_CLASS),
+    check=check,
     takes_validation=True,
 )

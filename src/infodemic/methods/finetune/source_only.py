@@ -3,15 +3,16 @@
 from typing import cast
 
 from infodemic.errors import InputError
-from infodemic.methods.finetune.plain import LEAST_PER_CLASS, fit_supervised
+from infodemic.methods.finetune.plain import LEAST_PER_CLASS, fit_supervised, require_training
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes
 from infodemic.models.detector import Detector, EmbeddingModel
 
 
 def require_source(task: Task) -> None:
+    require_training()
     if not len(task.source):
-        even = ", even with --from" * bool(task.start)
+        even = ", even with --from" if task.start else ""
         raise InputError(f"This method learns from labelled posts on an older topic{even}. Give them with --source.")
     require_both_classes(task.source, "--source", LEAST_PER_CLASS)
 

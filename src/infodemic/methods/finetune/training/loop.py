@@ -5,7 +5,7 @@ import math
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,10 @@ from torch import Tensor, nn
 from infodemic.errors import CollapseError
 from infodemic.losses import robust
 from infodemic.methods.finetune.training.checkpoints import Checkpoint
-from infodemic.methods.finetune.training.dropout import CheapDropout
 from infodemic.methods.finetune.training.helpers import Helpers
+from infodemic.methods.finetune.training.network import TrainableClassifier
 from infodemic.methods.finetune.training.processes import ProcessGroup
 from infodemic.methods.finetune.training.settings import TrainingSettings
-from infodemic.models.classifier import Classifier
 from infodemic.models.hardware import training_precision
 from infodemic.models.tokens import Tokens
 from infodemic.progress import progress
@@ -58,31 +57,32 @@ class _Position:
 
 
 class Trainer:
-    def __init__(self, model: Classifier, cleaning: Style, settings: TrainingSettings, folder: Path | None) -> None:
-        self._team = ProcessGroup(settings.device)
-        device = self._team.device
+    def __init__(
+        self, model: TrainableClassifier, cleaning: Style, settings: TrainingSettings, folder: Path | None
+    ) -> None:
+        self._processes = ProcessGroup(settings.device)
+        device = self._processes.device
         self.model = model.to(device)
+        model.encoder.precision = "fp32" if settings.precision == "fp32" else "mixed"
         self.cleaning = cleaning
         self.settings = settings
         self.rate = settings.rate_for(model.encoder.width)
         self.progress = 0.0
         """How much of the running stage is done, from 0 to 1."""
         self._folder = folder
-        self._dense: dict[Tensor, Tensor] = {}
         self._precision = training_precision(device, settings.precision)
         # fp16 has so little range that small gradients vanish unless the loss is scaled up.
         self._scaler = torch.amp.GradScaler(device.type, enabled=self._precision == torch.float16)
 
     def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return fp32 logits and features, with gradients and dropout."""
-        with self.stepping():
+        with self.autocast():
             return self.model(sequences)
 
-    @contextmanager
-    def stepping(self) -> Iterator[None]:
-        """The precision and the dropout of a training step, for a method that calls the encoder itself."""
-        with self._autocast(), CheapDropout():
-            yield
+    def autocast(self) -> AbstractContextManager[Any]:
+        """The precision of training, for a method that calls the encoder itself."""
+        mixed = self._precision != torch.float32
+        return torch.autocast(self._processes.device.type, self._precision if mixed else None, enabled=mixed)
 
     def loss(self, logits: Tensor, labels: Sequence[int]) -> Tensor:
         """The classification loss that the settings name."""
@@ -98,8 +98,8 @@ class Trainer:
 
     def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
         """Score at the precision of training."""
-        with self._autocast():
-            return self._team.shared_out(self.model.logits, sequences)
+        with self.autocast():
+            return self._processes.shared_out(self.model.logits, sequences)
 
     def epochs(self, posts: int, across_topics: bool) -> int:
         return self.settings.epochs_for(self.model.encoder.width, posts, across_topics)
@@ -108,9 +108,9 @@ class Trainer:
         """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
         epochs, optimizer = stage.epochs, self._optimizer(stage.helpers)
         helpers = stage.helpers.module if stage.helpers else nn.Module()
-        checkpoint = Checkpoint(self._folder if self._team.rank == 0 else None, stage.name)
+        checkpoint = Checkpoint(self._folder if self._processes.rank == 0 else None, stage.name)
         at = _Position()
-        if saved := self._team.from_first(checkpoint.read):
+        if saved := self._processes.from_first(checkpoint.read):
             self.model.load_state_dict(saved["model"])
             if "optimizer" not in saved:
                 log.info("Resuming: the %s stage is already done.", stage.name)
@@ -163,7 +163,7 @@ class Trainer:
         place = [self.settings.seed, zlib.crc32(stage.name.encode()), at.epoch]
         if at.batches is None:
             at.batches = stage.batches(np.random.default_rng(place))
-        batches, processes, saved_at = at.batches, self._team, time.monotonic()
+        batches, processes, saved_at = at.batches, self._processes, time.monotonic()
         steps = -(-len(batches) // processes.size)  # in each, every process takes one batch
         with progress(title, steps, at.step) as advance, self._training():
             while at.step < steps:
@@ -187,12 +187,7 @@ class Trainer:
         optimizer.zero_grad()
         self._scaler.scale(loss).backward()
         reached = [w for group in optimizer.param_groups for w in group["params"] if w.grad is not None]
-        for weights in reached:
-            if weights.grad.is_sparse:
-                if weights not in self._dense:  # kept, since fresh memory of this size is slow to come by
-                    self._dense[weights] = torch.zeros_like(weights)
-                weights.grad = self._dense[weights].zero_().add_(weights.grad)
-        self._team.average([weights.grad for weights in reached])
+        self._processes.average([weights.grad for weights in reached])
         self._scaler.unscale_(optimizer)
         nn.utils.clip_grad_norm_(reached, 1.0)
         if self.settings.decay:
@@ -203,18 +198,8 @@ class Trainer:
 
     @contextmanager
     def _training(self) -> Iterator[None]:
-        encoder = self.model.encoder
-        on_cpu = encoder.device.type == "cpu"
-        # Otherwise each group of lengths fills a gradient as large as the whole vocabulary.
-        encoder.network.get_input_embeddings().sparse = on_cpu
         self.model.train()
         try:
-            # The fused CPU kernel has no dropout, and its fallback is slower than plain attention.
-            with encoder.plain_attention() if on_cpu else nullcontext():
-                yield
+            yield
         finally:
             self.model.eval()
-
-    def _autocast(self) -> AbstractContextManager[Any]:
-        mixed = self._precision != torch.float32
-        return torch.autocast(self._team.device.type, self._precision if mixed else None, enabled=mixed)

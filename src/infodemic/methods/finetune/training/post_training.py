@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy
 from infodemic.errors import ModelError
 from infodemic.methods.finetune.training.helpers import NEW_LAYER_RATE, Helpers
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
-from infodemic.models.encoder import Encoder
+from infodemic.models.encoder import Encoder, load_network
 from infodemic.models.lengths import length_groups
 from infodemic.models.tokens import Tokens
 
@@ -41,7 +41,7 @@ def post_train(trainer: Trainer, source: list[Tokens], target: list[Tokens], epo
             mixed.append(int(max(first, second) >= len(target)))
         groups = length_groups(np.array([len(tokens) for tokens in inputs]), encoder.pass_overhead)
         firsts, states, words = [], [], []
-        with trainer.stepping():
+        with trainer.autocast():
             for group in groups:
                 last = encoder(*encoder.tensors([inputs[i] for i in group]))
                 asked = nn.utils.rnn.pad_sequence([answers[i] for i in group], True, _UNASKED).to(last.device)
@@ -91,14 +91,8 @@ class _WordHead(nn.Module):
             )
         self.mask = encoder.mask_token
         self.words = encoder.network.get_input_embeddings().num_embeddings
-        self.model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-            encoder.network.name_or_path,
-            dtype=torch.float32,
-            local_files_only=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-        self.pretrained = not report["missing_keys"]
+        self.model, missing = load_network(transformers.AutoModelForMaskedLM, encoder.network.name_or_path)
+        self.pretrained = not missing
         setattr(self.model, self.model.base_model_prefix, _Passing())
         self.model.get_output_embeddings().weight = encoder.network.get_input_embeddings().weight
 

@@ -1,4 +1,4 @@
-"""The processes that train one model together under `accelerate launch`. Alone, a process is a processes of one."""
+"""The processes that train one model together under `accelerate launch`. Alone, a process is a group of one."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta

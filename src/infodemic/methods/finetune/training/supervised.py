@@ -11,9 +11,10 @@ from torch import Tensor
 from infodemic.errors import CollapseError
 from infodemic.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
+from infodemic.methods.finetune.training.network import TrainableClassifier
 from infodemic.methods.finetune.training.sampling import similar_length_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
-from infodemic.models.classifier import Classifier, margins_of
+from infodemic.models.classifier import margins_of
 from infodemic.models.encoder import Encoder
 from infodemic.models.tokens import Tokens
 from infodemic.shift.calibration import Calibration, calibrate
@@ -36,11 +37,11 @@ class Examples:
 def new_trainer(start: Path | str, cleaning: Style, settings: TrainingSettings, folder: Path | None) -> Trainer:
     """Begin from a pretrained encoder's name, or from a fine-tuned detector's folder."""
     if isinstance(start, Path):
-        model = Classifier.load(start, {"max_tokens": settings.max_tokens}, "cpu")
+        model = TrainableClassifier.of_detector(start, settings.max_tokens)
     else:
         encoder = Encoder.load(start)
         torch.manual_seed(settings.seed)
-        model = Classifier(encoder, settings.max_tokens)
+        model = TrainableClassifier(encoder, settings.max_tokens)
     return Trainer(model, cleaning, settings, folder)
 
 
