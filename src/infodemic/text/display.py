@@ -1,0 +1,26 @@
+"""A post as a person should see it."""
+
+import re
+
+import emoji
+import ftfy
+
+from infodemic.text.cleaning import MAX_CHARACTERS
+
+_LEADING_HANDLES = re.compile(r"^(?:@\w+[\s,]+){2,}(?=\S)")
+
+
+def repaired(text: str) -> str:
+    """Mend garbled characters, `&amp;` and emoji that were saved as `:names:`. Line breaks stay."""
+    mended = ftfy.fix_text(text[:MAX_CHARACTERS], unescape_html=True, uncurl_quotes=False, fix_character_width=False)
+    return emoji.emojize(mended).strip() + text[MAX_CHARACTERS:]
+
+
+def readable(text: str) -> str:
+    """Repair a post, and fold the handles that a reply begins with into the first and a count."""
+
+    def folded(found: re.Match[str]) -> str:
+        first, *others = re.findall(r"@\w+", found[0])
+        return f"{first} +{len(others)} "
+
+    return _LEADING_HANDLES.sub(folded, repaired(text))
