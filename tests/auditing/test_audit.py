@@ -50,6 +50,18 @@ def test_overlap_and_a_footer():
     assert PAGE.lower() in evidence(infodemic.audit([f"{text} {PAGE}" for text in texts(CLEAN)]), "boilerplate")
 
 
+def test_a_viral_post_is_not_boilerplate():
+    findings = infodemic.audit(texts(CLEAN) + ["The mayor fled by helicopter last night"] * 80)
+    assert [(finding.check, finding.severity) for finding in findings] == [("repeats", "low")]
+    assert "data rows 401, 402, 403, 404, 405 and 75 more" in findings[0].evidence
+    assert "training" not in findings[0].advice
+
+
+def test_row_numbers_count_the_rows_without_text():
+    posts = [("", "real"), *CLEAN, (CLEAN[2][0], "fake")]
+    assert "(data rows 4, 402)" in evidence(infodemic.audit(posts), "conflict")
+
+
 def test_drift():
     earlier = texts(topic("new", 200))
     assert not list(drift.check(earlier, texts(topic("new", 200, seed=1))))

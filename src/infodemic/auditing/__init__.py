@@ -22,5 +22,7 @@ def _with_halves_joined(files: Sequence[Audited]) -> list[Audited]:
     labels = [label for file in halves for label in file.labels]
     if not {0, 1} <= set(labels):
         return list(files)
-    joined = Audited(" + ".join(file.name for file in halves), [text for file in halves for text in file.texts], labels)
+    texts = [text for file in halves for text in file.texts]
+    rows = [f"{row} of {file.name}" for file in halves for row in file.rows]
+    joined = Audited(" + ".join(file.name for file in halves), texts, labels, rows if len(rows) == len(texts) else ())
     return [*(file for file in files if file not in halves), joined]

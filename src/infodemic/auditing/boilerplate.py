@@ -1,6 +1,7 @@
-"""Text that came from the page and not from the author: block pages, banners, footers."""
+"""Text that came from the page and not from the author: block pages, placeholders, banners, footers."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,25 +10,40 @@ from infodemic.auditing.findings import CLASS_NAMES, Audited, Finding, quoted, s
 
 _LEAST_COPIES, _LEAST_SHARE = 10, 0.02
 _EDGE_WORDS, _EDGE_SHARE = 8, 0.1
-_ADVICE = (
-    "If this is a block page, a banner or a footer, remove it or collect those posts again: a detector will learn "
-    "it in place of the content. If it is a claim that went viral, nothing is wrong."
+# A count cannot tell a block page from a post that went viral. Any other much-repeated text is left to `repeats`.
+_FROM_A_PAGE = re.compile(
+    r"(enable|accept|uses?|using) (cookies|javascript)|captcha|access (is )?denied|security service|not a robot"
+    r"|\b40[34]\b.{0,3}(error|forbidden|not found)|page (was )?not found|(log|sign) in to (continue|view|see)"
+    r"|(content|page|post|tweet|video) (is not|isn't|is no longer|is un) ?available|(message|post|tweet) was deleted"
+    r"|^[\[<][\w ]+[\]>]$"
 )
 
 
 def check(file: Audited) -> Iterator[Finding]:
     n, sizes = len(file.texts), Counter(file.groups.tolist())
-    for leader, copies in sizes.most_common(3):
-        if copies >= max(_LEAST_COPIES, _LEAST_SHARE * n):
-            labels = {file.labels[row] for row in np.flatnonzero(file.groups == leader)}
+    for leader, copies in sizes.most_common():
+        if copies >= max(_LEAST_COPIES, _LEAST_SHARE * n) and _FROM_A_PAGE.search(file.keys[leader]):
+            rows = np.flatnonzero(file.groups == leader)
+            labels = {file.labels[row] for row in rows}
             label = labels.pop() if len(labels) == 1 else None
             labelled = "" if label is None else f", all labelled {CLASS_NAMES[label]}"
-            evidence = f"{file.name}: {share(copies, n)} are one text{labelled}: {quoted([file.texts[leader]])}"
-            yield Finding("boilerplate", "high" if copies >= 0.1 * n else "medium", evidence, _ADVICE)
+            yield Finding(
+                "boilerplate",
+                "high" if copies >= 0.1 * n else "medium",
+                f"{file.name}: {share(copies, n)} are one notice from a site or app{labelled}: "
+                f"{quoted([file.texts[leader]])}{file.where(rows)}",
+                "The real posts were not collected. Remove these rows, or export them again.",
+            )
 
     for verb, edge in (("begin", slice(_EDGE_WORDS)), ("end", slice(-_EDGE_WORDS, None))):
-        edges = Counter(" ".join(file.keys[leader].split()[edge]) for leader in sizes)
-        for phrase, count in edges.most_common(1):
-            if count >= max(_LEAST_COPIES, _EDGE_SHARE * len(sizes)):
-                evidence = f"{file.name}: {count:,} different posts {verb} with {quoted([phrase])}"
-                yield Finding("boilerplate", "medium", evidence, _ADVICE)
+        posts_with = defaultdict(list)
+        for leader in sizes:
+            posts_with[" ".join(file.keys[leader].split()[edge])].append(leader)
+        phrase, posts = max(posts_with.items(), key=lambda item: len(item[1]))
+        if len(posts) >= max(_LEAST_COPIES, _EDGE_SHARE * len(sizes)):
+            yield Finding(
+                "boilerplate",
+                "medium",
+                f"{file.name}: {len(posts):,} different posts {verb} with {quoted([phrase])}{file.where(posts)}",
+                "If the export added this as a banner or a footer, remove it: it makes unrelated posts look alike.",
+            )

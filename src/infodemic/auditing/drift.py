@@ -31,7 +31,7 @@ def check(earlier: list[str], new: list[str]) -> Iterator[Finding]:
         yield Finding(
             "drift",
             "high" if told_apart >= 0.9 else "medium",
-            f"The new posts have drifted from the labelled ones: their words tell them apart (AUROC {told_apart:.2f}, "
-            f"where 0.5 is no drift). Newly common: {quoted((word for word in typical if word.isalpha()), 6)}",
+            "The new posts have drifted from the labelled ones: given one of each, their words tell which is which "
+            f"{told_apart:.0%} of the time. Newly common: {quoted((word for word in typical if word.isalpha()), 6)}",
             "The earlier labels are still used, but may not cover these posts. Label some of them in review.",
         )

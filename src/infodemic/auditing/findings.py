@@ -1,6 +1,6 @@
 """What a check is given, and what it gives back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,12 +9,25 @@ import numpy as np
 
 from infodemic.io.posts import Posts
 from infodemic.text.cleaning import text_key
+from infodemic.text.display import readable
 from infodemic.text.labelled import Labelled
 from infodemic.text.near_repeats import near_repeat_groups
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES = ("high", "medium", "low")
 CLASS_NAMES = ("reliable", "misinformation")
+_MOST_ROWS_NAMED = 5
+_TITLES = {
+    "boilerplate": "Text that no author wrote",
+    "conflict": "The same post with both labels",
+    "drift": "The posts have changed",
+    "garbled": "Garbled characters",
+    "imbalance": "Few labels of one kind",
+    "overlap": "Posts that are in two files",
+    "repeats": "Repeated posts",
+    "shortcut": "Labels that can be guessed without reading",
+    "wrong_label": "Labels that may be wrong",
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,10 @@ class Finding:
     evidence: str
     advice: str
 
+    @property
+    def title(self) -> str:
+        return _TITLES[self.check]
+
 
 @dataclass(frozen=True)
 class Audited:
@@ -32,11 +49,26 @@ class Audited:
     name: str
     texts: list[str]
     labels: list[int | None]
+    rows: Sequence[int | str] = ()
+    """Where each post is in the file, counted from 1 below the header. Empty if that is not known."""
 
     @classmethod
     def of(cls, posts: Posts, name: str) -> "Audited":
         rows = [i for i, text in enumerate(posts.texts) if text]
-        return cls(name, [posts.texts[i] for i in rows], [posts.labels[i] if posts.labels else None for i in rows])
+        labels = [posts.labels[i] if posts.labels else None for i in rows]
+        return cls(name, [posts.texts[i] for i in rows], labels, [i + 1 for i in rows])
+
+    @property
+    def has_labels(self) -> bool:
+        return any(label is not None for label in self.labels)
+
+    def where(self, posts: Sequence[int] | np.ndarray) -> str:
+        """Name the rows of these posts, in brackets, to follow a quotation."""
+        if not self.rows:
+            return ""
+        named = ", ".join(str(self.rows[i]) for i in posts[:_MOST_ROWS_NAMED])
+        more = f" and {len(posts) - _MOST_ROWS_NAMED:,} more" if len(posts) > _MOST_ROWS_NAMED else ""
+        return f" (data {'row' if len(posts) == 1 else 'rows'} {named}{more})"
 
     @cached_property
     def keys(self) -> list[str]:
@@ -47,14 +79,17 @@ class Audited:
         return near_repeat_groups(self.texts)
 
     @cached_property
-    def distinct_labelled(self) -> Labelled:
+    def distinct(self) -> list[int]:
         """One labelled post from each group of near-repeats, so that a viral post does not pass for a pattern."""
-        pairs = {(self.groups[i], label): i for i, label in enumerate(self.labels) if label is not None}
-        return Labelled.of((self.texts[i] for i in pairs.values()), (label for _, label in pairs))
+        return list({(self.groups[i], label): i for i, label in enumerate(self.labels) if label is not None}.values())
+
+    @cached_property
+    def distinct_labelled(self) -> Labelled:
+        return Labelled.of((self.texts[i] for i in self.distinct), (self.labels[i] == 1 for i in self.distinct))
 
 
-def quoted(texts: Iterable[str], most: int = 3) -> str:
-    flat = [" ".join(text[:1000].split()) for text in list(texts)[:most]]
+def quoted(texts: Iterable[str], most: int = 3, repair: bool = True) -> str:
+    flat = [" ".join((readable(text[:1000]) if repair else text[:1000]).split()) for text in list(texts)[:most]]
     return "; ".join(f"“{text[:160]}{'…' * (len(text) > 160)}”" for text in flat)
 
 

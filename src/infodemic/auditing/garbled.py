@@ -11,15 +11,15 @@ _LEAST_SHARE = 0.002
 
 
 def check(file: Audited) -> Iterator[Finding]:
-    garbled = [word for text in file.texts if (word := _garbled_word(text[:MAX_CHARACTERS]))]
+    garbled = {i: word for i, text in enumerate(file.texts) if (word := _garbled_word(text[:MAX_CHARACTERS]))}
     if garbled and len(garbled) >= _LEAST_SHARE * len(file.texts):
         yield Finding(
             "garbled",
             "medium" if len(garbled) >= 0.05 * len(file.texts) else "low",
             f"{file.name}: {share(len(garbled), len(file.texts))} were decoded with the wrong encoding at some point. "
-            f"For example {quoted(dict.fromkeys(garbled))}",
-            "Detectors repair what they can before reading a post, but other tools will not. Export the posts again "
-            "as UTF-8 if you can.",
+            f"For example {quoted(dict.fromkeys(garbled.values()), repair=False)}{file.where(list(garbled))}",
+            "They are repaired where possible for scoring and in the report, but stay garbled in your file. Export the "
+            "posts again as UTF-8 if you can.",
         )
 
 

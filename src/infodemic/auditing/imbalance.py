@@ -15,6 +15,7 @@ def check(file: Audited) -> Iterator[Finding]:
             "imbalance",
             "high" if not rare else "medium" if rare < 30 else "low",
             f"{file.name}: {rare:,} of {total:,} labels are {CLASS_NAMES[counts.index(rare)]}. Always giving the "
-            f"other answer has an accuracy of {1 - rare / total:.0%}.",
-            "Judge a detector by balanced accuracy, not accuracy, and label more posts of the rare class.",
+            f"other answer would be right {1 - rare / total:.0%} of the time.",
+            f"Label more posts that are {CLASS_NAMES[counts.index(rare)]}, and do not judge a detector by the share "
+            "of all posts that it gets right.",
         )

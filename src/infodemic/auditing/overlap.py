@@ -21,6 +21,8 @@ def check(files: Sequence[Audited]) -> Iterator[Finding]:
                 "overlap",
                 "high" if part >= 0.1 else "medium" if part >= 0.01 else "low",
                 f"{second.name}: {share(len(rows), len(later))} repeat or nearly repeat one in {first.name}. For "
-                f"example {quoted(dict.fromkeys(second.texts[i] for i in rows), 2)}",
-                "If one file is for training and the other for testing, remove these from the test file.",
+                f"example {quoted(dict.fromkeys(second.texts[i] for i in rows), 2)}{second.where(rows)}",
+                "If one file is for training and the other for testing, remove these from the test file."
+                if first.has_labels and second.has_labels
+                else "Nothing needs doing, unless you meant the files to hold different posts.",
             )

@@ -19,7 +19,7 @@ _LEAST_Z = 5
 _MOST_SHOWN = 5
 _ADVICE = (
     "A detector can score well on this file from such cues alone, and then fail on new posts. If they come from how "
-    "each class was collected, collect both the same way. Test on posts from another source."
+    "the two kinds of post were collected, collect both the same way. Test on posts from another source."
 )
 
 

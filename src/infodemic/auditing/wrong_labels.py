@@ -32,7 +32,10 @@ def check(file: Audited) -> Iterator[Finding]:
     doubts = _doubts(margins, labels)
     doubted = np.argsort(-doubts)[: (doubts > _LEAST_DEVIATIONS).sum()]
     if auroc(labels, margins) >= _LEAST_AUROC and len(doubted) >= _LEAST_SHARE * len(posts):
-        examples = "; ".join(f"{quoted([posts.texts[i]])} ({CLASS_NAMES[labels[i]]})" for i in doubted[:3])
+        examples = "; ".join(
+            f"{quoted([posts.texts[i]])}, labelled {CLASS_NAMES[labels[i]]}{file.where([file.distinct[i]])}"
+            for i in doubted[:3]
+        )
         yield Finding(
             "wrong_label",
             "medium" if len(doubted) >= 0.03 * len(posts) else "low",
