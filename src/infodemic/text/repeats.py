@@ -1,15 +1,60 @@
 """Counting a repeated post once."""
 
+import hashlib
+import html
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import TypeVar
 
+import ftfy
 import numpy as np
 
-from infodemic.text.cleaning import clean
+from infodemic.text.cleaning import MAX_CHARACTERS, clean
 from infodemic.text.labelled import Labelled
 
 Item = TypeVar("Item")
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+"""The scripts that put no space between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
+
+# Links and handles end with the Latin letters, or in an unspaced script they would take the sentence with them.
+_LINK_OR_HANDLE = re.compile(r"(?:https?://|\bwww\.)[!-~]+|(?<![a-z0-9_])@[a-z0-9_à-ɏ]+(?:[.@-][a-z0-9_]+)*")
+_MARK = re.compile(r"[^\w\s]|_")
+_REPOST = re.compile(r"^(?:rt )+")
+_NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
+
+
+def folded(text: str) -> str:
+    """Return the text in one case, with garbled characters and HTML entities repaired."""
+    text = html.unescape(text[:MAX_CHARACTERS])
+    return (text if text.isascii() else unicodedata.normalize("NFKC", ftfy.fix_encoding(text))).casefold()
+
+
+@lru_cache(maxsize=1 << 16)
+def post_key(text: str) -> str:
+    """Return what posts share if they are the same but for handles, links, a repost prefix, case and punctuation.
+
+    A label passes between such posts and no others, since one word can turn a claim into its denial. Run folders
+    store these keys, so a change here needs a migration.
+    """
+    plain = folded(text)
+    words = _MARK.sub(lambda mark: _in_place_of(mark[0]), _LINK_OR_HANDLE.sub(" ", plain)).split()
+    bare = _NEEDLESS_SPACE.sub("", _REPOST.sub("", " ".join(words))) or plain.strip()
+    return hashlib.blake2b(bare.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+@cache
+def _in_place_of(mark: str) -> str:
+    """Symbols and emoji say something, and stay. Apostrophes and invisible marks do not end a word."""
+    category = unicodedata.category(mark)
+    if mark in "'’ʼ\ufe0f" or category in ("Cf", "Cc"):
+        return ""
+    if category[0] == "S" or mark == "%":
+        return f" {mark} "
+    return " " if category[0] == "P" else mark
 
 
 def distinct_texts(texts: Sequence[str]) -> list[str]:
