@@ -1,13 +1,12 @@
-"""The posts under review: their groups of near-repeats, and the order in which they are drawn at random."""
+"""The posts under review: their groups of copies, and the order in which they are drawn at random."""
 
 from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
-from infodemic.text.cleaning import text_key
 from infodemic.text.labelled import content_checksum
-from infodemic.text.near_repeats import near_repeat_groups
+from infodemic.text.repeats import post_key
 
 
 class Pool:
@@ -22,7 +21,12 @@ class Pool:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [text_key(text) for text in self.texts]
+        return [post_key(text) for text in self.texts]
+
+    @property
+    def drawn_keys(self) -> list[str]:
+        """The keys in the order of the draw."""
+        return [self.keys[row] for row in self.order]
 
     @cached_property
     def row_of(self) -> dict[str, int]:
@@ -30,7 +34,7 @@ class Pool:
 
     @cached_property
     def group_of(self) -> np.ndarray:
-        return np.unique(near_repeat_groups(self.texts), return_inverse=True)[1]
+        return np.unique([self.row_of[key] for key in self.keys], return_inverse=True)[1]
 
     @cached_property
     def leaders(self) -> np.ndarray:

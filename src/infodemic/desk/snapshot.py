@@ -1,17 +1,15 @@
-"""What `adapt` leaves in the run folder for `review`: its inputs, so that the page can refit without them."""
+"""What the last `adapt` learned from, but for the labels, so that the review page can fit again without the files."""
 
-import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from infodemic.desk.pool import Pool
-from infodemic.errors import InputError
+from infodemic.desk.posts import Hint
+from infodemic.desk.run_folder import open_run
 from infodemic.methods.fast.settings import FastSettings
-from infodemic.text.labelled import Labelled
-
-SNAPSHOT = Path(".infodemic", "inputs.json")
+from infodemic.text.labelled import CheckedClaims, Hints, Labelled
 
 
 @dataclass(frozen=True)
@@ -19,26 +17,31 @@ class Snapshot:
     pool: Pool
     sources: list[Labelled]
     given: Labelled
-    """The labels of `--labels`."""
     settings: FastSettings
-
-    def to_json(self) -> str:
-        content = {
-            "texts": self.pool.texts,
-            "ids": self.pool.ids,
-            "labelled": [[p.texts, p.labels.tolist(), p.sampled.tolist()] for p in (self.given, *self.sources)],
-            "settings": {key: value for key, value in self.settings if key not in ("encoder", "device")},
-        }
-        return json.dumps(content)
+    hints: Hints = field(default_factory=Hints)
+    checked: CheckedClaims = field(default_factory=CheckedClaims)
+    run: int = 0
+    day: int = 0
 
     @classmethod
     def read(cls, folder: Path) -> "Snapshot":
-        try:
-            content = json.loads((folder / SNAPSHOT).read_bytes())
-            given, *sources = (Labelled(t, np.array(k, np.int64), np.array(s, bool)) for t, k, s in content["labelled"])
-            return cls(Pool(content["texts"], content["ids"]), sources, given, FastSettings(**content["settings"]))
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{folder}: expected a run folder made by adapt, but its posts cannot be found there. Run "
-                f"`infodemic adapt --target FILE --out {folder}`; labels already in the folder are kept."
-            ) from None
+        posts = open_run(folder).posts
+        run = posts.last_run()
+        assert run and run.day  # or open_run would have refused
+        pool = posts.pool(run.day)
+        return cls(
+            pool,
+            [Labelled.of(*source) for source in posts.kept("sources")],
+            Labelled.of(),
+            FastSettings(**{k: v for k, v in posts.kept("settings").items() if k in FastSettings.model_fields}),
+            hints_of(posts.hints(pool.keys)),
+            CheckedClaims(**posts.kept("checked") or {}),
+            run.id,
+            run.day,
+        )
+
+
+def hints_of(rows: list[Hint]) -> Hints:
+    """In an order that does not depend on when each was given."""
+    rows = sorted(rows)
+    return Hints([row.text for row in rows], np.array([row.chance for row in rows], dtype=float))

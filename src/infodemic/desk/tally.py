@@ -1,16 +1,15 @@
 """From the history of answers to labels, the random sample, and how far reviewers agree."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from infodemic.desk.pool import Pool
 from infodemic.desk.store import Answer, Verdict
-from infodemic.io.table import Column, Table
-from infodemic.text.cleaning import text_key
 from infodemic.text.labelled import Labelled
 
 LABELS: dict[Verdict, int] = {"reliable": 0, "misinformation": 1}
@@ -32,93 +31,136 @@ class Label:
     verdict: Verdict
     sampled: bool
     answers: list[Answer]
+    """Empty for a drawn post that has its label from a copy."""
 
 
 class Tally:
-    """Each reviewer's last standing answer on each post. More votes for one class decide, and a tie is 'unsure'."""
+    """Each reviewer's last standing answer on a post is a vote. More votes decide, and a tie is 'unsure'.
+
+    Settling a post sets its earlier votes aside. A file's label stands only where there is no vote.
+    """
 
     def __init__(self, history: Sequence[Answer]) -> None:
-        self.standing = [answer for answer in history if not answer.undone]
+        self._names: dict[str, str] = {}
+        self.standing: list[Answer] = []
+        """The answers given in review, oldest first."""
         self.answers: dict[str, dict[str, Answer]] = {}
+        """The votes, by the post's key and the reviewer."""
+        self.given: dict[str, list[Answer]] = {}
+        """The labels from the last file that has the post, by its key."""
+        for answer in history:
+            name = self._names.setdefault(_folded(answer.reviewer), answer.reviewer)
+            if not answer.undone:
+                self._count(answer if name == answer.reviewer else replace(answer, reviewer=name))
+        self.read = {answer.key for answer in self.standing if answer.kind != "claim"}
+        """The posts that were judged one by one. Only these can be part of the review's random sample."""
+        self._draws: dict[str, int] = {}
         for answer in self.standing:
-            self.answers.setdefault(text_key(answer.text), {})[answer.reviewer] = answer
+            if answer.draw is not None:
+                self._draws[answer.target] = max(answer.draw + 1, self._draws.get(answer.target, 0))
+
+    def name(self, typed: str) -> str:
+        """Return the reviewer's name as it was first spelt."""
+        return self._names.get(_folded(typed), typed)
 
     def verdict(self, key: str) -> Verdict | None:
-        if key not in self.answers:
-            return None
-        votes = Counter(answer.verdict for answer in self.answers[key].values())
-        lead = votes["misinformation"] - votes["reliable"]
-        return "misinformation" if lead > 0 else "reliable" if lead < 0 else "unsure"
+        answers = self.answers[key].values() if key in self.answers else self.given.get(key, [])
+        return _majority(answers) if answers else None
+
+    def verdicts(self) -> dict[str, Verdict]:
+        given = {key: _majority(answers) for key, answers in self.given.items()}
+        return given | {key: _majority(votes.values()) for key, votes in self.answers.items()}
+
+    def disputed(self) -> list[str]:
+        return [key for key, votes in self.answers.items() if {a.verdict for a in votes.values()} >= LABELS.keys()]
+
+    def drawn(self, target: str, keys: Sequence[str]) -> list[int]:
+        """Return the places in `keys`, a target's posts in the order of the draw, that make the review's sample.
+
+        It is every row drawn so far, or all of them once all are judged. A copy of a judged post is not asked again,
+        but counts, or repeated posts would be under-represented.
+        """
+        count = len(keys) if self.read.issuperset(keys) else self._draws.get(target, 0)
+        return [place for place, key in enumerate(keys[:count]) if key in self.read]
+
+    def sampled_in_files(self, target: str, drawn: set[str]) -> list[Answer]:
+        """Return the files' random sample of a target. A file may be an export, so `drawn` posts are left out."""
+        rows = (a for key, rows in self.given.items() if key not in drawn for a in rows)
+        sample = (answer for answer in rows if answer.sampled and answer.target == target)
+        return [replace(a, verdict=self._voted(a.key)) if a.key in self.answers else a for a in sample]
 
     def labels(self, pool: Pool) -> list[Label]:
-        """Return the random sample of this pool, row by row, and then every other post judged.
+        """Return the random sample of this pool, row by row, and then every other labelled post of any day."""
+        rows = pool.order[self.drawn(pool.target, pool.drawn_keys)]
+        unlisted, found = dict(self.answers), []
+        for row in rows:
+            key, post = pool.keys[row], (pool.ids[row], pool.texts[row])
+            was_asked = any((answer.post_id, answer.text) == post for answer in unlisted.get(key, {}).values())
+            found.append(Label(*post, self._voted(key), True, list(unlisted.pop(key).values()) if was_asked else []))
+        for answer in self.sampled_in_files(pool.target, {pool.keys[row] for row in rows}):
+            votes = list(unlisted.pop(answer.key, {}).values())
+            found.append(Label(answer.post_id, answer.text, answer.verdict, True, votes or [answer]))
+        for key, by_reviewer in unlisted.items():
+            votes = list(by_reviewer.values())
+            found.append(Label(votes[0].post_id, votes[0].text, self._voted(key), False, votes))
+        others = (a for key, given in self.given.items() if key not in self.answers for a in given)
+        return found + [
+            Label(a.post_id, a.text, a.verdict, False, [a])
+            for a in others
+            if not (a.sampled and a.target == pool.target)
+        ]
 
-        The sample is every row drawn so far, or all of them once every group is judged. A row whose group was
-        judged before is not asked again, but counts, or repeated posts would be under-represented. Draws from
-        other posts measure nothing here.
-        """
-        if not self.answers:
-            return []
-        draws = [answer.draw for answer in self.standing if answer.target == pool.target and answer.draw is not None]
-        judged, found, sampled = pool.judged(self.answers), [], set()
-        for row in pool.order if len(judged) == len(pool.leaders) else pool.order[: max(draws, default=-1) + 1]:
-            key = pool.keys[row if pool.keys[row] in self.answers else judged.get(int(pool.group_of[row]), row)]
-            if verdict := self.verdict(key):
-                found.append(Label(pool.ids[row], pool.texts[row], verdict, True, list(self.answers[key].values())))
-                sampled.add(pool.keys[row])
-        for key, by_reviewer in self.answers.items():
-            if key not in sampled and (verdict := self.verdict(key)):
-                answers = list(by_reviewer.values())
-                # Another day's id may be a different post's today.
-                post_id = next((answer.post_id for answer in answers if answer.target == pool.target), "")
-                found.append(Label(post_id, answers[0].text, verdict, False, answers))
-        return found
+    def labelled(self, pool: Pool) -> Labelled:
+        """What a detector for this pool learns from."""
+        sure = [label for label in self.labels(pool) if label.verdict in LABELS]
+        labelled = Labelled.of((label.text for label in sure), (LABELS[label.verdict] for label in sure))
+        return replace(labelled, sampled=np.array([label.sampled for label in sure], dtype=bool))
 
     def agreement(self) -> Agreement | None:
-        sure = ([LABELS[a.verdict] for a in by.values() if a.verdict in LABELS] for by in self.answers.values())
+        """Of each reviewer's first answer on a post, since a later one may follow a colleague's."""
+        firsts: dict[str, dict[str, Verdict]] = {}
+        for answer in self.standing:
+            if answer.kind == "post":
+                firsts.setdefault(answer.key, {}).setdefault(answer.reviewer, answer.verdict)
+        sure = ([LABELS[verdict] for verdict in by.values() if verdict in LABELS] for by in firsts.values())
         pairs = np.array([pair for labels in sure for pair in combinations(labels, 2)])
         if not len(pairs):
             return None
-        observed, chance = (
-            float((pairs[:, 0] == pairs[:, 1]).mean()),
-            float(pairs.mean() ** 2 + (1 - pairs.mean()) ** 2),
-        )
+        observed = float((pairs[:, 0] == pairs[:, 1]).mean())
+        chance = float(pairs.mean() ** 2 + (1 - pairs.mean()) ** 2)
         return Agreement(len(pairs), observed, (observed - chance) / (1 - chance) if chance < 1 else None)
+
+    def _count(self, answer: Answer) -> None:
+        if answer.kind == "file":
+            same_file = [other for other in self.given.get(answer.key, []) if other.origin == answer.origin]
+            self.given[answer.key] = [*same_file, answer]
+            return
+        self.standing.append(answer)
+        if answer.kind == "settled":
+            self.answers[answer.key] = {}
+        self.answers.setdefault(answer.key, {})[answer.reviewer] = answer
+
+    def _voted(self, key: str) -> Verdict:
+        return _majority(self.answers[key].values())
+
+
+def _majority(answers: Iterable[Answer]) -> Verdict:
+    votes = Counter(answer.verdict for answer in answers)
+    lead = votes["misinformation"] - votes["reliable"]
+    return "misinformation" if lead > 0 else "reliable" if lead < 0 else "unsure"
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def merged(given: Labelled, reviewed: list[Label]) -> Labelled:
-    """Join the labels of `--labels` with the review's. The file may be an export of them, so none counts twice.
-
-    Where both hold a post, the review's answer stands, and the post stays in the random sample of either.
-    """
-    sure = [(text_key(label.text), label) for label in reviewed if label.verdict in LABELS]
-    answers, drawn = {key: LABELS[label.verdict] for key, label in sure}, {key for key, label in sure if label.sampled}
-    judged, rows, drawn_in_file = {text_key(label.text) for label in reviewed}, [], set()
-    for text, label, sampled in zip(given.texts, given.labels, given.sampled, strict=True):
-        if (key := text_key(text)) not in judged:
-            rows.append((text, label, sampled))
-        elif sampled and key in answers and key not in drawn:
-            rows.append((text, answers[key], sampled))
-            drawn_in_file.add(key)
-    rows += [(label.text, answers[key], label.sampled) for key, label in sure if key not in drawn_in_file]
-    return Labelled(
-        [r[0] for r in rows], np.array([r[1] for r in rows], np.int64), np.array([r[2] for r in rows], bool)
-    )
+    sure = [label for label in reviewed if label.verdict in LABELS]
+    labelled = Labelled.of((label.text for label in sure), (LABELS[label.verdict] for label in sure))
+    return replace(labelled, sampled=np.array([label.sampled for label in sure], dtype=bool))
 
 
-def export_table(given: Labelled, reviewed: list[Label]) -> Table:
-    """A file that `--labels` reads, with the review's labels and those that the run was given."""
-    judged = {text_key(label.text) for label in reviewed}
-    others = zip(given.texts, given.labels.tolist(), given.sampled.tolist(), strict=True)
-    labels = reviewed + [
-        Label("", text, VERDICTS[k], drawn, []) for text, k, drawn in others if text_key(text) not in judged
-    ]
-    columns: dict[str, Column] = {
-        "id": [label.post_id for label in labels],
-        "text": [label.text for label in labels],
-        "label": [label.verdict for label in labels],
-        "sampled": [int(label.sampled) for label in labels],
-        "reviewers": [", ".join(answer.reviewer for answer in label.answers) for label in labels],
-        "time": [max((answer.time for answer in label.answers), default="") for label in labels],
-    }
-    return Table(list(columns), list(columns.values()))
+def export_table(given: Labelled, reviewed: list[Label]):  # type: ignore[no-untyped-def]
+    from infodemic.desk.label_export import table_of
+
+    return table_of(reviewed)

@@ -2,21 +2,18 @@
 
 import logging
 import os
-from contextlib import suppress
 from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from infodemic.auditing import conflicts, drift
+from infodemic.auditing import conflicts
 from infodemic.auditing.findings import Audited, Finding
+from infodemic.desk.file_labels import label_changes
 from infodemic.desk.pool import Pool
 from infodemic.desk.run_folder import RunFolder
 from infodemic.desk.snapshot import Snapshot
 from infodemic.desk.store import LabelStore
-from infodemic.desk.tally import Label, Tally, merged
+from infodemic.desk.tally import Tally
 from infodemic.errors import InputError
 from infodemic.exporting.bulk import LEAST_TO_DISTIL
 from infodemic.io.label_matching import match_labels
@@ -26,7 +23,7 @@ from infodemic.methods import methods_for
 from infodemic.methods.fast.settings import FastSettings
 from infodemic.methods.interface import Method, Task, require_both_classes
 from infodemic.models import bundle
-from infodemic.models.detector import Detector, text_hashes
+from infodemic.models.detector import Detector
 from infodemic.settings import EncoderSettings, MethodSettings
 from infodemic.text.labelled import Labelled
 from infodemic.text.repeats import sample_of
@@ -87,10 +84,18 @@ def adapt(
     inputs = [("Posts", _name(posts), found)]
     inputs += [("Older topic", _name(one), _counts(one.labelled())) for one in sources]
     inputs += [("Labels", _name(labels_read), _counts(known))] if labels_read else []
-    reviewed, findings = _from_review(folder.path, snapshot) if folder else ([], [])
-    if reviewed:
-        inputs.append(("Labels", "from review", _counts(merged(Labelled.of(), reviewed))))
-        known = merged(known, reviewed)
+    history = LabelStore(folder.path).history() if folder else []
+    given = (
+        [
+            replace(
+                labels_read, texts=known.texts, ids=None, labels=known.labels.tolist(), sampled=known.sampled.tolist()
+            )
+        ]
+        if labels_read
+        else []
+    )
+    changes, findings = label_changes(given, history, snapshot.pool.target), list[Finding]()
+    known = Tally(changes.applied(history)).labelled(snapshot.pool)
     if len(known) and not chosen.learns_from_target:
         log.warning("%s takes nothing from the target, so its labels are not used.", chosen.name)
         known = Labelled.of()
@@ -108,7 +113,7 @@ def adapt(
     files = [Audited(_name(posts), texts, [None] * len(texts)), *(Audited.of(one, _name(one)) for one in sources)]
     if labels_read:
         findings += conflicts.check(Audited(_name(labels_read), snapshot.given.texts, snapshot.given.labels.tolist()))
-    return run(Job(chosen, checked, task, folder, files, inputs, posts, snapshot, budget, findings))
+    return run(Job(chosen, checked, task, folder, files, inputs, posts, snapshot, budget, findings, changes))
 
 
 def train(
@@ -144,27 +149,6 @@ def _most_posts(given: int | None, settings: MethodSettings) -> int:
     if given is not None and not (isinstance(given, int) and given >= LEAST_TO_DISTIL):
         raise InputError(f"--max-posts: expected a whole number from {LEAST_TO_DISTIL} up, but it is {given!r}.")
     return given or max(MAX_POSTS, getattr(settings, "max_target_posts", 0))
-
-
-def _from_review(folder: Path, snapshot: Snapshot) -> tuple[list[Label], list[Finding]]:
-    """Return what was labelled in this folder, and whether the posts have drifted since."""
-    with suppress(InputError):
-        if not len(snapshot.given) and (before := len(Snapshot.read(folder).given)):
-            log.warning("The last run here had %d labels from --labels. Give that option again to use them.", before)
-    store = LabelStore(folder)
-    tally = Tally(store.history())
-    reviewed = tally.labels(snapshot.pool)
-    if not reviewed:
-        return [], []
-    log.info("Using the answers on %s posts in %s.", f"{len(tally.answers):,}", store.path)
-    if any(answer.draw is not None for answer in tally.standing) and not any(label.sampled for label in reviewed):
-        log.warning("The posts have changed, so the earlier random sample no longer measures them. Draw a new one.")
-    hashes, earlier = store.labelled_targets()
-    new = list(compress(snapshot.pool.texts, ~np.isin(text_hashes(snapshot.pool.texts), hashes)))
-    findings = list(drift.check(earlier, new))
-    if findings:
-        log.warning("The new posts have drifted from the labelled ones. Label some of them in review.")
-    return reviewed, findings
 
 
 def _name(posts: Posts) -> str:

@@ -1,6 +1,7 @@
 """One run, from checked inputs to the run folder: audit, fit, score, report."""
 
 import logging
+from collections import Counter
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
@@ -8,8 +9,12 @@ import numpy as np
 
 from infodemic.auditing import run_checks
 from infodemic.auditing.findings import Audited, Finding
+from infodemic.desk.days import day_of
+from infodemic.desk.recording import NewRun, PostRow
 from infodemic.desk.run_folder import RunFolder
 from infodemic.desk.snapshot import Snapshot
+from infodemic.desk.store import LabelChanges
+from infodemic.desk.summary import figures_of
 from infodemic.errors import InputError
 from infodemic.exporting.bulk import cascade_margins
 from infodemic.io.posts import Posts
@@ -41,6 +46,7 @@ class Job:
     snapshot: Snapshot | None = None
     budget: int | None = None
     findings: list[Finding] = field(default_factory=list)
+    changes: LabelChanges = field(default_factory=LabelChanges)
 
 
 def run(job: Job) -> Detector:
@@ -85,5 +91,20 @@ def run(job: Job) -> Detector:
             from infodemic.desk.report.page import Run, render
 
             report = render(Run(detector, fit.model, inputs, findings, shown, scores, fit.held_out, job.budget))
-            job.folder.write(detector, queue, report, job.snapshot)
+            new = NewRun(method.name, figures_of(detector))
+            if job.target and job.snapshot:
+                pool, pooled = job.snapshot.pool, Counter(task.target)
+                ids, rows = job.target.ids or [""] * len(row_scores), []
+                for text, post_id, score, flag in zip(
+                    job.target.texts, ids, row_scores.tolist(), flags.tolist(), strict=True
+                ):
+                    if text:
+                        pooled[text] -= 1
+                        rows.append(PostRow(text, post_id, pooled[text] >= 0, score, flag))
+                kept = {
+                    "sources": [[source.texts, source.labels.tolist()] for source in task.sources],
+                    "settings": job.snapshot.settings.model_dump(mode="json", exclude={"encoder", "device"}),
+                }
+                new = replace(new, day=day_of(job.target, pool, job.folder.store.posts.days()), posts=rows, kept=kept)
+            job.folder.write(detector, {} if queue is None else {"queue.csv": queue}, report, new, job.changes)
     return detector

@@ -1,0 +1,73 @@
+"""What the run folder's two SQLite files share: transactions, format versions and their upgrades."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from infodemic.errors import InputError
+
+_WAIT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    application_id: int
+    journal_mode: str
+    steps: Mapping[int, Sequence[str]]
+    """For each version, the statements that lead to it from the one before. A new file takes every step."""
+
+
+@contextmanager
+def transaction(path: Path, stored: Format, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    """Any number of threads and processes may use a file. What is written is on disk when the block ends."""
+    with connection(path, stored) as database, database:
+        database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        yield database
+
+
+@contextmanager
+def connection(path: Path, stored: Format) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
+            database.execute("PRAGMA synchronous = EXTRA")
+            if _version(database, path, stored) < max(stored.steps):
+                _upgrade(database, path, stored)
+            yield database
+    except sqlite3.Error as error:
+        raise InputError(
+            f"The {stored.title} {path} cannot be used ({error}), and was left as it is. Check the free disk space and "
+            "its permissions; if it is damaged, put back a copy."
+        ) from None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _version(database: sqlite3.Connection, path: Path, stored: Format) -> int:
+    owner, version, tables = database.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if owner != stored.application_id and tables:
+        raise InputError(f"{path} is another program's database. Move it out of the run folder.")
+    if version > max(stored.steps):
+        raise InputError(
+            f"{path} has format version {version}, and this release reads up to {max(stored.steps)}. Upgrade infodemic."
+        )
+    return version
+
+
+def _upgrade(database: sqlite3.Connection, path: Path, stored: Format) -> None:
+    """One transaction, so a kill leaves the old version or the new."""
+    database.execute(f"PRAGMA journal_mode = {stored.journal_mode}")
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        found = _version(database, path, stored)  # another process may have come first
+        for statement in (one for version, step in stored.steps.items() if version > found for one in step):
+            database.execute(statement)
+        database.execute(f"PRAGMA application_id = {stored.application_id}")
+        database.execute(f"PRAGMA user_version = {max(stored.steps)}")

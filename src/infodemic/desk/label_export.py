@@ -1,0 +1,31 @@
+"""Every day's labels as a file that `--labels` reads."""
+
+from infodemic.desk.pool import Pool
+from infodemic.desk.tally import Label, Tally
+from infodemic.io.table import Column, Table
+
+
+def export_table(tally: Tally, pool: Pool) -> Table:
+    return table_of(tally.labels(pool))
+
+
+def table_of(labels: list[Label]) -> Table:
+    columns: dict[str, Column] = {
+        "id": [label.post_id for label in labels],
+        "text": [label.text for label in labels],
+        "label": [label.verdict for label in labels],
+        "sampled": [int(label.sampled) for label in labels],
+        "reviewers": [", ".join(answer.reviewer for answer in label.answers) for label in labels],
+        "time": [max((answer.time for answer in label.answers), default="") for label in labels],
+        "how": [_how(label) for label in labels],
+    }
+    return Table(list(columns), list(columns.values()))
+
+
+def _how(label: Label) -> str:
+    kinds = {answer.kind for answer in label.answers}
+    if "settled" in kinds:
+        return "settled"
+    if "post" in kinds:
+        return "answered"
+    return kinds.pop() if kinds else "inherited"
