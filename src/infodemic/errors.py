@@ -1,10 +1,22 @@
 """The failures that a user can put right. The command prints their message and exits with 2."""
 
+import re
 from collections.abc import Iterable
+
+# What stands in quotes is a user's own text, and what stands in backticks is a command to type. Both stay as they are.
+_OPTION = re.compile(r"""`[^`]*`|(?<!\w)'[^']*'|"[^"]*"|(?<![^\s(])--([a-z]+(?:-[a-z]+)*)""")
+_KEYWORDS = {"from": "from_model"}
 
 
 class InfodemicError(Exception):
-    """Its message says what was expected, what was found and what to do."""
+    """Its message says what was expected, what was found and what to do.
+
+    A message is written once, with the command's options. Python shows each as its keyword: `--text-column` as
+    `text_column`.
+    """
+
+    def __str__(self) -> str:
+        return _OPTION.sub(_as_keyword, self.for_command_line)
 
     @property
     def for_command_line(self) -> str:
@@ -26,6 +38,10 @@ class ModelError(InfodemicError):
 
 class CollapseError(InfodemicError):
     """Training gave a model that answers the same for every post."""
+
+
+def _as_keyword(found: re.Match[str]) -> str:
+    return f"`{_KEYWORDS.get(found[1], found[1].replace('-', '_'))}`" if found[1] else found[0]
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:
