@@ -40,6 +40,10 @@ class CollapseError(InfodemicError):
     """Training gave a model that answers the same for every post."""
 
 
+class ServerError(InfodemicError):
+    """A language model's server cannot be reached, or gives no answers."""
+
+
 def _as_keyword(found: re.Match[str]) -> str:
     return f"`{_KEYWORDS.get(found[1], found[1].replace('-', '_'))}`" if found[1] else found[0]
 

@@ -1,0 +1,141 @@
+"""One question to an OpenAI-compatible server. Only this file needs the `ask` extra."""
+
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import openai
+from pydantic import BaseModel, Field, ValidationError
+
+from infodemic.asking.endpoint import KEY_VARIABLE, Endpoint
+from infodemic.asking.prompt import ANSWER_SCHEMA, Answer, messages_for, read_reply
+from infodemic.asking.questions import PostError
+from infodemic.errors import ServerError
+
+log = logging.getLogger(__name__)
+
+RETRIES = 10
+"""The client's waits then add up to about a minute, which is how long most rate limits last."""
+
+_WISHES = {
+    "temperature": 0,
+    "max_tokens": 2000,  # room for a model that reasons before it answers
+    "response_format": {
+        "type": "json_schema",
+        "json_schema": {"name": "hint", "strict": True, "schema": ANSWER_SCHEMA},
+    },
+}
+"""Some servers refuse each of these by name, and are then asked without it."""
+
+_FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
+_STATUSES_OF_ONE_POST = (400, 403, 413, 422, 500)
+_ADVICE = {
+    401: f"Set {KEY_VARIABLE} to this server's key. OPENAI_API_KEY is never read",
+    404: "Check --model, and --url, which usually ends in /v1",
+    429: "Check your quota, or give a lower --parallel",
+}
+_MOST_QUOTED = 300
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message = _Message()
+    finish_reason: str | None = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+
+
+class Client:
+    """Sends to the endpoint and nowhere else, with no header from the OPENAI_* variables. Threads may share it."""
+
+    def __init__(self, endpoint: Endpoint, model: str) -> None:
+        self._endpoint, self._model = endpoint, model
+        self._unsupported: set[str] = set()
+        # A proxy that the environment names is for other machines, and must not see posts that stay on this one.
+        http = openai.DefaultHttpx2Client(follow_redirects=False, trust_env=not endpoint.on_this_machine)
+        self._openai = openai.OpenAI(
+            base_url=endpoint.url, api_key="unused", max_retries=RETRIES, on_retry=_note_wait, http_client=http
+        )
+        # The defaults hold OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, which are for another server.
+        own = {
+            "accept": "application/json",
+            "content-type": "application/json",
+            "user-agent": "infodemic",
+            "authorization": f"Bearer {endpoint.key}" if endpoint.key else openai.omit,
+        }
+        self._headers: dict[str, Any] = {name.lower(): openai.omit for name in self._openai.default_headers} | own
+
+    def close(self) -> None:
+        self._openai.close()
+
+    def check_reachable(self) -> None:
+        """Fail at once on a wrong address. Any reply will do, since not every server or key may list models."""
+        try:
+            with suppress(openai.APIStatusError):
+                self._openai.get("/models", cast_to=str, options={"headers": self._headers, "max_retries": 0})
+        except openai.APIConnectionError as error:
+            raise self._unreachable(error) from None
+
+    def ask(self, post: str) -> Answer:
+        answer = self._answer(post)
+        return replace(answer, reason=self._quoted(answer.reason))
+
+    def _answer(self, post: str) -> Answer:
+        wishes = {name: value for name, value in _WISHES.items() if name not in self._unsupported}
+        body = {"model": self._model, "messages": messages_for(post), **wishes}
+        try:
+            reply = self._openai.post("/chat/completions", cast_to=str, body=body, options={"headers": self._headers})
+        except openai.APIConnectionError as error:
+            raise self._unreachable(error) from None
+        except openai.APIStatusError as error:
+            if error.code in _FILTER_CODES:
+                return Answer("refused", error.message)
+            if error.status_code in (400, 422) and (named := {name for name in wishes if name in str(error.body)}):
+                self._unsupported.update(named)
+                return self._answer(post)
+            raise self._failure(error) from None
+        return self._read(reply)
+
+    def _read(self, reply: str) -> Answer:
+        try:
+            choice = _Completion.model_validate_json(reply).choices[0]
+        except ValidationError:
+            raise PostError(
+                f"{self._endpoint.url}: expected a chat completion, but it sent {self._quoted(reply)!r}. "
+                "Check --url, which usually ends in /v1."
+            ) from None
+        if choice.message.refusal or choice.finish_reason == "content_filter":
+            return Answer("refused", choice.message.refusal or "The server's content filter stopped the reply.")
+        if choice.finish_reason == "length":
+            return Answer("unreadable", "The reply was cut off at its length limit.")
+        return read_reply(choice.message.content or "")
+
+    def _unreachable(self, error: openai.APIConnectionError) -> ServerError:
+        cause = self._quoted(str(error.__cause__ or error))
+        return ServerError(f"{self._endpoint.url} does not answer ({cause}). Check --url, and that the server runs.")
+
+    def _failure(self, error: openai.APIStatusError) -> ServerError:
+        url, status = self._endpoint.url, error.status_code
+        if error.response.is_redirect:
+            target = self._quoted(error.response.headers.get("location", ""))
+            return ServerError(f"{url} redirects to {target!r}. Posts go only to --url, so give the final address.")
+        kind = PostError if status in _STATUSES_OF_ONE_POST else ServerError
+        advice = _ADVICE.get(status, "Check --model and the server's log")
+        return kind(f"{url} answered with status {status}: {self._quoted(error.response.text)!r}. {advice}.")
+
+    def _quoted(self, text: str) -> str:
+        """A server's words, on one short line."""
+        line = " ".join(self._endpoint.without_key(text).split())
+        return line if len(line) <= _MOST_QUOTED else line[:_MOST_QUOTED] + "…"
+
+
+def _note_wait(retry: openai.RetryEvent) -> None:
+    cause = f"status {retry.status_code}" if retry.status_code else "no reply"
+    log.info("The server gave %s. Trying again in %.1f seconds.", cause, retry.planned_delay)

@@ -1,0 +1,57 @@
+"""A mock of an OpenAI-compatible server on loopback, whose replies a test scripts."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def completion(content, finish_reason="stop", **message):
+    return 200, {"choices": [{"message": {"content": content, **message}, "finish_reason": finish_reason}]}, {}
+
+
+def failure(status, message="no", code=None, **headers):
+    """The client waits only a millisecond before it tries again."""
+    return status, {"error": {"message": message, "code": code}}, {"retry-after-ms": "1"} | headers
+
+
+def judged(post):
+    """A model that knows the planted topics."""
+    misinfo = any(word in post for word in ("poison", "chip", "glow"))
+    return completion(json.dumps({"reason": f"It has {len(post)} characters.", "chance": 0.9 if misinfo else 0.1}))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send(*failure(404))
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        post = json.loads(body["messages"][-1]["content"])["post"]
+        self.server.bodies.append(body)
+        self.server.posts.append(post)
+        self._send(*self.server.reply(post))
+
+    def _send(self, status, body, headers):
+        self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
+        self.send_response(status)
+        for name, value in {"content-type": "application/json", **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def chat_server():
+    """Set `reply` to a function of the post. It keeps each request's `headers`, and the `bodies` and `posts`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.reply, server.headers, server.bodies, server.posts = judged, [], [], []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
