@@ -4,13 +4,18 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from infodemic.estimator import MisinfoClassifier as MisinfoClassifier
     from infodemic.workflows.public import *  # noqa: F403
 else:
     # The names load on first use, so that the command is already running when a Ctrl-C comes during its imports.
 
     def __getattr__(name: str) -> Any:
+        if name == "MisinfoClassifier":  # apart from the others, which need not wait for scikit-learn
+            return importlib.import_module("infodemic.estimator").MisinfoClassifier
         public = importlib.import_module("infodemic.workflows.public")
-        if name in (*public.__all__, "__all__", "__version__"):
+        if name == "__all__":
+            return ["MisinfoClassifier", *public.__all__]
+        if name in (*public.__all__, "__version__"):
             return getattr(public, name)
         raise AttributeError(f"module 'infodemic' has no attribute {name!r}")
 
