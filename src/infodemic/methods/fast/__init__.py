@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 def fit(task: Task, settings: FastSettings) -> Fit:
     from infodemic.methods.fast.topic import Topic
-    from infodemic.models.encoder import public_name
+    from infodemic.models.hub import public_name
 
     topic = Topic.of(task.target, task.labels, settings)
     prior = topic.prior(task.sources, task.labels)

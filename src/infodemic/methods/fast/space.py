@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
 
-LAYER_WEIGHTS = (1.0, 1.0, 2.5)
-"""Each layer's part in the distance between two posts. The last layer counts most."""
-
-_PRIOR_POSTS = 10
+from infodemic.methods.fast.constants import LAYER_WEIGHTS, VARIANCE_PRIOR_POSTS
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class Space:
     @classmethod
     def fit(cls, embeddings: np.ndarray) -> "Space":
         n, variances = len(embeddings), embeddings.var(0)
-        shrunk = (n * variances + _PRIOR_POSTS * variances.mean()) / (n + _PRIOR_POSTS) + 1e-12
+        shrunk = (n * variances + VARIANCE_PRIOR_POSTS * variances.mean()) / (n + VARIANCE_PRIOR_POSTS) + 1e-12
         weights = np.repeat(LAYER_WEIGHTS, len(variances) // len(LAYER_WEIGHTS))
         scale = np.sqrt(weights / weights.sum() / shrunk).astype(np.float32)
         return cls(embeddings.mean(0), scale, float(shrunk.sum()))
@@ -82,9 +80,34 @@ class Space:
         """Restate a linear model of the sentence embedding as a score on standardised features."""
         full = np.zeros(len(self.mean))
         full[self.last_layer] = weights
-        return Linear(full / self.scale, bias=bias + float(full @ self.mean))
+        return self.restated(full, bias)
+
+    def restated(self, weights: np.ndarray, bias: float = 0.0) -> Linear:
+        """Restate a linear model of unstandardised embeddings likewise."""
+        return Linear(weights / self.scale, bias=bias + float(weights @ self.mean))
 
     def on_embeddings(self, score: Linear) -> tuple[np.ndarray, float]:
         """Return the weights and bias that give a score's dense part from unstandardised embeddings."""
         weights = score.dense.astype(np.float64) * self.scale
         return weights, score.bias - float(weights @ self.mean)
+
+
+class LeastSquares:
+    """Ridge regression on centred points (n, d), factorised once for any number of targets."""
+
+    def __init__(self, points: np.ndarray, ridge: float) -> None:
+        self._points = points
+        self._factor = cho_factor(
+            (points.T @ points).astype(np.float64) / len(points) + ridge * np.eye(points.shape[1])
+        )
+
+    def __call__(self, targets: np.ndarray) -> np.ndarray:
+        """Return the weights (d,) for centred targets (n,), or (d, k) for (n, k)."""
+        return cho_solve(self._factor, self._points.T @ targets.astype(np.float32) / len(targets))
+
+
+def centred_within(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    centred = values.copy()
+    for group in np.unique(groups):
+        centred[groups == group] -= values[groups == group].mean(0)
+    return centred

@@ -1,0 +1,16 @@
+"""Remake `learned.safetensors`."""
+
+import safetensors.numpy
+
+from infodemic.files import checksum
+from infodemic.methods.fast.built_in import learn_built_in
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, load_embedder
+from infodemic.methods.fast.examples import LEARNED, TEXTS, read_examples
+
+if __name__ == "__main__":
+    arrays = {}
+    for encoder in (ENGLISH_ENCODER, MULTILINGUAL_ENCODER):
+        built_in = learn_built_in(load_embedder(encoder), read_examples(english_only=encoder == ENGLISH_ENCODER))
+        arrays |= {f"{encoder}:{name}": array for name, array in vars(built_in).items()}
+        print(f"{encoder}: AUROC {built_in.auroc[0]:.3f} on the examples of left-out topics")
+    LEARNED.write_bytes(safetensors.numpy.save(arrays, metadata={"texts": checksum(TEXTS)}))
