@@ -63,6 +63,8 @@ class Method:
     """Refuses a task that the method cannot do, before any model is loaded."""
     takes_start: bool = False
     takes_validation: bool = False
+    takes_hints: bool = False
+    """Checked claims too."""
     learns_from_target: bool = True
 
 

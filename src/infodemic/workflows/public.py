@@ -2,11 +2,12 @@
 
 from importlib.metadata import version
 
-from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError
+from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError, ServerError
 from infodemic.evaluation.summary import Evaluation
 from infodemic.models.detector import Detector
 from infodemic.workflows import datasets
 from infodemic.workflows.adapting import adapt, train
+from infodemic.workflows.asking import Asked, ask
 from infodemic.workflows.auditing import audit
 from infodemic.workflows.cleansing import Cleansing, cleanse
 from infodemic.workflows.exporting import export
@@ -17,6 +18,7 @@ from infodemic.workflows.serving import serve
 
 __version__ = version("infodemic")
 __all__ = [
+    "Asked",
     "Cleansing",
     "CollapseError",
     "Detector",
@@ -24,7 +26,9 @@ __all__ = [
     "InfodemicError",
     "InputError",
     "ModelError",
+    "ServerError",
     "adapt",
+    "ask",
     "audit",
     "cleanse",
     "datasets",

@@ -40,4 +40,4 @@ def check(task: Task) -> None:
         require_both_classes_without_repeats(task.labels, 1)
 
 
-METHOD = Method("fast", ("adapt", "train"), FastSettings, fit, check)
+METHOD = Method("fast", ("adapt", "train"), FastSettings, fit, check, takes_hints=True)
