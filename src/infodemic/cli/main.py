@@ -14,6 +14,7 @@ from infodemic.cli.display import printable
 from infodemic.cli.options import refuse_repeats
 from infodemic.errors import InfodemicError
 from infodemic.launch import is_first_process
+from infodemic.models.devices import is_out_of_memory
 from infodemic.progress import Bar
 
 
@@ -45,8 +46,13 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         logger.error("Error: %s. Check the path, its permissions and the free disk space.", error)
         sys.exit(2)
-    except MemoryError:
-        logger.error("Error: there is not enough memory. Split the file, or choose a smaller encoder.")
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        logger.error(
+            "Error: there is not enough memory. Lower --batch-size or --max-tokens if you are fine-tuning, "
+            "use --device cpu if this was a GPU, split the file, or choose a smaller encoder."
+        )
         sys.exit(2)
     finally:
         logger.removeHandler(notes)
