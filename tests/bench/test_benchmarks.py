@@ -83,7 +83,7 @@ def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
 
     page, rows = bench("robustness", wanted, "paper")
     experiments = {"default_training", "finding_flips", "adapting", "loss", "untrained", "retraining"}
-    assert {row["cell"]["experiment"] for row in rows} == experiments
+    assert {row["cell"]["experiment"] for row in rows} == experiments | {"default_cleansing"}
     assert "99% dropped, against Tweets-19" in page and (tmp_path / "robustness.png").exists()
 
 

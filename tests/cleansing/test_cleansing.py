@@ -55,7 +55,7 @@ def test_turnover_influence_agrees_with_a_double_loop(monkeypatch):
     assert turnover.influences(head, ids, features, labels) == pytest.approx(expected, abs=1e-5)
 
 
-def test_the_default_finds_flipped_labels_and_loses_no_row(encoder, tmp_path, cli):
+def test_a_share_dropped_by_influence_holds_the_flipped_labels_and_loses_no_row(encoder, tmp_path, cli):
     file = write_csv(tmp_path / "noisy.csv", [*NOISY, ("not yet labelled", "")])
     arguments = ["cleanse", file, "--against", write_csv(tmp_path / "trusted.csv", TRUSTED), "--encoder", encoder]
     assert cli(*arguments, "--drop", 0.2, "--out", tmp_path / "kept.csv")[0] == 0
@@ -67,6 +67,16 @@ def test_the_default_finds_flipped_labels_and_loses_no_row(encoder, tmp_path, cl
     assert cli(*arguments, "--drop", 0.999, "--out", tmp_path / "other.csv")[0] == 2
     assert cli(*arguments, "--out", ".")[0] == 2
     assert cli(*arguments, "--out", file)[0] == 2
+
+
+def test_by_default_only_wrong_labels_go_and_a_users_column_stays(encoder, tmp_path):
+    assert not infodemic.cleanse(CLEAN, TRUSTED, encoder=encoder).dropped.any()
+    rows = [{"text": text, "label": label, "influence": f"mine {i}"} for i, (text, label) in enumerate(NOISY)]
+    dropped = infodemic.cleanse(rows, TRUSTED, tmp_path / "kept.csv", encoder=encoder).dropped
+    assert dropped[FLIPPED].mean() > 0.7 and FLIPPED[dropped].mean() > 0.9
+    kept = pl.read_csv(tmp_path / "kept.csv")
+    assert kept.columns == ["text", "label", "influence", "influence_2"]
+    assert kept["influence"].to_list() == [f"mine {i}" for i in np.flatnonzero(~dropped)]
 
 
 def test_turnover_runs_whole_and_repeats(encoder, tmp_path):

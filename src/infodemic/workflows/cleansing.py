@@ -1,4 +1,4 @@
-"""`cleanse`: a labelled file without its most harmful rows."""
+"""`cleanse`: a labelled file without the rows that are probably wrong, or those that do most harm."""
 
 import logging
 import shutil
@@ -19,10 +19,9 @@ from infodemic.models.detector import text_hashes
 from infodemic.text.labelled import content_checksum
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.scoring import PathLike, check_output
+from infodemic.workflows.streaming import unused_name
 
 log = logging.getLogger(__name__)
-
-DEFAULT_DROP = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,10 +42,10 @@ def cleanse(
     config: PathLike | None = None,
     **settings: Any,
 ) -> Cleansing:
-    """Measure each labelled post's influence on the trusted posts of `against`, and drop the most harmful.
+    """Measure each labelled post's influence on the trusted posts of `against`, and drop those probably wrong.
 
-    `drop` is the share of the labelled rows to drop; without it, only harmful ones go, up to 5%. With
-    `out`, the kept rows are written there and the dropped ones beside it, each with its `influence`.
+    With `drop`, that share of the labelled rows goes instead, the most harmful first. With `out`, the kept rows are
+    written there and the dropped ones beside it, each with its `influence` (`influence_2` if the file has that column).
     """
     estimator, checked, options = configure(ESTIMATORS, {"method": method, **settings}, config)
     if process_count() > 1:
@@ -73,19 +72,24 @@ def cleanse(
         key = content_checksum([estimator.name, checked.model_dump(), training.checksum(), trusted.checksum()])
         workspace = path.with_name(f".{path.name}.checkpoints") / key[:16]
 
-    found = estimator.influences(training, trusted, checked, workspace)
-    worst = most_harmful(found, DEFAULT_DROP if drop is None else drop)
-    if drop is None:
-        worst = worst[found[worst] < 0]
+    from infodemic.cleansing.comparison import Comparison
+
+    comparison = Comparison(training, trusted, checked)
+    found = estimator.influences(comparison, workspace)
+    worst = comparison.probably_wrong() if drop is None else most_harmful(found, drop)
     if len(set(np.delete(training.labels, worst))) < 2:
-        raise InputError(f"Dropping {len(worst):,} rows would leave a class with no posts. Give a smaller --drop.")
+        advice = "Give a smaller --drop" if drop else "Check that both files mean the same by their labels"
+        raise InputError(f"Dropping {len(worst):,} rows would leave a class with no posts. {advice}.")
     log.info("Dropping %d of %d misinformation and %d of %d reliable posts.", *_class_counts(training.labels, worst))
 
     rows = np.array(read.labelled_rows())
     influence, dropped = np.full(len(read.texts), np.nan), np.zeros(len(read.texts), dtype=bool)
     influence[rows], dropped[rows[worst]] = found, True
     if path and workspace:
-        table = read.table.with_column("influence", pl.Series(influence, nan_to_null=True))
+        name = unused_name("influence", read.table.names)
+        if name != "influence":
+            log.info("%s has a column named influence, so the new one is %s.", read.origin, name)
+        table = read.table.with_column(name, pl.Series(influence, nan_to_null=True))
         write_table(table.take(rows[worst].tolist()), dropped_path(path))  # first, so that no row is ever in neither
         write_table(table.take(np.flatnonzero(~dropped).tolist()), path)
         shutil.rmtree(workspace.parent, ignore_errors=True)

@@ -10,7 +10,8 @@ from infodemic.bench.context import Context
 from infodemic.bench.maps import map_of
 from infodemic.bench.robustness.profiles import FLIPPED_SHARE, Profile
 from infodemic.bench.store import Row
-from infodemic.cleansing.estimators import ESTIMATORS, most_harmful
+from infodemic.cleansing.comparison import Comparison
+from infodemic.cleansing.estimators import most_harmful
 from infodemic.evaluation.metrics import all_metrics
 from infodemic.files import whole_file
 from infodemic.methods.finetune.plain import start_training
@@ -63,6 +64,17 @@ class Experiments:
         plotted = seed == 0 and (drop == 0 or (drop == 0.99 and against == "tweets19"))
         return self._fine_tuned(kept, settings, plotted) | {"kept_misinfo": float(kept.labels.mean())}
 
+    def default_cleansing(self, trusted: int, flipped: bool) -> Row:
+        """`cleanse` without `--drop`, against a sample of `trusted` validation posts."""
+        posts, validation = self._training(flipped), self.context.corpus("constraint:validation")
+        sample = validation.take(np.random.default_rng(0).permutation(len(validation))[:trusted])
+        dropped, flips = self._comparison(posts, sample).probably_wrong(), posts.labels != self._training().labels
+        row: Row = {"dropped": len(dropped) / len(posts)}
+        if flipped:
+            found = int(flips[dropped].sum())
+            row |= {"recall": found / int(flips.sum()), "precision": found / len(dropped) if found else None}
+        return row
+
     def finding_flips(self, estimator: str) -> Row:
         flips = self._training(True).labels != self._training().labels
         dropped = most_harmful(self._influences(estimator, "constraint", flipped=True), FLIPPED_SHARE)
@@ -100,12 +112,14 @@ class Experiments:
         posts = self.context.corpus("constraint:validation")
         return posts.take(np.arange(len(posts))[: self.profile.validation_posts])
 
+    def _comparison(self, posts: Labelled, trusted: Labelled) -> Comparison:
+        return Comparison(posts, trusted, EncoderSettings(encoder=self.profile.frozen_encoder))
+
     def _influences(self, estimator: str, against: str, flipped: bool = False) -> np.ndarray:
         posts = self._training(flipped)
         trusted = {name: self.context.corpus(f"{name}:validation") for name in CORPORA}
         if estimator == "fast":
-            settings = EncoderSettings(encoder=self.profile.frozen_encoder)
-            return ESTIMATORS["fast"].influences(posts, trusted[against], settings, None)
+            return self._comparison(posts, trusted[against]).influences()
         training = self._settings(epochs=self.profile.retraining_epochs[0])
 
         def compute(path: Path) -> None:

@@ -58,10 +58,20 @@ flags as large a share of Tweets-19's 60 validation posts as is fake.""",
         "## With 20% of the training labels flipped",
         "The validation labels are left right.",
         _table(_SUMMARY, _defaults(defaults, True) + _best_by_loss(select(losses, flipped=True))),
-        "Of the 20% that `cleanse` drops, against the 2,140 validation posts, the share that were flipped:",
+        "Of the 20% that `cleanse --drop 0.2` drops, against the 2,140 validation posts, the share that were flipped:",
         _table(
             {"flipped": "precision"},
             [(f"{row['estimator']}, {row['model']}", [row]) for row in select(rows, experiment="finding_flips")],
+        ),
+        "## Cleansing without `--drop`",
+        f"""Only labels that are probably wrong are dropped, by {profile.frozen_encoder}, against a sample of
+Constraint's validation posts. The rule was chosen on other corpora.""",
+        _table(
+            {"rows dropped": "dropped", "flips dropped": "recall", "flipped among the dropped": "precision"},
+            [
+                (f"{'20% flipped' if row['flipped'] else 'as published'}, {row['trusted']:,} trusted posts", [row])
+                for row in select(rows, experiment="default_cleansing")
+            ],
         ),
         "## Cleansing by turn-over dropout",
         f"""{profile.cleansing_encoder} at a rate of {profile.cleansing_rate:g}, retrained from its pretrained
@@ -83,7 +93,7 @@ gives both sets of influences, and its checkpoint is chosen on Constraint; `clea
         _plot([row for row in retrained if "map" in row], context.out / "robustness.png"),
         "## Cleansing the source, then adapting",
         """The paper's future work, from Constraint to Tweets-19. The target is its 60 validation posts, and
-they are the label budget. The source is cleansed against them by the default `cleanse`. These use
+they are the label budget. The source is cleansed against them by `cleanse --drop`. These use
 the detector's own threshold. For `canmd` the source stage has cross-entropy, and the loss named applies to the
 adaptation, as with `--from`.""",
         _table(

@@ -11,6 +11,7 @@ from infodemic.bench.robustness.profiles import DROPS, LOSSES, profile_of
 from infodemic.bench.store import Cell, Row
 
 SOURCE_DROPS = (0.0, 0.5)
+TRUSTED_POSTS = (50, 2140)
 
 
 def cells(context: Context) -> list[Cell]:
@@ -27,6 +28,8 @@ def cells(context: Context) -> list[Cell]:
         add(run.default_training, frozen, method="fast", flipped=flipped, cleansed=False)
     add(run.default_training, frozen, method="fast", flipped=True, cleansed=True)
     add(run.finding_flips, frozen, estimator="fast")
+    for flipped, trusted in product((False, True), TRUSTED_POSTS):
+        add(run.default_cleansing, frozen, trusted=trusted, flipped=flipped)
     for drop in SOURCE_DROPS:
         add(run.adapting, frozen, method="fast", drop=drop, loss=None)
 

@@ -19,13 +19,16 @@ def cleanse(
     against: Annotated[str, typer.Option(metavar="FILE", help="Posts whose labels you trust.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The rows to keep. The dropped ones go beside it.")],
     drop: Annotated[
-        float | None, typer.Option(metavar="FRACTION", help="The share to drop. Default: the harmful, up to 0.05.")
+        float | None,
+        typer.Option(
+            metavar="FRACTION", help="Drop this share, the most harmful first. Default: only the probably wrong."
+        ),
     ] = None,
     method: Annotated[str | None, typer.Option(help=f"{', '.join(ESTIMATORS)}. Default: {DEFAULT}.")] = None,
     config: Config = None,
     **settings: Any,
 ) -> None:
-    """Drop the labelled posts that do most harm on trusted ones."""
+    """Drop the posts whose labels are probably wrong, judged by trusted ones."""
     result = cleansing.cleanse(file, against, out, drop=drop, method=method, config=config, **settings)
     print(f"Kept {(~result.dropped).sum():,} rows: {out}")
     print(f"Dropped {result.dropped.sum():,} rows: {cleansing.dropped_path(out)}")
