@@ -1,5 +1,6 @@
 import sqlite3
 
+import diskcache
 import numpy as np
 import pytest
 from planted import make_encoder
@@ -22,7 +23,7 @@ def test_a_post_is_embedded_once_and_its_text_is_not_kept(encoder, cache, monkey
     first = load_embedder(encoder)(POSTS)
     monkeypatch.setattr(Embedder, "_embed", lambda *_: pytest.fail("embedded again"))
     assert np.array_equal(load_embedder(encoder)(POSTS[::-1]), first[::-1])
-    assert b"hoax" not in cache.path.read_bytes()
+    assert b"hoax" not in (cache.path / "cache.db").read_bytes() and cache.path.stat().st_mode & 0o077 == 0
 
 
 def test_other_weights_in_the_same_folder_do_not_share(tmp_path):
@@ -40,13 +41,15 @@ def test_the_cap_drops_what_was_used_longest_ago(cache):
 
 def test_damage_changes_no_result(encoder, cache):
     first = load_embedder(encoder)(POSTS)
-    with sqlite3.connect(cache.path) as database:
-        database.execute("UPDATE vectors SET vector = zeroblob(length(vector))")
+    with sqlite3.connect(cache.path / "cache.db") as database:
+        database.execute("UPDATE Cache SET value = zeroblob(length(value)), mode = ?", [diskcache.core.MODE_PICKLE])
     assert np.array_equal(load_embedder(encoder)(POSTS), first)
-    cache.path.write_bytes(b"rubbish" * 999)
+    (cache.path / "cache.db").write_bytes(b"rubbish" * 999)
     assert np.array_equal(load_embedder(encoder)(POSTS), first)
 
 
 def test_clear(cache, cli):
     cache.write({b"key": np.ones(3)})
-    assert cli("cache", "clear")[0] == 0 and cache.size() == 0
+    (older := cache.path.with_name("embeddings.sqlite")).touch()
+    assert cache.size() > 0
+    assert cli("cache", "clear")[0] == 0 and cache.size() == 0 and not older.exists()

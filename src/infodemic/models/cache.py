@@ -2,13 +2,15 @@
 
 import logging
 import os
+import shutil
 import sqlite3
-import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import diskcache
 import numpy as np
 import platformdirs
 
@@ -18,24 +20,31 @@ log = logging.getLogger(__name__)
 
 DEFAULT_MEGABYTES = 1024
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-_SCHEMA = """
-PRAGMA page_size = 16384;
-PRAGMA auto_vacuum = FULL;
-CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, crc INTEGER, vector BLOB);
-CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, time REAL) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS by_time ON uses (time);
-"""
+_SETTINGS = {
+    "eviction_policy": "least-recently-used",
+    "cull_limit": 0,  # once for each batch, and not for each vector
+    "disk_min_file_size": 1 << 20,
+    "sqlite_journal_mode": "delete",  # a write-ahead log does not work in a home folder on a network
+    "sqlite_mmap_size": 0,
+    "sqlite_synchronous": 0,  # after a power cut, the checksums tell what was lost
+}
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("INFODEMIC_CACHE_DIR") or platformdirs.user_cache_path("infodemic")).expanduser()
 
 
+class _BytesOnly(diskcache.Disk):
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> bytes:
+        """The library would unpickle whatever the file says is a pickle."""
+        return value if isinstance(value, bytes) else b""
+
+
 class EmbeddingCache:
     """Past its cap, the vectors used longest ago go. A fault here costs time, and never a run."""
 
     def __init__(self) -> None:
-        self.path = cache_folder() / "embeddings.sqlite"
+        self.path = cache_folder() / "embeddings"
         megabytes = os.environ.get("INFODEMIC_CACHE_MB") or str(DEFAULT_MEGABYTES)
         if not megabytes.isdecimal():
             raise InputError(f"INFODEMIC_CACHE_MB: expected a whole number of megabytes, but found {megabytes!r}.")
@@ -45,63 +54,50 @@ class EmbeddingCache:
     def read(self, keys: Sequence[bytes]) -> dict[bytes, np.ndarray]:
         found = {}
         if self._usable:
-            with self._forgiving(), self._transaction() as database:
+            with self._forgiving(), self._open() as store, store.transact():
                 for key in keys:
-                    row = database.execute("SELECT crc, vector FROM vectors WHERE key = ?", (key,)).fetchone()
-                    if row and isinstance(row[1], bytes) and row[0] == zlib.crc32(key + row[1]):
-                        found[key] = np.frombuffer(row[1], dtype="<f4")
-                _mark_used(database, list(found))
+                    stored = store.get(key, b"")
+                    if stored == _with_checksum(key, stored[4:]):
+                        found[key] = np.frombuffer(stored, dtype="<f4", offset=4)
         return found
 
     def write(self, vectors: Mapping[bytes, np.ndarray]) -> None:
         if self._usable:
-            with self._forgiving(), self._transaction() as database:
-                blobs = ((key, vector.astype("<f4").tobytes()) for key, vector in vectors.items())
-                rows = ((key, zlib.crc32(key + blob), blob) for key, blob in blobs)
-                database.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
-                _mark_used(database, list(vectors))
-                self._trim(database)
+            with self._forgiving(), self._open() as store:
+                with store.transact():
+                    for key, vector in vectors.items():
+                        store.set(key, _with_checksum(key, vector.astype("<f4").tobytes()))
+                store.cull()  # within a transaction the file does not shrink, and every vector would go
 
     def size(self) -> int:
-        return self.path.stat().st_size if self.path.exists() else 0
+        return sum(file.stat().st_size for file in self.path.glob("*"))
 
     def clear(self) -> None:
-        for suffix in ("", "-journal"):
-            self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.path)
+        self._remove_older_form()
 
-    def _trim(self, database: sqlite3.Connection) -> None:
-        used = (
-            "SELECT (page_count - freelist_count) * page_size "
-            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-        )
-        while database.execute(used).fetchone()[0] > self.cap:
-            oldest = database.execute("SELECT key FROM uses ORDER BY time LIMIT 64").fetchall()
-            if not oldest:
-                return
-            database.executemany("DELETE FROM vectors WHERE key = ?", oldest)
-            database.executemany("DELETE FROM uses WHERE key = ?", oldest)
+    def _remove_older_form(self) -> None:
+        """Release 0.1 kept its vectors in one file, which nothing reads or trims any more."""
+        self.path.with_suffix(".sqlite").unlink(missing_ok=True)
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=30)) as database:
-            database.executescript(_SCHEMA)
-            with database:
-                yield database
+    def _open(self) -> diskcache.Cache:
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)  # much of a post can be told from its embedding
+        self._remove_older_form()
+        return diskcache.Cache(self.path, timeout=30, disk=_BytesOnly, size_limit=self.cap, **_SETTINGS)
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, diskcache.Timeout, OSError) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
                 log.warning("The embedding cache %s was damaged, and starts afresh.", self.path)
-                self.clear()
+                shutil.rmtree(self.path, ignore_errors=True)
             else:
-                log.warning("Going on without the embedding cache %s (%s).", self.path, error)
+                log.warning("Going on without the embedding cache %s (%r).", self.path, error)
                 self._usable = False
 
 
-def _mark_used(database: sqlite3.Connection, keys: list[bytes]) -> None:
-    now = time.time()
-    database.executemany("REPLACE INTO uses VALUES (?, ?)", ((key, now) for key in keys))
+def _with_checksum(key: bytes, vector: bytes) -> bytes:
+    return zlib.crc32(key + vector).to_bytes(4, "little") + vector
