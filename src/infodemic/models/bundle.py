@@ -7,6 +7,7 @@ from pathlib import Path
 from infodemic.errors import ModelError
 from infodemic.files import checksum, previous_folder
 from infodemic.models.manifest import FORMAT_VERSION, Manifest
+from infodemic.swapping import finish_swap
 
 MANIFEST = "manifest.json"
 _OURS = (MANIFEST, "encoder", "head.safetensors", "words.safetensors", "student.safetensors", "seen.safetensors")
@@ -15,6 +16,7 @@ _AGAIN = "Copy the folder again, or make the detector anew."
 
 def locate(path: Path) -> Path:
     """Take a run folder or its `model/`."""
+    finish_swap(path.parent if path.name == "model" else path)
     for folder in (path, path / "model"):
         for candidate in (folder, previous_folder(folder.resolve())):
             if (candidate / MANIFEST).is_file():
