@@ -1,7 +1,6 @@
 """Which posts a model's answers teach most about."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from infodemic.methods.fast.settings import FastSettings
 from infodemic.text.cleaning import clean
@@ -32,5 +31,6 @@ def teaching_order(scores: np.ndarray, seed: int) -> np.ndarray:
     Misinformation is the rarer class, so that place is well above the middle. A narrow band would teach nothing
     about the rest of the file. Sorting by log weight plus Gumbel noise is a weighted draw without replacement.
     """
-    log_weights = -np.abs(rankdata(scores) / len(scores) - _FAVOURED_QUANTILE) / _SPREAD
+    quantiles = scores.argsort(kind="stable").argsort() / len(scores)
+    log_weights = -np.abs(quantiles - _FAVOURED_QUANTILE) / _SPREAD
     return np.argsort(-log_weights - np.random.default_rng(seed).gumbel(size=len(scores)))

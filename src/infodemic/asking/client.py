@@ -18,16 +18,10 @@ log = logging.getLogger(__name__)
 RETRIES = 10
 """The client's waits then add up to about a minute, which is how long most rate limits last."""
 
-_WISHES = {
-    "temperature": 0,
-    "max_tokens": 2000,  # room for a model that reasons before it answers
-    "response_format": {
-        "type": "json_schema",
-        "json_schema": {"name": "hint", "strict": True, "schema": ANSWER_SCHEMA},
-    },
-}
-"""Some servers refuse each of these by name, and are then asked without it."""
+MOST_REPLY_TOKENS = 2000
+"""Room for a model that reasons before it answers."""
 
+_JSON_REPLY = {"type": "json_schema", "json_schema": {"name": "hint", "strict": True, "schema": ANSWER_SCHEMA}}
 _FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
 _STATUSES_OF_ONE_POST = (400, 403, 413, 422, 500)
 _ADVICE = {
@@ -88,8 +82,10 @@ class Client:
         return replace(answer, reason=self._quoted(answer.reason))
 
     def _answer(self, post: str) -> Answer:
-        wishes = {name: value for name, value in _WISHES.items() if name not in self._unsupported}
-        body = {"model": self._model, "messages": messages_for(post), **wishes}
+        # Some servers refuse one of these by name, and are then asked without it.
+        optional = {"temperature": 0, "max_tokens": MOST_REPLY_TOKENS, "response_format": _JSON_REPLY}
+        optional = {name: value for name, value in optional.items() if name not in self._unsupported}
+        body = {"model": self._model, "messages": messages_for(post), **optional}
         try:
             reply = self._openai.post("/chat/completions", cast_to=str, body=body, options={"headers": self._headers})
         except openai.APIConnectionError as error:
@@ -97,7 +93,7 @@ class Client:
         except openai.APIStatusError as error:
             if error.code in _FILTER_CODES:
                 return Answer("refused", error.message)
-            if error.status_code in (400, 422) and (named := {name for name in wishes if name in str(error.body)}):
+            if error.status_code in (400, 422) and (named := {name for name in optional if name in str(error.body)}):
                 self._unsupported.update(named)
                 return self._answer(post)
             raise self._failure(error) from None

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 MOST_POST_CHARACTERS = 3000
-"""With the instructions, this much of a post in any script fits the 4,096 tokens that small servers allow."""
+"""Bounds what one post can cost, and leaves room for the instructions in a context of 4,096 tokens."""
 
 INSTRUCTIONS = """\
 You help a fact-checking desk decide which social media posts to read first. Estimate the chance that a professional \
