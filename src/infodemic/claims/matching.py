@@ -1,0 +1,90 @@
+"""Finding the fact-check that answers each post."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from infodemic.claims.similarity import ClaimIndex
+from infodemic.claims.stance import Stance, stances
+from infodemic.models.embedding import Embedder
+from infodemic.text.cleaning import clean
+from infodemic.text.fact_checks import FactCheck
+from infodemic.text.repeats import post_key
+
+MIN_SIMILARITY = 0.5
+MATCH_COLUMNS = (
+    "fact_check",
+    "fact_check_claim",
+    "fact_check_url",
+    "fact_check_verdict",
+    "fact_check_similarity",
+    "stance",
+)
+_POSTS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True)
+class Match:
+    fact_check: FactCheck
+    similarity: float
+    """From 0 to 1."""
+    stance: Stance
+    """The post's, towards the checked claim."""
+
+
+def match_posts(
+    texts: Sequence[str],
+    checks: Sequence[FactCheck],
+    embedder: Embedder,
+    embeddings: np.ndarray | None = None,
+    min_similarity: float = MIN_SIMILARITY,
+) -> list[Match | None]:
+    """Return each post's best fact-check, or None. `embeddings` are those of the cleaned texts, if already made.
+
+    Give the whole stream at once: it shows what is merely the topic.
+    """
+    cleaned = [clean(text, "light") for text in texts]
+    row_of = {text: row for row, text in enumerate(cleaned) if text}
+    if not row_of or not checks:
+        return [None] * len(texts)
+    checks = distinct_checks(checks)
+    claims = [clean(check.claim, "light") for check in checks]
+    titles, claim_embeddings = [clean(check.title, "light") for check in checks], embedder(claims)
+
+    # Shuffled, so that the first part is a fair sample of the stream, whatever the order of the rows.
+    distinct = np.random.RandomState(0).permutation(np.array(sorted(row_of), dtype=object)).tolist()
+    index, found = None, {}
+    for start in range(0, len(distinct), _POSTS_AT_ONCE):
+        posts = distinct[start : start + _POSTS_AT_ONCE]
+        vectors = embedder(posts) if embeddings is None else embeddings[[row_of[post] for post in posts]]
+        index = index or ClaimIndex(claims, titles, claim_embeddings, posts, vectors, embedder)
+        nearest, similarities = index.nearest(posts, vectors)
+        similarities = similarities.astype(float).round(3)
+        kept = np.flatnonzero(similarities >= min_similarity)
+        matched, rows = [posts[i] for i in kept], nearest[kept]
+        sides = stances(matched, [claims[row] for row in rows], embedder, vectors[kept], claim_embeddings[rows])
+        found |= dict(
+            zip(matched, map(Match, [checks[row] for row in rows], similarities[kept].tolist(), sides), strict=True)
+        )
+    return [found.get(text) for text in cleaned]
+
+
+def distinct_checks(checks: Sequence[FactCheck]) -> list[FactCheck]:
+    """Of fact-checks whose claims differ only in case and punctuation, keep the first."""
+    first: dict[str, FactCheck] = {}
+    for check in checks:
+        first.setdefault(post_key(check.claim), check)
+    return list(first.values())
+
+
+def match_columns(matches: Sequence[Match | None]) -> dict[str, list[Any]]:
+    """Return `MATCH_COLUMNS`, with None for a post that has no match."""
+    rows = [_cells(match) if match else (None,) * len(MATCH_COLUMNS) for match in matches]
+    return {name: [row[i] for row in rows] for i, name in enumerate(MATCH_COLUMNS)}
+
+
+def _cells(match: Match) -> tuple[Any, ...]:
+    check = match.fact_check
+    return check.id, check.claim, check.url or None, check.verdict, match.similarity, match.stance
