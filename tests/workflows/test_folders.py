@@ -131,7 +131,8 @@ def test_standard_input_to_standard_output_with_a_budget_over_many_chunks(studen
     ran = subprocess.run(command, input=getattr(frame, f"write_{kind}")().encode(), capture_output=True, check=True)
     scored = getattr(pl, f"read_{kind}")(io.BytesIO(ran.stdout))
     assert scored.select("id", "text").equals(frame) and scored["misinfo_flag"].sum() == 70
-    assert scored["misinfo_score"].to_list() == pytest.approx(infodemic.score(student, frame), abs=1e-6)
+    expected = infodemic.load(student).predict_proba(frame)
+    assert scored["misinfo_score"].to_list() == pytest.approx(expected, abs=1e-6)
     assert scored.filter(misinfo_flag=1)["misinfo_score"].min() >= scored.filter(misinfo_flag=0)["misinfo_score"].max()
 
 

@@ -3,9 +3,10 @@
 import logging
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 from pydantic import Field
 
 from infodemic.errors import InputError
@@ -18,7 +19,10 @@ from infodemic.io.writing import check_writable
 from infodemic.models.bundle import holds_detector, locate
 from infodemic.models.detector import Detector
 from infodemic.settings import Device, Settings
-from infodemic.workflows.streaming import score_stream
+from infodemic.workflows.streaming import score_stream, with_scores
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
@@ -44,9 +48,10 @@ def score(
     input_format: str | None = None,
     device: str = "auto",
     **read_options: Any,
-) -> np.ndarray:
-    """Return each row's score. With `out`, also write the rows with `misinfo_score` and `misinfo_flag`.
+) -> "np.ndarray | pl.DataFrame | pd.DataFrame":
+    """Return each row's score, or for a data frame a copy with `misinfo_score` and `misinfo_flag`.
 
+    With `out`, also write the rows with those two columns.
     `budget` flags that many of the highest posts, in place of those above the detector's threshold.
     "-" is standard input or output; `input_format` is an extension that says what standard input holds.
     """
@@ -65,7 +70,20 @@ def score(
         empty, place = int(np.isnan(scores).sum()), "" if path == Path(STANDARD_STREAM) else f" in {path}"
         rest = f" Rows with no text, and so no score: {empty:,}." if empty else ""
         log.info("Flagged %s of %s posts%s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", place, rest)
-    return scores
+    is_frame = isinstance(posts, pl.DataFrame) or (hasattr(posts, "columns") and hasattr(posts, "assign"))
+    return _frame_with_scores(posts, scores, flags) if is_frame else scores
+
+
+def _frame_with_scores(frame: Any, scores: np.ndarray, flags: np.ndarray) -> Any:
+    """The frame keeps its library, its types and its index, and gains what a scored file gains."""
+    names = list(map(str, frame.columns))
+    scored = with_scores(Table(names, [[] for _ in names]), scores, flags)
+    renamed = {old: new for old, new in zip(names, scored.names, strict=False) if old != new}
+    added = pl.DataFrame(dict(zip(scored.names[len(names) :], scored.columns[len(names) :], strict=True)))
+    if isinstance(frame, pl.DataFrame):
+        return frame.rename(renamed).hstack(added)
+    columns = {column.name: column.to_numpy() for column in added}
+    return frame.rename(columns=renamed).assign(**columns).astype({"misinfo_flag": "Int64"})
 
 
 def evaluate(model: Detector | PathLike, posts: Input, *, device: str = "auto", **read_options: Any) -> Evaluation:
