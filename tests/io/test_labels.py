@@ -34,8 +34,8 @@ def test_meanings(column, cells, options, expected):
 @pytest.mark.parametrize(
     ("cells", "options", "message"),
     [
-        (["0", "1"], {}, "--misinfo-value"),
-        (["true", "false"], {}, "--misinfo-value"),
+        (["0", "1"], {}, "misinfo.value"),
+        (["true", "false"], {}, "misinfo.value"),
         (["fake", "real", "satire"], {}, "'satire'.*row 3"),
         (["false", "half-true", "true"], {"misinfo_value": "false"}, "'half true', 'true'"),
         (["fake", "real", "satire", "unverified"], {"misinfo_value": "satire"}, "'unverified'"),

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from infodemic import InputError
 from infodemic.io import limits
-from infodemic.io.options import ReadOptions
+from infodemic.io.options import ReadKeywords, ReadOptions
+from infodemic.io.packing import zstd
 from infodemic.io.reader import Reader
 
 ROWS = [
@@ -103,7 +104,7 @@ def test_one_column_keeps_its_separators_and_its_empty_posts(tmp_path):
 
 def test_no_header_needs_saying(tmp_path):
     path = saved(tmp_path, "a.csv", "1,hello there,fake\n2,good day,real\n")
-    with pytest.raises(InputError, match="--no-header"):
+    with pytest.raises(InputError, match=r"no.header"):
         read(path, "posts")
     assert read(path, no_header=True, text_column="2", label_column="3").texts == ["hello there", "good day"]
 
@@ -118,15 +119,15 @@ def test_a_huge_cell_and_half_an_emoji(tmp_path):
     [
         ("a.csv", "", "found none"),
         ("a.csv", "id,text\n", "found none"),
-        ("a.csv", "a,b\n1,2\n", "--text-column"),
-        ("a.csv", "body,claim\nx,y\n", "Choose with --text-column"),
+        ("a.csv", "a,b\n1,2\n", "text.column"),
+        ("a.csv", "body,claim\nx,y\n", "Choose with .*text.column"),
         ("a.csv", "id,text\n1,a\n2,b, c\n3,d\n", "row 3"),
         ("a.csv", 'id,text\n1,a\n2,"b\n3,c\n', "line 3"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 3"),
         ("a.json", "[" * 100_000, "nest"),
         ("a.xlsx", "not a workbook", "cannot be read"),
         ("a.parquet", "not parquet", "cannot be read"),
-        ("a.xlsx", workbook(a=[["text"], ["x"]], b=[["text"], ["y"]]), "--sheet"),
+        ("a.xlsx", workbook(a=[["text"], ["x"]], b=[["text"], ["y"]]), "Choose with .*sheet"),
         ("a.docx", "x", "expected a file ending"),
     ],
     ids=lambda value: str(value)[:12],
@@ -141,10 +142,31 @@ def test_a_misspelt_column_option_is_not_passed_over():
         read(RECORDS, text_column="txet")
 
 
-def test_unpacked_size_is_limited(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("name", "pack"), [("a.txt.gz", gzip.compress), ("a.txt.zst", zstd.compress)])
+def test_a_packed_file_is_limited_in_size_and_must_be_whole(tmp_path, monkeypatch, name, pack):
+    assert len(read(saved(tmp_path, name, pack(b"x\n" * 2000)), "posts").texts) == 2000
+    with pytest.raises(InputError, match="cannot be read"):
+        read(saved(tmp_path, name, pack(b"x\n" * 2000)[:-3]), "posts")
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="the limit"):
-        read(saved(tmp_path, "a.txt.gz", gzip.compress(b"x\n" * 1000)), "posts")
+        read(saved(tmp_path, name, pack(b"x\n" * 2000)), "posts")
+
+
+def test_a_dump_may_have_a_window_of_2_gb(tmp_path):
+    packer = zstd.ZstdCompressor()
+    frame = bytearray(packer.compress(b'{"body": "a"}\n') + packer.flush())
+    frame[5] = (31 - 10) << 3  # the window descriptor of RFC 8878
+    assert read(saved(tmp_path, "RC_2024-03.zst", bytes(frame)), "posts").texts == ["a"]
+
+
+def test_numbered_pairs_and_no_posts_in_memory():
+    assert read([("a", 1), ("b", 0.0), ("c", None)]).labels == [1, 0, None]
+    assert read([("a", 1), ("b", 0)], misinfo_value=0).labels == [0, 1]
+    assert read([], "posts").texts == []
+
+
+def test_python_has_a_keyword_for_each_option():
+    assert ReadKeywords.__annotations__.keys() == ReadOptions.model_fields.keys()
 
 
 POST = st.text(st.sampled_from(list("ab ,;\t|\"\n\ré😀=-'")), min_size=1).filter(str.strip)

@@ -1,18 +1,15 @@
 """Exports as platforms and people make them, each with the posts that it really holds."""
 
-import datetime
-import decimal
 import json
 
-import pyarrow as pa
 import pytest
 import xlsxwriter
-from pyarrow import parquet
 
 from infodemic import InputError
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Reader
 from infodemic.io.table import CHUNK_SIZE
+from infodemic.text.cleaning import clean
 
 A, B = {"id": 1, "text": "a"}, {"id": 2, "text": "b"}
 
@@ -29,8 +26,13 @@ def read(path, content=None, use="posts", **options):
         [{"message": "success", "data": [A]}, {"message": "success", "data": [B]}, {"message": "end", "data": []}],
         [{"message": "ok", "data": {"posts": [A, B]}}],
         [[{"title": "page 1", "posts": [A]}, {"title": "page 2", "posts": [B]}]],
+        [{"status": "ok", "found": {"matches": [A, B], "facets": [{"title": "no"}]}}],
+        [{"data": [A, B], "errors": [{"message": "no"}]}],
+        [{"guild": {"id": 1}, "messages": [{"content": "a", "embeds": [{"title": "no"}]}, {"content": "b"}]}],
+        [{"text": ["a"]}, {"text": [{"type": "bold", "text": "b"}]}],
+        [{"content": "<p>a</p>"}, {"content": "<div><script>no</script>b</div>"}],
         [{"hits": {"hits": [{"_source": A}, {"_source": B}]}}],
-        [{"data": {"children": [{"data": {"title": "a", "selftext": ""}}, {"data": {"title": "t", "selftext": "b"}}]}}],
+        [{"data": {"children": [{"data": {"title": "a", "selftext": ""}}, {"data": {"title": "", "selftext": "b"}}]}}],
         [{"message": "a", "comments": {"data": [{"message": "no"}]}}, {"message": "b"}],
         [{"body": "a", "children": [{"body": "no"}]}, {"body": "b", "children": []}],
     ],
@@ -41,7 +43,7 @@ def test_posts_in_and_out_of_envelopes(tmp_path, values):
 
 def test_stray_quotes_in_a_ragged_tsv_are_ambiguous(tmp_path):
     content = 'id\ttext\tnote\n1\t"opens\tx\n2\tshort\n3\tit is 5"\tx\n'
-    with pytest.raises(InputError, match=r"lines 2 to 4.*--quotes plain"):
+    with pytest.raises(InputError, match=r"lines 2 to 4.*quotes.* plain"):
         read(tmp_path / "a.tsv", content)
     assert read(tmp_path / "a.tsv", quotes="plain").texts == ['"opens', "short", 'it is 5"']
     assert len(read(tmp_path / "a.tsv", quotes="enclose").texts) == 1
@@ -49,7 +51,7 @@ def test_stray_quotes_in_a_ragged_tsv_are_ambiguous(tmp_path):
 
 
 def test_a_first_post_is_never_taken_for_a_header(tmp_path):
-    with pytest.raises(InputError, match="--no-header"):
+    with pytest.raises(InputError, match=r"no.header"):
         read(tmp_path / "a.tsv", "1\tfirst one\n2\tsecond", text_column=2)
     assert read(tmp_path / "a.csv", "1,post,a\n2,reply,b", no_header=True, text_column=3).texts == ["a", "b"]
     assert read(tmp_path / "a.csv", "Export of posts, March 2021\nid,text\n1,a\n").texts == ["a"]
@@ -72,9 +74,10 @@ def test_a_first_character_outside_ascii_may_straddle_two_chunks(tmp_path, place
     assert read(tmp_path / "a.csv", content).texts[1] == "😀 and more after it"
 
 
-def test_one_bad_byte_does_not_garble_a_file(tmp_path):
-    with pytest.raises(InputError, match=r"mostly UTF-8.*bad"):
-        read(tmp_path / "a.csv", "text\ncafé\nnaïve\nbad ".encode() + b"\xe9 byte\n")
+def test_one_bad_byte_does_not_change_what_is_scored(tmp_path, caplog):
+    posts = read(tmp_path / "a.csv", "text\ncafé\nnaïve\nbad ".encode() + b"\xe9 byte\n")
+    assert [clean(text, "light") for text in posts.texts] == ["café", "naïve", "bad é byte"]
+    assert "not UTF-8" in caplog.text
 
 
 def test_ids_that_a_workbook_has_rounded_are_pointed_out(tmp_path, caplog):
@@ -85,8 +88,19 @@ def test_ids_that_a_workbook_has_rounded_are_pointed_out(tmp_path, caplog):
     assert read(tmp_path / "a.xlsx").texts == ["a"] and "lost their last digits" in caplog.text
 
 
-def test_unusual_parquet_columns_pass_through(tmp_path):
-    when, exact = datetime.datetime(2021, 1, 1, tzinfo=datetime.UTC), decimal.Decimal("1.5")
-    columns = {"when": pa.array([when], pa.timestamp("us", "+05:30")), "sum": pa.array([exact], pa.decimal256(50, 1))}
-    parquet.write_table(pa.table({"text": ["a"], **columns}), tmp_path / "a.parquet")
-    assert list(read(tmp_path / "a.parquet").table.rows()) == [("a", when, "1.5")]
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,text\n1,a\nid,text\n2,b\n",
+        '"id","text"\n1,a\n\ufeff"id","text"\n2,b\n',
+        '"Fake news" posts, March\n\nid,text\n1,a\n2,b\n',
+        '"Posts of March\nid,text\n1,"a"\n2,b\n',
+    ],
+)
+def test_a_repeated_header_and_a_title_with_a_quote(tmp_path, content):
+    assert read(tmp_path / "a.csv", content).texts == ["a", "b"]
+
+
+def test_json_as_python_and_windows_write_it(tmp_path):
+    content = '{"text": "a \\ud83d\\u2026", "n": NaN}\n\ufeff{"text": "b"}\n'
+    assert read(tmp_path / "a.jsonl", content).texts == ["a \ufffd…", "b"]

@@ -49,7 +49,7 @@ def test_one_clear_date_settles_the_order_of_all(moment, form):
 
 def test_an_unclear_order_is_said_and_not_guessed(caplog):
     columns = {"date": ["05/03/2024", "06/03/2024"]}
-    assert target(columns).dates is None and "--date-order" in caplog.text
+    assert target(columns).dates is None and "day-first or month-first" in caplog.text
     assert str(target(columns, date_order="day-first").dates[0]) == "2024-03-05T00:00:00"
     assert str(target(columns, date_order="month-first").dates[0]) == "2024-05-03T00:00:00"
     assert target({"date": ["25/03/2024", "03/26/2024"]}).dates is None
@@ -63,7 +63,7 @@ def test_an_authors_fields_are_not_the_posts():
 
 @pytest.mark.parametrize("option", ["date_column", "reach_column"])
 def test_a_named_column_must_hold_what_it_is_named_for(option):
-    with pytest.raises(InputError, match=option.replace("_", "-")):
+    with pytest.raises(InputError, match=option.replace("_", ".")):
         target({"who": ["Ann"]}, **{option: "who"})
 
 

@@ -67,7 +67,7 @@ def test_json_whose_rows_differ(tmp_path_factory, records, indent, suffix):
 
 def test_columns_that_differ_only_late_are_still_ambiguous(tmp_path):
     (path := tmp_path / "a.csv").write_text("tweet,content\n" + "same,same\n" * 50 + "one,other\n")
-    with pytest.raises(InputError, match="--text-column"):
+    with pytest.raises(InputError, match=r"text.column"):
         streamed(path)
 
 

@@ -1,10 +1,15 @@
 import csv
 import datetime
+import json
+import uuid
 
 import polars as pl
+import pyarrow as pa
 import pytest
+import xlsxwriter
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from infodemic import InputError
 from infodemic.io.formats import read_table
@@ -48,3 +53,38 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ValueError, match="zip"):
         write_table(Table(["a", "b"], [[1, 2], [1]]), path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.csv", "old")]
+
+
+UUID = "123e4567-e89b-42d3-a456-426614174000"
+UNUSUAL = {
+    UUID: pa.array([uuid.UUID(UUID).bytes], pa.uuid()),
+    "+10183-09-21": pa.array([3_000_000], pa.date32()),
+    '[{"day": "+10183-09-21"}]': pa.array([[{"day": 3_000_000}]], pa.list_(pa.struct([("day", pa.date32())]))),
+    "infinity": pa.array([2**63 - 1], pa.timestamp("us")),
+    "2020-09-13 12:26:40.123456789+00:00": pa.array([1600000000123456789], pa.timestamp("ns", "UTC")),
+    "2020-09-13 12:26:40+00:00": pa.array([1600000000000], pa.timestamp("ms", "+05:30")),
+    "0.1": pa.array([0.1], pa.float32()),
+    "0.0000000100": pa.array(["0.00000001"]).cast(pa.decimal128(20, 10)),
+    "ff00": pa.array([b"\xff\x00"]),
+}
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_unusual_parquet_columns_pass_through(tmp_path, suffix):
+    columns = {"text": ["a"]} | {f"c{i}": column for i, column in enumerate(UNUSUAL.values())}
+    parquet.write_table(pa.table(columns), tmp_path / "a.parquet")
+    write_table(read_table(tmp_path / "a.parquet", ReadOptions()), out := tmp_path / f"b.{suffix}")
+    assert [list(map(as_text, row)) for row in read_table(out, ReadOptions()).rows()] == [["a", *UNUSUAL]]
+
+
+def test_a_workbooks_numbers_and_dates_pass_through(tmp_path):
+    row = ["a", 0.1234567890123, 1e-12, 12, "007", True, datetime.datetime(2024, 3, 5, 10), datetime.date(2024, 3, 5)]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"default_date_format": "dd/mm/yyyy"}) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["text", *"bcdefgh"])
+        sheet.write_row(1, 0, row)
+    for suffix in FORMATS:
+        write_table(read_table(tmp_path / "a.xlsx", ReadOptions()), tmp_path / f"b.{suffix}")
+    assert list(read_table(tmp_path / "b.xlsx", ReadOptions()).rows()) == [tuple(row)]
+    assert list(csv.reader((tmp_path / "b.csv").open()))[1] == list(map(str, row))
+    assert list(json.loads((tmp_path / "b.jsonl").read_text()).values())[:6] == row[:6]

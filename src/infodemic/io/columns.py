@@ -1,15 +1,12 @@
-"""Finding the text, label and id columns, by their usual names."""
+"""Finding columns by their usual names."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from infodemic.errors import InputError
-from infodemic.io.table import Column, as_text, texts_of
-
-log = logging.getLogger(__name__)
+from infodemic.io.cells import Column, cells, is_filled, texts_of
 
 Fields = list[tuple[str, Column]]
 
@@ -50,6 +47,12 @@ TEXT = Role(
         "title headline",
     ),
 )
+_WEAK = TEXT.ranks[-2] | TEXT.ranks[-1]
+_OTHER_NAMES = (
+    "author user owner account sender from publisher music sticker card embed preview place location error errors "
+    "quote quoted quotedstatus quotedstatusresult quotedtweet quotedpost parent replyto replytomessage inreplyto"
+)
+_OTHERS = frozenset(_OTHER_NAMES.split())
 LABEL = Role(
     "label",
     (
@@ -70,7 +73,9 @@ DATE = Role(
         "time day fecha datum",
     ),
 )
-LINK = Role("link", _ranks("permalink permalinkurl posturl tweeturl postlink tweetlink messagelink", "url", "link"))
+LINK = Role(
+    "link", _ranks("permalink permalinkurl posturl tweeturl postlink tweetlink messagelink webvideourl", "url", "link")
+)
 
 
 def _counts(name: str, *groups: str) -> Role:
@@ -79,10 +84,12 @@ def _counts(name: str, *groups: str) -> Role:
 
 
 COUNTS = {
-    "views": Role("views", (*_counts("views", "view impression", "play videoview").ranks, frozenset({"reach"}))),
+    "people reached": Role("reach", _ranks("reach")),
+    "views": _counts("views", "view impression", "play videoview"),
     "reposts": _counts("reposts", "repost retweet share reblog forward"),
-    "likes": _counts("likes", "like favorite favourite digg upvote", "reaction"),
-    "interactions": Role("interactions", (*_counts("", "interaction engagement").ranks, frozenset({"engagement"}))),
+    "likes": _counts("likes", "like favorite favourite digg", "reaction"),
+    "upvotes": _counts("upvotes", "upvote"),
+    "interactions": _counts("interactions", "interaction engagement"),
     "followers": _counts("followers", "follower userfollower authorfollower subscriber"),
 }
 REACH = Role("reach", ())
@@ -95,36 +102,26 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
+def is_weak(name: str) -> bool:
+    """A photo, a link and a piece of music have a title or a caption too."""
+    return plain(name.rpartition(".")[2]) in _WEAK
+
+
+def is_of_another(name: str) -> bool:
+    """Whether a nested field belongs to something other than the post, such as its author or a post that it quotes."""
+    return not _OTHERS.isdisjoint(map(plain, name.split(".")[:-1]))
+
+
 def find_column(
-    fields: Sequence[tuple[str, Column]], role: Role, origin: str, chosen: Sequence[str] = (), quiet: bool = False
-) -> tuple[str, list[str]] | None:
-    """Return the name and cells of the column that the user chose, else of the one with a usual name."""
-    named = chosen_columns([name for name, _ in fields], chosen)
-    found = named or find_usual(fields, role)
-    if not found:
-        return None
-    candidates = [(fields[i][0], texts_of(fields[i][1])) for i in found]
-    if any(values != candidates[0][1] for _, values in candidates[1:]):
+    fields: Fields, role: Role, origin: str, chosen: Sequence[str] = (), anywhere: bool = False
+) -> int | None:
+    """Return the place of the column that the user chose, else of the one with a usual name."""
+    found = chosen_columns([name for name, _ in fields], chosen) or find_usual(fields, role, anywhere)
+    if any(texts_of(fields[i][1]) != texts_of(fields[found[0]][1]) for i in found[1:]):
         places = ", ".join(f"{fields[i][0]!r} (column {i + 1})" for i in found)
-        raise InputError(
-            f"{origin}: expected one {role.name} column, but found {places}. Choose with --{role.name}-column."
-        )
-    name, values = candidates[0]
-    if role is TEXT and not named:
-        values = _with_short_text(fields, name, values)
-        if not quiet and any(other != name and role.rank(other) is not None for other, _ in fields):
-            log.info("%s: the posts are read from column %r. --text-column names another.", origin, name)
-    return name, values
-
-
-def _with_short_text(fields: Sequence[tuple[str, Column]], name: str, values: list[str]) -> list[str]:
-    """X gives `full_text` only for posts that its `text` would cut short, and Reddit no `selftext` for a link."""
-    stand_in = "text" if plain(name).endswith("fulltext") else "title" if plain(name).endswith("selftext") else None
-    beside = name.rpartition(".")[0] if stand_in == "title" else ""
-    short = next((cells for other, cells in fields if stand_in and plain(other) == plain(beside) + stand_in), None)
-    if short is None:
-        return values
-    return [full if full.strip() else as_text(cell) for full, cell in zip(values, short, strict=True)]
+        advice = f"Choose with --{role.name}-column." if role in (TEXT, LABEL, ID) else "Keep only one."
+        raise InputError(f"{origin}: expected one {role.name} column, but found {places}. {advice}")
+    return found[0] if found else None
 
 
 def chosen_columns(names: Sequence[str], chosen: Sequence[str]) -> list[int]:
@@ -137,11 +134,14 @@ def chosen_columns(names: Sequence[str], chosen: Sequence[str]) -> list[int]:
     return []
 
 
-def find_usual(fields: Sequence[tuple[str, Column]], role: Role) -> list[int]:
+def find_usual(fields: Fields, role: Role, anywhere: bool = False) -> list[int]:
+    """`anywhere` also takes weak names deep in a record, and the fields of other things."""
     # A filled column beats an empty one, and an object's own field beats that of an object inside it.
     merits = {
-        i: (not any(as_text(cell).strip() for cell in values), name.removeprefix("extended_tweet.").count("."), rank)
-        for i, (name, values) in enumerate(fields)
-        if (rank := role.rank(name.rsplit(".", 1)[-1])) is not None and dict not in set(map(type, values))
+        i: (not any(map(is_filled, values)), name.removeprefix("extended_tweet.").count("."), rank)
+        for i, (name, column) in enumerate(fields)
+        if (rank := role.rank(name.rpartition(".")[2])) is not None
+        and (anywhere or "." not in name or not (is_weak(name) or is_of_another(name)))
+        and dict not in set(map(type, values := cells(column)))
     }
     return [i for i, merit in merits.items() if merit == min(merits.values())]

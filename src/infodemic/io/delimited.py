@@ -3,23 +3,21 @@
 import csv
 import io
 import re
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
-
-import clevercsv
+from itertools import chain, islice, tee
 
 from infodemic.errors import InputError
 from infodemic.io.formulas import unguard
 from infodemic.io.headers import HEADER_SEARCH_ROWS, Rows, header_row, tables_from_rows, tables_under
 from infodemic.io.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.io.options import ReadOptions
+from infodemic.io.platforms import whatsapp
 from infodemic.io.table import Blocks, Chunks, Table
 
-_INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
-_QUOTED = re.compile(f'"{_INSIDE_QUOTES.pattern}"')
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+_NO_DELIMITER = "\x1f"
 _DELIMITERS = [",", ";", "\t", "|"]
 _SNIFFED_CHARACTERS = 30_000
 
@@ -27,9 +25,16 @@ _SNIFFED_CHARACTERS = 30_000
 def parse_csv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
     sample = next(blocks(), "")[:_SNIFFED_CHARACTERS].replace("\0", " ")
     # Posts can be full of commas, so the choice is among the separators that give a header, if any does.
-    fitting = [mark for mark in _DELIMITERS if _header_width(sample, mark, options) > 1] or _DELIMITERS
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=fitting) if len(fitting) > 1 else None
-    return _parse(blocks, (dialect and dialect.delimiter) or fitting[0], options, origin)
+    present = [mark for mark in _DELIMITERS if mark in sample] or [","]
+    fitting = [mark for mark in present if _header_width(sample, mark, options) > 1] or present
+    return _parse(blocks, fitting[0] if len(fitting) == 1 else _sniffed(sample, fitting), options, origin)
+
+
+def _sniffed(sample: str, delimiters: list[str]) -> str:
+    import clevercsv  # slow to import, and seldom needed
+
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=delimiters)
+    return (dialect and dialect.delimiter) or delimiters[0]
 
 
 def parse_tsv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
@@ -37,7 +42,9 @@ def parse_tsv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
 
 
 def parse_txt(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
-    """A post on each line, unless it has a header with tabs, as Excel's "Unicode text" has."""
+    """A post on each line, unless it is a WhatsApp chat, or has a header with tabs as Excel's "Unicode text" has."""
+    if whatsapp.is_chat(list(map(_bare, islice(_lines(blocks), HEADER_SEARCH_ROWS)))):
+        return lambda: tables_under(whatsapp.COLUMNS, whatsapp.messages(map(_bare, _lines(blocks))), 1, origin)
     if _header_width(next(blocks(), ""), "\t", options) > 1:
         return parse_tsv(blocks, options, origin)
     return lambda: tables_under(["text"], ([line] if line else [] for line in map(_bare, _lines(blocks))), 1, origin)
@@ -56,6 +63,7 @@ def _parse(blocks: Blocks, delimiter: str, options: ReadOptions, origin: str) ->
 
 def _rows(blocks: Blocks, delimiter: str, options: ReadOptions, origin: str) -> Rows:
     """Choose what a double quote and a separator mean in this file."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_POST_CHARACTERS))
     top = list(islice(_split(blocks, delimiter), HEADER_SEARCH_ROWS))
     header = header_row(top, options)
     if (
@@ -72,7 +80,7 @@ def _rows(blocks: Blocks, delimiter: str, options: ReadOptions, origin: str) -> 
         guessing and all(_is_row(line, width) for line in islice(_split(blocks, delimiter), header, None) if any(line))
     ):
         return lambda: ([_unquote(cell) for cell in line] for line in _split(blocks, delimiter))
-    quoted = partial(_quoted_rows, blocks, delimiter, origin, guessing)
+    quoted = partial(_quoted_rows, blocks, delimiter, header or 0, origin, guessing)
     only_posts = header is None and options.no_header and options.text_column == ("1",)
     if only_posts and len({len(row) for row in quoted() if row}) > 1:
         return partial(_one_column, blocks)  # rows of unequal width are posts that hold the separator
@@ -104,44 +112,44 @@ def _split(blocks: Blocks, delimiter: str) -> Iterator[list[str]]:
 
 def _one_column(blocks: Blocks) -> Iterator[list[str]]:
     """With a single column, a separator is part of the post, and so is a quote that does not close at a line's end."""
-    lines, put_back = _lines(blocks), deque[str]()
+    return ([_NO_DELIMITER.join(row)] if row else [] for row in _lenient_rows(_lines(blocks), _NO_DELIMITER))
 
-    def following() -> str:
-        return put_back.popleft() if put_back else next(lines, "")
 
-    while line := following():
-        cell, size = [line], 0
-        if line.startswith('"'):
-            rest = line[1:]
-            while _INSIDE_QUOTES.fullmatch(rest) and size <= MAX_POST_CHARACTERS and (rest := following()):
-                cell.append(rest)
-                size += len(rest)
-            if not _QUOTED.fullmatch(_bare("".join(cell))):
-                put_back.extendleft(reversed(cell[1:]))
-                cell = [line]
-        yield [_unquote(text)] if (text := _bare("".join(cell))) else []
+def _lenient_rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+    """Read CSV, but take a line that is not valid CSV as one cell."""
+    while True:
+        lines, again = tee(lines)
+        try:
+            row = next(csv.reader(lines, delimiter=delimiter, strict=True), None)
+        except csv.Error:
+            lines, row = again, [_bare(next(again))]
+        if row is None:
+            return
+        yield row
 
 
 def _unquote(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
-def _quoted_rows(blocks: Blocks, delimiter: str, origin: str, guessing: bool) -> Iterator[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_POST_CHARACTERS))
+def _quoted_rows(blocks: Blocks, delimiter: str, title: int, origin: str, guessing: bool) -> Iterator[list[str]]:
+    """`title` is the number of lines above the header, where a quote need not close."""
     lines = _lines(blocks)
+    yield from _lenient_rows(islice(lines, title), delimiter)
     first = next(lines, "")
     spaced = f"{delimiter} " in first and delimiter != "\t"
     reader = csv.reader(chain([first], lines), delimiter=delimiter, strict=True, skipinitialspace=spaced)
-    line = 0
+    line = title
     try:
         for row in reader:
-            if guessing and reader.line_num > line + 1 and _swallows_rows(row):
+            last = title + reader.line_num
+            if guessing and last > line + 1 and _swallows_rows(row):
                 raise InputError(
-                    f"{origin}, lines {line + 1} to {reader.line_num}: these are either one quoted cell, or rows with "
+                    f"{origin}, lines {line + 1} to {last}: these are either one quoted cell, or rows with "
                     "stray double quotes. Say which, with --quotes enclose or --quotes plain."
                 )
             yield row
-            line = reader.line_num
+            line = last
     except csv.Error as error:
         if "field limit" in str(error):
             raise too_long(f"{origin}, line {line + 1}") from None

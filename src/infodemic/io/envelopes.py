@@ -1,84 +1,154 @@
 """Finding the posts in a JSON value: in a list, in an API's envelope, or in a data frame saved by columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import Any
 
 from infodemic.errors import InputError, listing
-from infodemic.io.columns import ID, TEXT, plain
+from infodemic.io.columns import ID, TEXT, chosen_columns, find_usual, is_weak, plain
 from infodemic.io.options import ReadOptions
+from infodemic.io.platforms import exports_in, unpacked
 from infodemic.io.table import Table
 
-_WRAPPER_NAMES = "data posts tweets statuses results result response items records rows hits children articles feed"
+_WRAPPER_NAMES = (
+    "data posts tweets statuses results result response items records rows hits children articles feed docs edges "
+    "claims itemList videos"
+)
 _WRAPPERS = frozenset(_WRAPPER_NAMES.split())
 """Keys under which an envelope keeps its posts. A post keeps others under "comments" or "replies"."""
+_NEVER_POSTS = frozenset({"errors", "includes", "warnings"})
 _ENVELOPES_OWN = frozenset({"message", "title"})
+_SAMPLED_ITEMS = 20
+
+Lists = dict[str, list[Any]]
+
+
+class _Evidence(IntEnum):
+    """That some records are the posts."""
+
+    NONE = 0
+    TITLES = 1
+    TEXTS = 2
+    CHOSEN = 3
 
 
 def records_in(value: Any, several: bool, options: ReadOptions, origin: str) -> list[Any]:
     """`several` says that the file holds other values beside this one."""
-    chosen = {plain(name.split(".")[0]) for name in options.text_column}
+    chosen = options.text_column
     if isinstance(value, list):
         if any(isinstance(item, list) for item in value):
             raise InputError(f"{origin}: expected posts as objects or strings, but found lists. Name the fields.")
-        return [post for item in value for post in _unwrapped(item, chosen, origin, [item])]
+        return [post for item in value for post in _page(item, chosen, origin)]
     if not isinstance(value, dict) or isinstance(value.get("text"), str):
         return [value]
+    if (rows := _frame_rows(value, chosen)) is not None:
+        return rows
+    # An envelope has a "message" or a "title" too. A post has a "text", or stands among others like it.
+    is_post = any(plain(key) in {*map(plain, chosen), "text", "fulltext"} for key in _own_texts(value, chosen))
+    if (several and _own_texts(value, chosen)) or is_post:
+        return _page(value, chosen, origin)
+    if several and (_has_id(value) or not any(isinstance(cell, list) for cell in value.values())):
+        return _page(value, chosen, origin)
+    return _document(value, chosen, origin)
+
+
+def _page(value: Any, chosen: Sequence[str], origin: str) -> list[Any]:
+    """One among others: a post, unless it plainly is a page of them."""
+    if not isinstance(value, dict):
+        return [value]
+    if (posts := unpacked(value)) is not None:
+        return posts
+    if _WRAPPERS.isdisjoint(value) or set(map(plain, _own_texts(value, chosen))) - _ENVELOPES_OWN:
+        return [value]
+    lists = dict(_lists_in(value, only_wrappers=True))
+    if not lists or chosen_columns(_own_texts(value, chosen), chosen):
+        return [value]
+    if not any(lists.values()):  # a last page has an empty list and no id; a post has an id
+        return [value] if _has_id(value) or _evidence([_inside(value)], chosen) else []
+    evidence, best = _best(lists, chosen)
+    if evidence < _Evidence.TEXTS and (_has_id(value) or _evidence([_inside(value)], chosen) > evidence):
+        return [value]
+    return _only(best, evidence, origin)
+
+
+def _document(value: dict[str, Any], chosen: Sequence[str], origin: str) -> list[Any]:
+    """An object with no text of its own: the posts are in whichever list looks most like them."""
+    if (posts := unpacked(value)) is not None:
+        return posts
+    evidence, best = _best(dict(_lists_in(value, only_wrappers=False)), chosen)
+    is_export = any(exports_in(Table.from_records([value]).fields()))
+    own = _evidence([value], chosen)
+    if is_export or not best or own > evidence or (own == evidence > _Evidence.NONE and "." in next(iter(best))):
+        return _page(value, chosen, origin)
+    return _only({key: best[key] for key in _WRAPPERS & best.keys()} or best, evidence, origin)
+
+
+def _frame_rows(value: dict[str, Any], chosen: Sequence[str]) -> list[Any] | None:
+    """Return the rows of a data frame, in any of the ways that pandas saves one."""
     names = value.get("columns")
     if _is_list_of(names, str) and _is_list_of(value.get("data"), list):
         return [dict(zip(names or (), row, strict=False)) for row in value["data"]]
     if all(key.isdecimal() and isinstance(cell, dict) for key, cell in value.items()):
         return list(value.values())
-    texts = {key: cell for key, cell in value.items() if TEXT.rank(key) is not None or plain(key) in chosen}
-    if texts and all(isinstance(cell, dict) and all(map(str.isdecimal, cell)) for cell in value.values()):
+    if all(isinstance(cell, dict) and cell and all(map(str.isdecimal, cell)) for cell in value.values()):
         rows = dict.fromkeys(row for cell in value.values() for row in cell)
         return [{key: cell.get(row) for key, cell in value.items()} for row in rows]
-    own_text = [key for key, cell in texts.items() if isinstance(cell, str)]
-    # An envelope has a "message" or a "title" too. A post has a "text", or stands among others like it.
-    if (several and own_text) or any(plain(key) in {*chosen, "text", "fulltext"} for key in own_text):
-        return _unwrapped(value, chosen, origin, [value])
-    for cell in texts.values():
-        if not own_text and _is_list_of(cell, str | None):
-            columns = {
-                key: other for key, other in value.items() if isinstance(other, list) and len(other) == len(cell)
-            }
+    for key, cell in value.items():
+        if _is_list_of(cell, str | None) and _names_text(key, chosen) and not _own_texts(value, chosen):
+            columns = {name: one for name, one in value.items() if isinstance(one, list) and len(one) == len(cell)}
             return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    lists = {key: cell for key, cell in value.items() if _holds_posts(cell, chosen)}
-    return _only(lists, origin) if lists else _unwrapped(value, chosen, origin, [value])
+    return None
 
 
-def _unwrapped(value: Any, chosen: set[str], origin: str, otherwise: list[Any]) -> list[Any]:
-    """Return the posts that an envelope holds, if it is one."""
-    if not isinstance(value, dict) or _WRAPPERS.isdisjoint(value):
-        return otherwise
-    own = {plain(key) for key, cell in value.items() if isinstance(cell, str)}
-    if own & chosen or any(TEXT.rank(key) is not None for key in own - _ENVELOPES_OWN):
-        return otherwise
-    lists = dict(_wrapped_lists(value, chosen))
-    if lists and not any(lists.values()):  # a last page has an empty list and no id; a post has an id
-        return otherwise if any(ID.rank(key) is not None for key in value) else []
-    return _only({key: posts for key, posts in lists.items() if posts}, origin) if lists else otherwise
+def _names_text(key: str, chosen: Sequence[str]) -> bool:
+    return TEXT.rank(key) is not None or plain(key) in map(plain, chosen)
 
 
-def _wrapped_lists(value: dict[str, Any], chosen: set[str]) -> Iterator[tuple[str, list[Any]]]:
-    for key in sorted(_WRAPPERS.intersection(value)):
-        if isinstance(cell := value[key], dict):
-            yield from ((f"{key}.{inner}", posts) for inner, posts in _wrapped_lists(cell, chosen))
-        elif _holds_posts(cell, chosen) or (cell == [] and key in ("data", "posts", "results")):
-            yield key, cell
+def _own_texts(value: dict[str, Any], chosen: Sequence[str]) -> list[str]:
+    return [key for key, cell in value.items() if isinstance(cell, str) and _names_text(key, chosen)]
 
 
-def _only(lists: dict[str, list[Any]], origin: str) -> list[Any]:
-    if len(lists) > 1:
-        raise InputError(f"{origin}: expected one list of posts, but found {listing(lists)}. Keep only one.")
-    return next(iter(lists.values()))
+def _inside(value: dict[str, Any]) -> dict[str, Any]:
+    return {key: cell for key, cell in value.items() if isinstance(cell, dict)}
+
+
+def _has_id(value: dict[str, Any]) -> bool:
+    return any(ID.rank(key) is not None for key in value)
 
 
 def _is_list_of(cell: Any, kind: Any) -> bool:
     return isinstance(cell, list) and bool(cell) and all(isinstance(item, kind) for item in cell)
 
 
-def _holds_posts(cell: Any, chosen: set[str]) -> bool:
-    if not isinstance(cell, list):
-        return False
-    fields = Table.from_records([item for item in cell[:20] if isinstance(item, dict)]).fields()
-    return any(TEXT.rank(name.rsplit(".", 1)[-1]) is not None or plain(name) in chosen for name, _ in fields)
+def _lists_in(value: dict[str, Any], only_wrappers: bool) -> Iterator[tuple[str, list[Any]]]:
+    """Yield each list of objects that is not inside another list, with its dotted name."""
+    for key, cell in value.items():
+        if key in _NEVER_POSTS or (only_wrappers and key not in _WRAPPERS):
+            continue
+        if isinstance(cell, dict):
+            yield from ((f"{key}.{inner}", items) for inner, items in _lists_in(cell, only_wrappers))
+        elif isinstance(cell, list) and (any(isinstance(item, dict) for item in cell) or (only_wrappers and not cell)):
+            yield key, cell
+
+
+def _evidence(items: list[Any], chosen: Sequence[str]) -> _Evidence:
+    fields = Table.from_records([item for item in items[:_SAMPLED_ITEMS] if isinstance(item, dict)]).fields()
+    if chosen_columns([name for name, _ in fields], [name for name in chosen if not name.isdecimal()]):
+        return _Evidence.CHOSEN
+    usual = [fields[i][0] for i in find_usual(fields, TEXT) if not _is_list_of(fields[i][1][0], dict)]
+    if any(not is_weak(name) for name in usual) or any(export.layout.text for export in exports_in(fields)):
+        return _Evidence.TEXTS
+    return _Evidence.TITLES if usual else _Evidence.NONE
+
+
+def _best(lists: Lists, chosen: Sequence[str]) -> tuple[_Evidence, Lists]:
+    evidence = {key: _evidence(items, chosen) for key, items in lists.items() if items}
+    most = max(evidence.values(), default=_Evidence.NONE)
+    return most, {key: lists[key] for key in evidence if evidence[key] == most}
+
+
+def _only(lists: Lists, evidence: _Evidence, origin: str) -> list[Any]:
+    """Of lists with no known field, the longest is opened, so that a refusal can name its fields."""
+    if len(lists) > 1 and evidence:
+        raise InputError(f"{origin}: expected one list of posts, but found {listing(lists)}. Keep only one.")
+    return max(lists.values(), key=len)

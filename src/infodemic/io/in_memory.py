@@ -1,15 +1,19 @@
 """From a list, a dict of columns or a data frame to a table."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import polars as pl
 
 from infodemic.errors import InputError, listing
+from infodemic.io.labels import spelling
+from infodemic.io.options import ReadOptions
 from infodemic.io.table import Table
 
 
-def table_of(data: Any) -> Table:
+def table_of(data: Any, options: ReadOptions) -> Table:
     if isinstance(data, pl.DataFrame):
         return Table.from_frame(data)
     if hasattr(data, "columns") and hasattr(data, "isna"):  # pandas, without importing it
@@ -19,7 +23,17 @@ def table_of(data: Any) -> Table:
         if len({len(column) for column in columns}) > 1:
             raise InputError(f"Expected columns of one length, but found {listing(map(len, columns))}.")
         return Table([str(name) for name in data], list(columns))
-    return Table.from_records([_record(item) for item in _values(data)])
+    items = _values(data)
+    table = Table.from_records(list(map(_record, items)))
+    return replace(table, names=["text", "is_misinfo"]) if _are_numbered_pairs(items, options) else table
+
+
+def _are_numbered_pairs(items: list[Any], options: ReadOptions) -> bool:
+    """In (text, 1), 1 is misinformation, as everywhere in the library, unless the caller says what 1 or 0 means."""
+    if options.label_column or {"0", "1"} & set(map(spelling, (*options.misinfo_value, *options.reliable_value))):
+        return False
+    labels = [item[1] if isinstance(item, tuple | list) else "" for item in items]
+    return bool(labels) and all(label is None or isinstance(label, Real) for label in labels)
 
 
 def _values(column: Any) -> list[Any]:

@@ -12,7 +12,8 @@ from infodemic.io.limits import MAX_JSON_CHARACTERS, MAX_NESTING
 from infodemic.io.options import ReadOptions
 from infodemic.io.table import Blocks, Chunks, Table
 
-_NOT_SPACE = re.compile(r"[^ \t\r\n]")
+_VALUE_START = re.compile(r"[^ \t\r\n\ufeff;]")
+_ASSIGNMENT = re.compile(r"\A\s*(?:var |let |const )?[\w.$]+ *=")
 
 
 def parse_json(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
@@ -31,42 +32,52 @@ def parse_json(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
 
 
 def _values(blocks: Iterator[str], origin: str) -> Iterator[list[Any]]:
-    """Yield the values that end in each block."""
-    decoder, text, lines_before = json.JSONDecoder(), next(blocks, ""), 0
-    while text:
-        values, position, more = [], 0, ""
-        try:
-            while found := _NOT_SPACE.search(text, position):
-                value, position = decoder.raw_decode(text, found.start())
-                values.append(value)
-        except json.JSONDecodeError as error:
-            if not _NOT_SPACE.search(text, error.pos):  # it goes on in the next block, if there is one
-                more = _at_least(4 * (len(text) - position), blocks)
-            if not more:
-                raise InputError(
-                    f"{origin}, line {lines_before + error.lineno}, column {error.colno}: not valid JSON "
-                    f"({error.msg}). Mend that line."
-                ) from None
-            if len(text) - position > MAX_JSON_CHARACTERS:
-                raise InputError(
-                    f"{origin}: one JSON value may hold {MAX_JSON_CHARACTERS:,} characters. Save it as JSON Lines."
-                ) from None
-        except RecursionError:
-            raise _too_deep(origin) from None
-        except ValueError:
-            raise InputError(f"{origin} holds a number of thousands of digits. Put double quotes around it.") from None
-        position = position if more else len(text)
-        lines_before += text.count("\n", 0, position)
-        text = text[position:] + (more or next(blocks, ""))
-        if values:
-            yield values
+    """Yield the values in each block of whole lines. From a value that runs past its block, the rest is read whole.
+
+    ijson is not used: it refuses the NaN that Python writes, and garbles the half emoji that ends a cut-off post.
+    """
+    lines_before = 0
+    try:
+        # X's archive gives its JSON to a variable: window.YTD.tweets.part0 = [...]
+        for block in chain([_ASSIGNMENT.sub("", next(blocks, ""))], blocks):
+            try:
+                values = _decoded(block)
+            except json.JSONDecodeError as error:
+                if _VALUE_START.search(block, error.pos):
+                    raise
+                values = _decoded(_whole(chain([block], blocks), origin))
+            lines_before += block.count("\n")
+            if values:
+                yield values
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{origin}, line {lines_before + error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
+            "Mend that line."
+        ) from None
+    except RecursionError:
+        raise _too_deep(origin) from None
+    except (InputError, UnicodeError):
+        raise
+    except ValueError:
+        raise InputError(f"{origin} holds a number of thousands of digits. Put double quotes around it.") from None
 
 
-def _at_least(size: int, blocks: Iterator[str]) -> str:
-    taken, size = [], min(size, MAX_JSON_CHARACTERS // 2)
-    while size > 0 and (block := next(blocks, "")):
+def _decoded(text: str) -> list[Any]:
+    decoder, values, end = json.JSONDecoder(), [], 0
+    while start := _VALUE_START.search(text, end):
+        value, end = decoder.raw_decode(text, start.start())
+        values.append(value)
+    return values
+
+
+def _whole(blocks: Iterator[str], origin: str) -> str:
+    taken, size = [], 0
+    for block in blocks:
         taken.append(block)
-        size -= len(block)
+        if (size := size + len(block)) > MAX_JSON_CHARACTERS:
+            raise InputError(
+                f"{origin}: one JSON value may hold {MAX_JSON_CHARACTERS:,} characters. Save it as JSON Lines."
+            )
     return "".join(taken)
 
 

@@ -42,8 +42,19 @@ def spelling(value: str) -> str:
     return re.sub(r"[\s_-]+", " ", value).strip(" .!") or value
 
 
+def is_known(word: str, options: ReadOptions) -> bool:
+    return spelling(word) in {*_WORDS, *map(spelling, (*options.misinfo_value, *options.reliable_value))}
+
+
 def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin: str) -> list[int | None]:
     values = [spelling(cell) for cell in cells]
+    meanings = meanings_of([[value] for value in values], column, options, origin, {})
+    return [meanings[value] for value in values]
+
+
+def meanings_of(rows: list[list[str]], column: str, options: ReadOptions, origin: str, usual: Meanings) -> Meanings:
+    """Say what each spelling in the rows means. `usual` has the meanings that words have in this kind of file."""
+    values = [value for row in rows for value in row]
     skipped = {"", *map(spelling, options.skip_value)}
     counts = Counter(value for value in values if value not in skipped)
     given: Meanings = {spelling(value): 0 for value in options.reliable_value}
@@ -51,8 +62,8 @@ def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin
         raise InputError(f"{listing(both)} is both a --misinfo-value and a --reliable-value. Choose one.")
     given |= {spelling(value): 1 for value in options.misinfo_value}
 
-    meanings = _evident(set(counts), column)
-    meanings |= {value: label for value, label in given.items() if value in _WORDS}
+    meanings = _evident(set(counts), column) | usual
+    meanings |= {value: label for value, label in given.items() if value in {*_WORDS, *usual} - YES - NO}
     if meanings.keys() >= counts.keys():
         # The options serve every file of a command, so they must not turn round one that is clear.
         if overruled := [value for value in counts if given.get(value, meanings[value]) != meanings[value]]:
@@ -70,10 +81,10 @@ def parse_labels(cells: Sequence[str], column: str, options: ReadOptions, origin
             )
             meanings[value] = label
     if unknown := [value for value in counts if value not in meanings]:
-        raise InputError(_explain(unknown, counts, values, column, origin))
+        raise InputError(_explain(unknown, counts, rows, column, origin))
     if left_out := sum(bool(value) and meanings.get(value) is None for value in values):
         log.info("%s: rows marked as unsure, missing or skipped, and so not used: %s.", origin, f"{left_out:,}")
-    return [None if value in skipped else meanings[value] for value in values]
+    return {value: None if value in skipped else meanings[value] for value in values}
 
 
 def parse_hints(cells: Sequence[str], column: str, options: ReadOptions, origin: str) -> list[float | None]:
@@ -119,14 +130,15 @@ def _implied(found: set[str], known: Iterable[str], given: Meanings) -> Meanings
     return {other: int(classes == {0})} if opposite or found & given.keys() else {}
 
 
-def _explain(unknown: list[str], counts: Counter[str], values: list[str], column: str, origin: str) -> str:
+def _explain(unknown: list[str], counts: Counter[str], rows: list[list[str]], column: str, origin: str) -> str:
     if set(counts) <= YES | NO:
         return (
             f"{origin}: column {column!r} holds {listing(sorted(counts))}, and corpora differ on which means "
             "misinformation. Say which with --misinfo-value, or name the column 'is_misinfo'."
         )
+    first = next(number for number, row in enumerate(rows, 1) if unknown[0] in row)
     return (
         f"{origin}: expected labels such as 'fake' and 'real' in column {column!r}, but found {listing(unknown, 40)} "
-        f"(first in data row {values.index(unknown[0]) + 1}). Say what each means with --misinfo-value, "
+        f"(first in data row {first}). Say what each means with --misinfo-value, "
         "--reliable-value or --skip-value."
     )

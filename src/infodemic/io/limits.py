@@ -11,8 +11,8 @@ MAX_COLUMNS = 10_000
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_SHEET_CELLS = 30_000_000
 """From the first cell of a sheet to its last, empty ones included."""
-MAX_GZIP_RATIO = 50
-"""A gzip file may unpack to more than `MAX_UNPACKED_BYTES`, up to this many times its own size."""
+MAX_PACKING_RATIO = 50
+"""A .gz or .zst file may unpack to more than `MAX_UNPACKED_BYTES`, up to this many times its own size."""
 
 
 def too_long(where: str) -> InputError:

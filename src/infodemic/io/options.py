@@ -1,7 +1,8 @@
 """What a user can tell the readers when a file does not speak for itself."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -14,6 +15,7 @@ def _several(value: Any) -> tuple[Any, ...]:
 
 
 Several = Annotated[tuple[str, ...], BeforeValidator(_several)]
+OneOrSeveral = str | int | Sequence[str | int]
 DateOrder = Literal["auto", "day-first", "month-first"]
 
 
@@ -43,3 +45,22 @@ class ReadOptions(Settings):
         except LookupError:
             raise ValueError("expected the name of an encoding, such as shift_jis") from None
         return name
+
+
+class ReadKeywords(TypedDict, total=False):
+    """`ReadOptions`, as the keywords that Python's verbs take."""
+
+    text_column: OneOrSeveral
+    label_column: OneOrSeveral
+    id_column: OneOrSeveral
+    date_column: OneOrSeveral
+    date_order: DateOrder
+    reach_column: OneOrSeveral
+    misinfo_value: OneOrSeveral
+    reliable_value: OneOrSeveral
+    skip_value: OneOrSeveral
+    no_header: bool
+    quotes: Literal["auto", "enclose", "plain"]
+    sheet: str | None
+    encoding: str | None
+    data_dir: str | Path | None

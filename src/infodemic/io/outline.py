@@ -3,12 +3,14 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 
-from infodemic.io.columns import TEXT, chosen_columns
-from infodemic.io.table import Column, Table, as_text
+from infodemic.io.cells import Column, as_text, cells, is_filled
+from infodemic.io.columns import TEXT, chosen_columns, plain
+from infodemic.io.platforms import MARK_NAMES
+from infodemic.io.table import Table
 
 
 def outline_of(chunks: Iterable[Table], text_column: Sequence[str]) -> tuple[Table, int]:
-    """Return the first row with each trait that decides the text column or an output's types, and the row count."""
+    """Return the first row with each trait that decides how texts are read or cells are written, and the row count."""
     seen: set[Hashable] = set()
     parts, count = [], 0
     for chunk in chunks:
@@ -38,16 +40,20 @@ def _text_traits(chunk: Table, chosen: Sequence[str], seen: set[Hashable]) -> It
     fields = chunk.fields()
     named = chosen_columns([name for name, _ in fields], chosen)
     candidates: dict[Hashable, Column] = {
-        (name, i if i < len(chunk.names) else None): cells
-        for i, (name, cells) in enumerate(fields)
-        if i in named or TEXT.rank(name.rsplit(".", 1)[-1]) is not None
+        (name, i if i < len(chunk.names) else None): cells(column)
+        for i, (name, column) in enumerate(fields)
+        if i in named or TEXT.rank(name.rpartition(".")[2]) is not None
     }
-    tests: dict[Hashable, Iterator[object]] = {}
-    for key, cells in candidates.items():
-        tests[key, "present"] = (cell is not None for cell in cells)
-        tests[key, "filled"] = (as_text(cell).strip() for cell in cells)
-        if dict in set(map(type, cells)):
-            tests[key, "object"] = (isinstance(cell, dict) for cell in cells)
+    tests: dict[Hashable, Iterator[object]] = {
+        (name, "mark"): (cell is not None for cell in cells(column))
+        for name, column in fields
+        if (name, "mark") not in seen and not MARK_NAMES.isdisjoint(map(plain, name.split(".")))
+    }
+    for key, values in candidates.items():
+        tests[key, "present"] = (cell is not None for cell in values)
+        tests[key, "filled"] = map(is_filled, values)
+        if dict in set(map(type, values)):
+            tests[key, "object"] = (isinstance(cell, dict) for cell in values)
     for one, other in combinations(candidates, 2):
         tests[one, other] = (as_text(a) != as_text(b) for a, b in zip(candidates[one], candidates[other], strict=True))
     for trait, results in tests.items():

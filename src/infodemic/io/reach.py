@@ -11,7 +11,7 @@ _COUNT = re.compile(r"(-?\d[\d.,]*(?:e\+?\d\d?)?) ?([^\W\d]*)\.?\+?(?: [^\W\d]+)
 _GROUPED = re.compile(r"(-?[1-9]\d{0,2}([.,])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,]0+)?")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[ '’](?=\d{3})")
 
-MEASURES = (("views",), ("reposts", "likes"), ("interactions",), ("followers",))
+MEASURES = (("people reached",), ("views",), ("reposts", "likes"), ("upvotes",), ("interactions",), ("followers",))
 """Best first. Views count readers, reposts and likes count those who acted, and followers only who might have read.
 They are of different sizes, so a file is measured by one of these and never by a blend."""
 
@@ -39,7 +39,8 @@ def _count(cell: str) -> float:
 def best_measure(counts: Mapping[str, np.ndarray]) -> list[str]:
     """Name the counts to add up: the best of those that are known for over half as many posts as any other."""
     usable = [names for measure in MEASURES if (names := [n for n in measure if n in counts and np.nansum(counts[n])])]
-    known = [np.isfinite(total([counts[name] for name in names])).sum() for names in usable]
+    # A post that is not a video often has 0 views, which means that nobody counted them.
+    known = [(total([counts[name] for name in names]) >= (1 if names == ["views"] else 0)).sum() for names in usable]
     return next((names for names, rows in zip(usable, known, strict=True) if 2 * rows > max(known)), [])
 
 

@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,30 +12,20 @@ from typing import Any, Literal
 
 from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.io import corpora
-from infodemic.io.columns import (
-    DATE,
-    HINT,
-    ID,
-    LABEL,
-    REACH,
-    SAMPLED,
-    TEXT,
-    Fields,
-    Role,
-    chosen_columns,
-    find_column,
-    find_usual,
-)
+from infodemic.io.cells import as_text, is_filled, texts_of
+from infodemic.io.columns import DATE, ID, LABEL, REACH, TEXT, Fields, Role, chosen_columns, find_column, find_usual
 from infodemic.io.formats import chunks_of, format_of
 from infodemic.io.in_memory import table_of
-from infodemic.io.labels import NO, YES, parse_hints, parse_labels, spelling
-from infodemic.io.limits import MAX_POST_CHARACTERS, too_long
+from infodemic.io.label_columns import find_hints, find_labels, find_sampled
 from infodemic.io.options import ReadOptions
 from infodemic.io.outline import outline_of
 from infodemic.io.posts import Posts
-from infodemic.io.spread import find_dates, find_links, find_reach
+from infodemic.io.records import records_of
+from infodemic.io.spread import with_spread
 from infodemic.io.stdin import STANDARD_STREAM, standard_input
+from infodemic.io.streams import ChunkReader, PostStream
 from infodemic.io.table import Chunks, Table
+from infodemic.io.texts import TextSource, earlier_texts, find_source, no_text_column, read_texts
 from infodemic.text.cleaning import whole_characters
 
 log = logging.getLogger(__name__)
@@ -47,21 +37,6 @@ Use = Literal["posts", "target", "labelled", "labels", "hints", "audited"]
 """`posts` and `target` never read labels. `labels` and `hints` may give ids for text. `audited` may lack labels."""
 
 _STANDARD_INPUT = "standard input"
-
-
-@dataclass(frozen=True)
-class PostStream:
-    outline: Table
-    """Rows that between them have every column, and every type of cell."""
-    rows: int
-    suffix: str
-    chunks: Callable[[], Iterator[Posts]]
-
-    def numbered(self) -> Iterator[tuple[slice, Posts]]:
-        """Each chunk, with its place among the rows."""
-        start = 0
-        for chunk in self.chunks():
-            yield slice(start, start := start + len(chunk.texts)), chunk
 
 
 class Reader:
@@ -78,7 +53,7 @@ class Reader:
 
     def read(self, given: Input, use: Use) -> Posts:
         table, origin = self.table(given, f"the {use if use in ('labels', 'hints') else 'posts'} given")
-        return self._posts(table, origin, use)
+        return self._posts(table, origin, use, format_of(origin) if _is_name(given) else None)
 
     def table(self, given: Input, origin: str) -> tuple[Table, str]:
         """Return an input's rows, whatever they hold, and its name in messages: `origin` if it is in memory."""
@@ -93,81 +68,81 @@ class Reader:
         """Check the whole input, and yield it to be read chunk by chunk. "-" is standard input."""
         with ExitStack() as stack:
             if isinstance(given, str) and given == STANDARD_STREAM:
-                copy, suffix = stack.enter_context(standard_input(input_format))
-                name, origin = f"input{suffix}", _STANDARD_INPUT
-                chunks = chunks_of(copy, name, self.options, origin)
+                copy, extension = stack.enter_context(standard_input(input_format))
+                suffix, origin = format_of(f"input{extension}"), _STANDARD_INPUT
+                chunks = chunks_of(copy, f"input{extension}", self.options, origin)
             else:
                 chunks, origin = stack.enter_context(self._opened(given, "the posts given"))
-                name = origin
+                suffix = format_of(origin)
             parts = chunks()
             first = list(islice(parts, 2))
             if len(first) < 2:
-                whole = self._posts(Table.joined(first), origin, "posts")
-                yield PostStream(whole.table, len(whole.table), format_of(name), lambda: iter([whole]))
+                whole = self._posts(Table.joined(first), origin, "posts", suffix if _is_name(given) else None)
+                yield PostStream(whole.table, len(whole.table), suffix, lambda: iter([whole]))
                 return
             outline, rows = outline_of(chain(first, parts), self.options.text_column)
             del first
-            self._posts(outline, origin, "posts")
-            yield PostStream(outline, rows, format_of(name), partial(self._each_chunk, chunks, outline, rows, origin))
+            fields = self._fields(outline, origin)
+            if (source := find_source(fields, self._chosen_for(TEXT, fields), origin)) is None:
+                raise _no_text(outline, fields, origin, suffix)
+            log.info("%s: the posts are %s.", origin, source)
+            yield PostStream(outline, rows, suffix, ChunkReader(chunks, outline, rows, source, origin))
 
-    def _each_chunk(self, chunks: Chunks, outline: Table, rows: int, origin: str) -> Iterator[Posts]:
-        done = 0
-        for chunk in chunks():
-            if done + len(chunk) > rows or not set(chunk.names) <= set(outline.names):
-                break
-            # Beside the outline, a chunk has the text column that the whole file would have.
-            both = Table.joined([outline, chunk])
-            text = find_column(both.fields(), TEXT, origin, self._chosen[TEXT], quiet=True)
-            cells = text[1][len(outline) :] if text else [""] * len(chunk)
-            yield Posts(origin, chunk.with_names(outline.names), _texts(cells, origin))
-            done += len(chunk)
-        else:
-            if done == rows:
-                return
-        raise InputError(f"{origin} changed while it was being read. Let it finish, or score a copy.")
+    def _posts(self, table: Table, origin: str, use: Use, suffix: str | None) -> Posts:
+        """`suffix` is None for an input in memory, whose caller knows what it holds."""
+        if suffix is None and use == "posts" and not len(table):
+            return Posts(origin, table if table.names else Table(["text"], [[]]), [])
+        fields = self._fields(table, origin)
+        chosen = self._chosen_for(TEXT, fields)
+        source = find_source(fields, chosen, origin)
+        ids = self._ids(table, fields, source, origin) if use in ("target", "labels", "hints") else None
+        if source is None and not (use in ("labels", "hints") and ids):
+            raise _no_text(table, fields, origin, suffix)
+        posts = Posts(origin, table, read_texts(source, table, origin) if source else [""] * len(table), ids)
+        if source and (suffix or source.column != "text"):
+            log.info("%s: the posts are %s. Rows with no text: %s.", origin, source, f"{posts.texts.count(''):,}")
+        if source and use in ("target", "labels", "hints"):
+            earlier = earlier_texts(source, fields, chosen)
+            posts = replace(posts, earlier_texts=None if earlier == posts.texts else earlier)
 
-    def _posts(self, table: Table, origin: str, use: Use) -> Posts:
+        if use == "target" and source:
+            self._check_target(fields, posts.texts, origin)
+            return with_spread(posts, fields, source, self.options)
+        if use == "hints":
+            return replace(posts, hints=find_hints(table, fields, self.options, origin))
+        return posts if use == "posts" else self._with_labels(posts, fields, use)
+
+    def _with_labels(self, posts: Posts, fields: Fields, use: Use) -> Posts:
+        labels = find_labels(posts.table, fields, self._chosen_for(LABEL, fields), self.options, posts.origin)
+        if labels is None and use != "audited":
+            raise InputError(
+                f"{posts.origin}: expected a label column such as 'label' or 'is_misinfo', but found "
+                f"{listing((name for name, _ in fields), 30)}. Name it with --label-column."
+            )
+        return replace(posts, labels=labels, sampled=find_sampled(fields, posts.origin) if use == "labels" else None)
+
+    def _fields(self, table: Table, origin: str) -> Fields:
         if not len(table):
             raise NoRowsError(f"{origin}: expected rows of posts, but found none. Check that it is the right file.")
         fields = table.fields()
         self._match_options([name for name, _ in fields])
         if not self._several:
             self.check_options(origin)
+        return fields
 
-        text = self._find(fields, TEXT, origin)
-        ids = self._find(fields, ID, origin) if use in ("target", "labels", "hints") else None
-        if text is None and not (use in ("labels", "hints") and ids):
-            raise InputError(
-                f"{origin}: expected a text column such as 'text', 'tweet' or 'content', but found "
-                f"{listing(table.names)}. Name it with --text-column; if that row is a post, add --no-header."
-                + " For a post on each line, add --input-format txt."
-                * (origin == _STANDARD_INPUT)
-            )
-        texts = _texts(text[1], origin) if text else [""] * len(table)
-        id_cells = [_id(cell) for cell in ids[1]] if ids else None
-        if use == "posts":
-            return Posts(origin, table, texts)
-        if use == "target":
-            self._check_target(fields, texts, origin)
-            name, reposts = text[0] if text else "", [post.startswith("RT @") for post in texts]
-            reach, unit = find_reach(fields, name, texts, reposts, self.options, origin)
-            dates, links = find_dates(fields, name, self.options, origin), find_links(fields, name)
-            return Posts(origin, table, texts, id_cells, dates=dates, reach=reach, reach_unit=unit, links=links)
-        if use == "hints":
-            if (hint := find_column(fields, HINT, origin)) is None:
-                raise InputError(f"{origin}: expected a column named 'hint', but found {listing(table.names)}. Add it.")
-            return Posts(origin, table, texts, id_cells, hints=parse_hints(hint[1], hint[0], self.options, origin))
-
-        label = self._find(fields, LABEL, origin)
-        if label is None and use == "audited":
-            return Posts(origin, table, texts)
-        if label is None:
-            raise InputError(
-                f"{origin}: expected a label column such as 'label' or 'is_misinfo', but found "
-                f"{listing(table.names)}. Name it with --label-column."
-            )
-        labels = parse_labels(label[1], label[0], self.options, origin)
-        return Posts(origin, table, texts, id_cells, labels, _sampled(fields, origin) if use == "labels" else None)
+    def _ids(self, table: Table, fields: Fields, source: TextSource | None, origin: str) -> list[str] | None:
+        """A row's own id column comes before its layout's, since that is the one that people see and copy."""
+        chosen, export = self._chosen_for(ID, fields), source.export if source else None
+        outermost = fields[: len(table.names)]
+        if (
+            export
+            and export.layout.id
+            and not chosen_columns([n for n, _ in fields], chosen)
+            and not find_usual(outermost, ID)
+        ):
+            return [_id(as_text(export.layout.id(record))) for record in records_of(table, export.place)]
+        column = find_column(fields, ID, origin, chosen)
+        return None if column is None else list(map(_id, texts_of(fields[column][1])))
 
     def check_options(self, origin: str = "the inputs") -> None:
         """Refuse a column option that fitted no input: most likely it is misspelt."""
@@ -181,18 +156,18 @@ class Reader:
         self._names_seen |= dict.fromkeys(names)
         self._unmatched = {(role, name) for role, name in self._unmatched if not chosen_columns(names, [name])}
 
-    def _find(self, fields: Fields, role: Role, origin: str) -> tuple[str, list[str]] | None:
-        chosen = self._chosen[role]
-        if self._several and find_usual(fields, TEXT):
+    def _chosen_for(self, role: Role, fields: Fields) -> tuple[str, ...]:
+        if self._several and find_usual(fields, TEXT) and len(find_usual(fields, role)) == 1:
             # A column number is meant for the file without usable names, not for its neighbours.
-            chosen = tuple(name for name in chosen if not name.isdecimal() or len(find_usual(fields, role)) != 1)
-        return find_column(fields, role, origin, chosen)
+            return tuple(name for name in self._chosen[role] if not name.isdecimal())
+        return self._chosen[role]
 
     def _check_target(self, fields: Fields, texts: list[str], origin: str) -> None:
         if not any(texts):
             raise InputError(f"{origin}: every row's text is empty. Name the right column with --text-column.")
         names = [name for name, _ in fields]
-        if seen := chosen_columns(names, self.options.label_column) or find_usual(fields, LABEL):
+        seen = chosen_columns(names, self.options.label_column) or find_usual(fields, LABEL)
+        if seen and any(map(is_filled, texts_of(fields[seen[0]][1]))):
             log.warning(
                 "%s has a label column (%r). Labels in the target are never read: only --labels gives them.",
                 origin,
@@ -201,8 +176,8 @@ class Reader:
 
     @contextmanager
     def _opened(self, given: Input, origin: str) -> Iterator[tuple[Chunks, str]]:
-        if not isinstance(given, str | os.PathLike):
-            yield partial(iter, [table_of(given)]), origin
+        if not _is_name(given):
+            yield partial(iter, [table_of(given, self.options)]), origin
         elif os.path.isfile(path := Path(given).expanduser()):  # noqa: PTH113 - it takes a name of any length
             self.paths.append(path)
             with path.open("rb") as stream:
@@ -217,23 +192,20 @@ class Reader:
             )
 
 
-def _texts(cells: list[str], origin: str) -> list[str]:
-    if len(longest := max(cells, key=len, default="")) > MAX_POST_CHARACTERS:
-        raise too_long(f"{origin}, the post that begins {longest[:30]!r}")
-    return ["" if cell.isspace() else whole_characters(cell) for cell in cells]
+def _is_name(given: Input) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def _no_text(table: Table, fields: Fields, origin: str, suffix: str | None) -> InputError:
+    advice = [no_text_column(table, fields, origin)]
+    if suffix in (".csv", ".tsv", ".xlsx"):
+        advice.append("If those are a post and not a header, add --no-header, and give --text-column as a number.")
+        if origin == _STANDARD_INPUT:
+            advice.append("For a post on each line, add --input-format txt.")
+    return InputError(" ".join(advice))
 
 
 def _id(cell: str) -> str:
     """A data frame with one id missing writes the others as 12.0."""
     cell = whole_characters(cell.strip())
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
-
-
-def _sampled(fields: Fields, origin: str) -> list[bool] | None:
-    column = find_column(fields, SAMPLED, origin)
-    if column is None:
-        return None
-    values = [spelling(cell) for cell in column[1]]
-    if unknown := set(values) - YES - NO - {""}:
-        raise InputError(f"{origin}: expected 1 or 0 in column {column[0]!r}, but found {listing(sorted(unknown))}.")
-    return [value in YES for value in values]

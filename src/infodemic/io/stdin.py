@@ -20,9 +20,15 @@ def standard_input(named_format: str | None) -> Iterator[tuple[IO[bytes], str]]:
         shutil.copyfileobj(sys.stdin.buffer, copy)
         copy.seek(0)
         start = copy.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
-        evident = "jsonl" if start.startswith((b"{", b"[")) else "parquet" if start.startswith(b"PAR1") else "csv"
-        if start.startswith(b"\x1f\x8b") and not (named_format or "").endswith("gz"):
+        evident = (
+            "jsonl"
+            if start.startswith((b"{", b"[", b"window.YTD"))
+            else "parquet"
+            if start.startswith(b"PAR1")
+            else "csv"
+        )
+        if start.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd")) and not (named_format or "").endswith(("gz", "zst")):
             raise InputError(
-                "Standard input is gzip. Unpack it first, or give its format, as in --input-format csv.gz."
+                "Standard input is packed. Unpack it, or give its format, as in --input-format csv.gz or jsonl.zst."
             )
         yield copy, "." + (named_format or evident).lower().lstrip(".")

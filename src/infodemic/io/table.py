@@ -1,7 +1,5 @@
 """A file's rows as they were given, so that they can be written out again unchanged."""
 
-import json
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -10,14 +8,14 @@ from typing import Any
 import polars as pl
 
 from infodemic.errors import InputError
+from infodemic.io.cells import Column, as_text, cells, decoded, texts_of
 from infodemic.io.limits import MAX_COLUMNS
+
+__all__ = ["CHUNK_SIZE", "Blocks", "Chunks", "Column", "Table", "as_text", "cells", "texts_of"]
 
 CHUNK_SIZE = 1 << 20
 """About how many characters of a file are held at a time."""
 _MOST_NESTED_KEYS = 500
-
-Column = list[Any] | pl.Series
-"""A series comes from Parquet or polars, and keeps its type for Parquet output."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ class Table:
 
     def fields(self) -> list[tuple[str, Column]]:
         """Return the columns, then the fields of nested objects under dotted names."""
-        found = list(zip(self.names, self.columns, strict=True))
+        found = [(name, _objects(name, column)) for name, column in zip(self.names, self.columns, strict=True)]
         for name, column in found:  # grows as it goes, one level of nesting after another
             if not (column.dtype == pl.Struct if isinstance(column, pl.Series) else dict in set(map(type, column))):
                 continue
@@ -96,6 +94,16 @@ Blocks = Callable[[], Iterator[str]]
 """Likewise its text, in whole lines."""
 
 
+def _objects(name: str, column: Column) -> Column:
+    """JSON that was saved as CSV has its nested objects as text."""
+    if isinstance(column, pl.Series) or name.casefold().endswith("text"):
+        return column
+    if not all(cell is None or (isinstance(cell, str) and cell[:1] in ("{", "")) for cell in column):
+        return column
+    values = list(map(decoded, column))
+    return values if all(isinstance(value, dict) or not value for value in values) else column
+
+
 def _few_enough(names: list[Any]) -> list[Any]:
     if len(names) > MAX_COLUMNS:
         raise InputError(
@@ -103,24 +111,3 @@ def _few_enough(names: list[Any]) -> list[Any]:
             "Give every post the same fields."
         )
     return names
-
-
-def texts_of(column: Column) -> list[str]:
-    values = cells(column)
-    return values if set(map(type, values)) == {str} else list(map(as_text, values))
-
-
-def cells(column: Column) -> list[Any]:
-    return column.to_list() if isinstance(column, pl.Series) else column
-
-
-def as_text(cell: Any) -> str:
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, bytes):
-        return cell.decode(errors="backslashreplace")
-    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
-        return ""
-    if isinstance(cell, dict | list):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    return str(cell)

@@ -3,22 +3,35 @@
 import logging
 import re
 import zipfile
+from dataclasses import replace
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
-import fastexcel
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+from python_calamine import CalamineWorkbook
 
 from infodemic.errors import InputError, listing
 from infodemic.io import limits
 from infodemic.io.headers import header_row, tables_from_rows
 from infodemic.io.options import ReadOptions
-from infodemic.io.table import CHUNK_SIZE, Chunks
+from infodemic.io.table import CHUNK_SIZE, Chunks, Table
 
 log = logging.getLogger(__name__)
 
 _LONG_NUMBER = re.compile(rb"<v>(?:\d{17,}|\d\.\d+[eE]\+?1[6-9])</v>")
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,7})["'][^>/]*>""")
+
+
+class _Typed(str):
+    """A number, a date or a truth value, which passes for text while the header is looked for."""
+
+    value: Any
+
+    def __new__(cls, value: Any) -> "_Typed":
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**63:  # a workbook has only floats
+            value = int(value)
+        cell = super().__new__(cls, value)
+        cell.value = value
+        return cell
 
 
 def read_workbook(stream: IO[bytes], options: ReadOptions, origin: str) -> Chunks:
@@ -32,7 +45,7 @@ def read_workbook(stream: IO[bytes], options: ReadOptions, origin: str) -> Chunk
                 with archive.open(part) as sheet:
                     _check_sheet(sheet, origin)
     stream.seek(0)
-    workbook = fastexcel.read_excel(stream.read())
+    workbook = CalamineWorkbook.from_filelike(stream)
     names = workbook.sheet_names
     if options.sheet is not None:
         names = [name for name in names if name.strip().casefold() == options.sheet.strip().casefold()]
@@ -40,18 +53,27 @@ def read_workbook(stream: IO[bytes], options: ReadOptions, origin: str) -> Chunk
             raise InputError(f"{origin} has no sheet {options.sheet!r}. It has {listing(workbook.sheet_names)}.")
     sheets = {}
     for name in names:
-        frame = workbook.load_sheet(name, header_row=None, dtypes="string").to_polars()
-        if len(frame):
-            sheets[name] = [[cell or "" for cell in row] for row in frame.iter_rows()]
+        if rows := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python():
+            sheets[name] = [[cell if isinstance(cell, str) else _Typed(cell) for cell in row] for row in rows]
     sheets = {name: grid for name, grid in sheets.items() if header_row(grid, options) is not None} or sheets
     if len(sheets) > 1:
         raise InputError(f"{origin}: expected one sheet of posts, but found {listing(sheets)}. Choose with --sheet.")
     grid = next(iter(sheets.values()), [])
-    return tables_from_rows(lambda: iter(grid), options, origin, from_spreadsheet=True)
+    tables = tables_from_rows(lambda: iter(grid), options, origin, from_spreadsheet=True)
+    return lambda: map(_with_types, tables())
+
+
+def _with_types(table: Table) -> Table:
+    columns: list[Any] = [[cell.value if isinstance(cell, _Typed) else cell for cell in c] for c in table.columns]
+    # Among numbers or dates, an empty cell is a missing one and not an empty text.
+    columns = [c if set(map(type, c)) == {str} else [None if cell == "" else cell for cell in c] for c in columns]
+    return replace(table, names=list(map(str, table.names)), columns=columns)
 
 
 def _check_sheet(sheet: IO[bytes], origin: str) -> None:
     """A sheet is loaded as a full rectangle, so one stray cell in a far corner can ask for hundreds of gigabytes."""
+    from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell  # slow to import
+
     rows, columns, tail, rounded = 0, 0, b"", False
     for block in iter(partial(sheet.read, CHUNK_SIZE), b""):
         if found := _FILLED_CELL.findall(tail + block):

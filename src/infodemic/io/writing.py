@@ -7,6 +7,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from datetime import date, datetime, time
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,15 +15,16 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import polars as pl
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from infodemic.errors import InputError
 from infodemic.files import whole_file
+from infodemic.io.cells import Column, as_text, cells, texts_of
 from infodemic.io.formulas import guard
-from infodemic.io.table import Column, Table, as_text, texts_of
+from infodemic.io.parquet import write_parquet
+from infodemic.io.table import Table
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS, _XLSX_EXACT_NUMBERS = 1_048_575, 16_384, 32_767, 10**15
+_XLSX_DATES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 _ROWS_AT_ONCE = 20_000
 _JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
 
@@ -83,7 +85,7 @@ def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes],
 
 def _delimited_cells(column: Column) -> Iterable[Any]:
     if isinstance(column, pl.Series) and (column.dtype.is_integer() or column.dtype.is_float()):
-        return (column.fill_nan(None) if column.dtype.is_float() else column).to_list()
+        return cells(column.fill_nan(None) if column.dtype.is_float() else column)
     return map(guard, texts_of(column))
 
 
@@ -119,16 +121,9 @@ def _write_json(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> N
 
 
 def _write_parquet(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
-    from pyarrow import parquet
-
     names, types = _distinct(list(map(_unicode, outline.names))), list(map(_type_of, outline.columns))
-
-    def arrow(table: Table) -> Any:
-        return pl.DataFrame(dict(zip(names, map(_series, table.columns, types), strict=True))).to_arrow()
-
-    with parquet.ParquetWriter(stream, arrow(outline).schema, compression="zstd") as writer:
-        for chunk in chunks:
-            writer.write_table(arrow(chunk))
+    frames = (pl.DataFrame(dict(zip(names, map(_series, chunk.columns, types), strict=True))) for chunk in chunks)
+    write_parquet(frames, dict(zip(names, types, strict=True)), stream)
 
 
 def _type_of(column: Column) -> Any:
@@ -138,6 +133,8 @@ def _type_of(column: Column) -> Any:
     largest = max((abs(cell) for cell in column if type(cell) is int), default=0)
     if kinds == {bool}:
         return pl.Boolean
+    if kinds == {date}:
+        return pl.Date
     if kinds == {int} and largest < 2**63:
         return pl.Int64
     return pl.Float64 if kinds in ({float}, {int, float}) and largest < 2**53 else pl.String
@@ -150,6 +147,9 @@ def _series(column: Column, kind: Any) -> pl.Series:
 
 
 def _write_workbook(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
+    import xlsxwriter  # slow to import
+    from xlsxwriter.exceptions import FileCreateError
+
     def rows() -> Iterator[Iterable[Any]]:
         yield outline.names
         for chunk in chunks:
@@ -160,16 +160,26 @@ def _write_workbook(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) 
         workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
         sheet = workbook.add_worksheet("posts")
         sheet.freeze_panes(1, 0)
+        looks = {kind: workbook.add_format({"num_format": look}) for kind, look in _XLSX_DATES.items()}
         for i, row in enumerate(rows()):
             for j, cell in enumerate(row):
                 if type(cell) in (int, float) and abs(cell) < _XLSX_EXACT_NUMBERS:
                     sheet.write_number(i, j, cell)
+                elif type(cell) is bool:
+                    sheet.write_boolean(i, j, cell)
+                elif type(cell) in looks and _is_workbook_date(cell):
+                    sheet.write_datetime(i, j, cell, looks[type(cell)])
                 elif text := _unicode(cell):
                     sheet.write_string(i, j, text)
         try:
             workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError inside it
+
+
+def _is_workbook_date(cell: Any) -> bool:
+    """A workbook knows no time zones, and no day before March 1900."""
+    return getattr(cell, "tzinfo", None) is None and (isinstance(cell, time) or cell.year > 1900)
 
 
 def _unicode(cell: Any) -> str:

@@ -1,0 +1,56 @@
+"""From what one or several labellers said of a post to its one label."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from infodemic.io.cells import as_text, decoded
+from infodemic.io.labels import Meanings, is_known, meanings_of, spelling
+from infodemic.io.options import ReadOptions
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Answer:
+    word: str
+    rejected: bool = False
+    """The labeller was asked whether this label fits, and said no."""
+    question: str = ""
+    """A project may ask for a topic or a tone as well."""
+
+
+def answers_in(cell: Any) -> list[Answer]:
+    """A cell holds a label, or a list of them as doccano and Label Studio write it."""
+    cell = decoded(cell)
+    if isinstance(cell, dict) and "choices" in cell:
+        cell = cell["choices"]
+    words = map(as_text, cell if isinstance(cell, list) else [cell])
+    return [Answer(word) for word in words if word.strip()]
+
+
+def labels_from(
+    rows: Sequence[list[Answer]],
+    column: str,
+    options: ReadOptions,
+    origin: str,
+    usual: Callable[[set[str]], Meanings] | None = None,
+) -> list[int | None]:
+    """Give each row the label that most of its answers have. `usual` knows more words than the reader does."""
+    distinct = {answer for row in rows for answer in row}
+    questions = {answer.question for answer in distinct if is_known(answer.word, options)}
+    rows = [[answer for answer in row if answer.question in questions or not questions] for row in rows]
+    words = [[spelling(answer.word) for answer in row] for row in rows]
+    meanings = meanings_of(words, column, options, origin, usual({a.word for a in distinct}) if usual else {})
+    classes = list(meanings.values())
+
+    def vote(answer: Answer, label: int | None) -> int | None:
+        if label is None or not answer.rejected:
+            return label
+        return 1 - label if classes.count(label) == 1 else None  # a post that is not a hoax may still be misleading
+
+    votes = [[vote(a, meanings[word]) for a, word in zip(*row, strict=True)] for row in zip(rows, words, strict=True)]
+    if ties := sum(row.count(1) == row.count(0) > 0 for row in votes):
+        log.warning("%s: rows whose labels disagree evenly, and so are not used: %s.", origin, f"{ties:,}")
+    return [None if row.count(1) == row.count(0) else int(row.count(1) > row.count(0)) for row in votes]

@@ -1,0 +1,28 @@
+"""Reddit's submissions and comments: its API's listings, PRAW's tables, and the Pushshift and Arctic Shift dumps."""
+
+from infodemic.io.platforms.layout import Layout
+from infodemic.io.post_text import titled
+from infodemic.io.records import Record, field, list_at, text_at
+
+
+def _text(post: Record) -> str:
+    original = next(iter(list_at(post, "crosspost_parent_list")), None)
+    return titled(text_at(post, "title"), text_at(post, "selftext", "body") or text_at(original, "selftext"))
+
+
+def _link(post: Record) -> str:
+    """A submission's `url` is the page that it points to."""
+    link = text_at(post, "permalink", "full_link")
+    return f"https://www.reddit.com{link}" if link.startswith("/") else link
+
+
+LAYOUT = Layout(
+    "Reddit",
+    marks=("title selftext", "subreddit title", "subreddit body", "link_id body", "title body score num_comments"),
+    reads="title selftext body",
+    text=_text,
+    id=field("id"),
+    date=field("created_utc", "created"),
+    link=_link,
+    counts={"upvotes": field("score", "ups")},
+)
