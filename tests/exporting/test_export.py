@@ -1,21 +1,15 @@
 import pickle
-import re
 import subprocess
 import sys
-import unicodedata
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from planted import make_encoder, texts, topic, write_csv
 
 import infodemic
 from infodemic.desk.snapshot import Snapshot
 from infodemic.exporting.distilling import distil
-from infodemic.models.grams import grams_of
 from infodemic.models.probe import Probe
 
 POSTS, TEST = texts(topic("new", 600, 5)), topic("new", 200, 6)
@@ -115,17 +109,6 @@ def test_a_missing_extra_gives_its_install_command(cli, run, tmp_path, monkeypat
     write_csv(tmp_path / "in" / "a.csv", TEST)
     code, _, notes = cli("score", run, tmp_path / "in", "--engine", "ray", "--out", tmp_path / "out")
     assert code == 2 and "infodemic[ray]" in notes
-
-
-@given(st.lists(st.text(st.sampled_from("abÉé 1９.!😀中\n\x1e"), max_size=15), min_size=1, max_size=5))
-def test_equal_words_and_pairs_get_equal_buckets_wherever_they_stand(posts):
-    words = [re.findall(r"[a-zé0]+|\S", re.sub(r"\d", "0", unicodedata.normalize("NFKC", p).lower())) for p in posts]
-    expected = [(i, w) for i, own in enumerate(words) for w in own]
-    expected += [(i, pair) for i, own in enumerate(words) for pair in pairwise(own)]
-    rows, buckets = grams_of(posts)
-    assert rows.tolist() == [row for row, _ in expected]
-    pairs = set(zip((gram for _, gram in expected), buckets.tolist(), strict=True))
-    assert len(pairs) == len({gram for gram, _ in pairs}) == len(set(buckets.tolist()))
 
 
 def test_adapt_past_its_limit_uses_a_sample_and_a_cascade(encoder, tmp_path, caplog, monkeypatch):

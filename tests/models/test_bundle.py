@@ -5,7 +5,7 @@ import pytest
 
 import infodemic
 from infodemic.files import previous_folder
-from infodemic.models.encoder import Encoder
+from infodemic.models.frozen import load_frozen
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -29,7 +29,7 @@ def test_damage_is_named(run, name):
 
 
 def test_a_newer_format_asks_for_an_upgrade(run):
-    (run / "model" / "manifest.json").write_text('{"format_version": 2}')
+    (run / "model" / "manifest.json").write_text('{"format_version": 99}')
     with pytest.raises(infodemic.ModelError, match="Upgrade"):
         infodemic.load(run)
 
@@ -52,5 +52,5 @@ def test_code_in_an_encoders_folder_is_never_run(tmp_path):
     (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     (tmp_path / "config.json").write_text('{"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}')
     with pytest.raises(infodemic.ModelError):
-        Encoder.load(tmp_path)
+        load_frozen(tmp_path, "cpu")
     assert not (tmp_path / "ran").exists()

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from infodemic.errors import InputError
-from infodemic.models.grams import BITS, batches_of, grams_of
 from infodemic.models.student import Student, hedged
+from infodemic.models.tfidf import inverse_frequency
+from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 
 _FOLDS = 5
 _RIDGE = 0.3
@@ -40,22 +41,23 @@ def band_around(cut: float, margins: np.ndarray, share: float) -> tuple[float, f
     return cut - reach, cut + reach
 
 
-def _features(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, sparse.csr_matrix, np.ndarray]:
+def _features(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, "scipy.sparse.csr_matrix", np.ndarray]:
     """The n-grams that at least two texts share, weighted by rarity, as `Student.margins` weighs them.
 
     Last comes the share of each text's n-grams that two others share, and so would be known without it.
     """
     parts = []
     for batch in batches_of(texts):
-        rows, found = grams_of(texts[batch])
-        parts.append(sparse.csr_matrix((np.ones(len(rows)), (rows, found)), (batch.stop - batch.start, 1 << BITS)))
-    counts = sparse.vstack(parts, "csr")
+        rows, found = hashed_ngrams(texts[batch])
+        shape = (batch.stop - batch.start, 1 << BITS)
+        parts.append(scipy.sparse.csr_matrix((np.ones(len(rows)), (rows, found)), shape))
+    counts = scipy.sparse.vstack(parts, "csr")
     posts = np.bincount(counts.indices, minlength=1 << BITS)
     buckets = np.flatnonzero(posts >= 2)
     if not len(buckets):
         raise InputError("A student needs words that come in more than one post, and there are none. Add --posts.")
-    idf = (np.log((1 + len(texts)) / (1 + posts[buckets])) + 1).astype(np.float32)
+    idf = inverse_frequency(posts[buckets], len(texts))
     known_share = counts @ (posts >= 3) / np.asarray(counts.sum(1)).ravel().clip(1)
     counts = counts[:, buckets]
     lengths = np.sqrt(counts @ np.square(idf)).clip(1e-6)
-    return buckets, idf, (sparse.diags(1 / lengths) @ counts @ sparse.diags(idf)).tocsr(), known_share
+    return buckets, idf, (scipy.sparse.diags(1 / lengths) @ counts @ scipy.sparse.diags(idf)).tocsr(), known_share

@@ -8,8 +8,8 @@ import numpy as np
 from infodemic.models.bert import BertEncoder
 from infodemic.models.classifier import Classifier
 from infodemic.models.int8 import Int8
-from infodemic.models.ngrams import Ngrams
 from infodemic.models.probe import Probe
+from infodemic.models.tfidf import Tfidf
 from infodemic.models.words import Words
 
 
@@ -28,7 +28,7 @@ def quantised(model: Any) -> Probe | Classifier | Int8:
         reading = {"prefix": model.embedder.prefix, "most_windows": model.embedder.most_windows}
         return Int8(traced_graph(encoder, first_token=False), reading, model.weights, model.words)
     weights, bias = (np.diff(model.head[part], axis=0)[0] for part in ("weight", "bias"))
-    no_words = Words(Ngrams(np.zeros(0, np.int64), np.zeros(0, np.float32)), np.zeros(0), float(bias))
+    no_words = Words(Tfidf(np.zeros(0, np.int64), np.zeros(0, np.float32)), np.zeros(0), float(bias))
     return Int8(traced_graph(encoder, first_token=True), {"max_tokens": model.max_tokens}, weights, no_words)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from infodemic.models.grams import BITS, batches_of, grams_of
+from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 
 _FILE = "student.safetensors"
 _UNKNOWN_SHARE, _KNOWN_SHARE = 0.15, 0.3
@@ -31,7 +31,7 @@ class Student:
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         result = np.zeros(len(texts))
         for batch in batches_of(texts):
-            rows, buckets = grams_of(texts[batch])
+            rows, buckets = hashed_ngrams(texts[batch])
             found = self._table.take(buckets, axis=0)
             size = batch.stop - batch.start
             total, squares, known = (np.bincount(rows, values, size) for values in (*found.T, found[:, 1] > 0))

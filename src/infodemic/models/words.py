@@ -1,4 +1,4 @@
-"""A linear model on hashed word n-grams. It needs no encoder, and does not import torch."""
+"""A linear model on hashed word n-grams. It needs no encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from infodemic.models.ngrams import Ngrams
+from infodemic.models.tfidf import Tfidf
 
 _FILE = "words.safetensors"
 
 
 @dataclass
 class Words:
-    ngrams: Ngrams
+    ngrams: Tfidf
     weights: np.ndarray
     bias: float
     kind: str = "words"
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
-        return self.ngrams(texts) @ self.weights + self.bias
+        return self.ngrams.weighted(texts, self.weights) + self.bias
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         features = self.ngrams(texts)
@@ -30,9 +30,10 @@ class Words:
     def save(self, folder: Path) -> dict[str, Any]:
         arrays = {"weights": self.weights, "buckets": self.ngrams.buckets, "idf": self.ngrams.idf}
         (folder / _FILE).write_bytes(safetensors.numpy.save(arrays))
-        return {"bias": self.bias}
+        return {"bias": self.bias, "hasher": self.ngrams.hasher}
 
     @classmethod
     def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Words":
         arrays = safetensors.numpy.load_file(folder / _FILE)
-        return cls(Ngrams(arrays["buckets"], arrays["idf"]), arrays["weights"], config["bias"])
+        ngrams = Tfidf(arrays["buckets"], arrays["idf"], config.get("hasher", "murmur"))
+        return cls(ngrams, arrays["weights"], config["bias"])

@@ -1,6 +1,6 @@
 """Hashed words and pairs of words, found for a whole batch of posts at once with array operations.
 
-Saved students hold weights by these hashes, so they must never change.
+Saved detectors hold weights by these hashes, so they must never change.
 """
 
 import re
@@ -31,7 +31,7 @@ def batches_of(texts: Sequence[str]) -> Iterator[slice]:
     return map(slice, cuts, cuts[1:])
 
 
-def grams_of(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+def hashed_ngrams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Return, for every word, mark and pair of them, the row of its text and its bucket."""
     joined = _END.join(map(_plain, texts)) + _END
     for link in _LINKS:
