@@ -1,6 +1,9 @@
 import logging
 import sys
 
+from planted import topic, write_csv
+
+import infodemic
 from infodemic import progress as module
 from infodemic.progress import progress, step
 
@@ -13,6 +16,14 @@ def test_an_inner_job_moves_the_outer_one_and_is_logged_off_a_terminal(monkeypat
         inner(50)
     assert [line.partition(",")[0] for line in caplog.messages] == ["Outer: 20%", "Outer: 60%", "Outer: 100%"]
     assert capsys.readouterr() == ("", "")
+
+
+def test_the_command_prints_log_lines_once_each(monkeypatch, cli, tmp_path):
+    monkeypatch.setattr(module._LogLines, "quiet_seconds", 0)
+    posts = write_csv(tmp_path / "posts.csv", topic("new", 40))
+    infodemic.train(posts, method="svm").save(tmp_path / "svm")
+    code, _, notes = cli("score", tmp_path / "svm", posts, "--out", tmp_path / "scored.csv")
+    assert code == 0 and notes.count("Scoring: 0%") == 1 and "\r" not in notes
 
 
 def test_a_terminal_gets_a_bar_only_once_the_job_is_slow(monkeypatch, capsys):

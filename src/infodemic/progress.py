@@ -1,5 +1,6 @@
 """Progress with time left: a bar on a terminal, and a log line now and then anywhere else."""
 
+import io
 import logging
 import sys
 import threading
@@ -43,8 +44,10 @@ def progress(title: str, total: int, done: int = 0) -> Iterator[Advance]:
     if outer := _outer.get():
         yield lambda amount: outer(amount / total)
         return
-    kind = Bar if sys.stderr.isatty() else _LogLines
+    # Log lines are given no real stream, or printing a note would wipe and redraw them as it does a bar.
+    kind, stream = (Bar, sys.stderr) if sys.stderr.isatty() else (_LogLines, io.StringIO())
     with kind(
+        file=stream,
         desc=title,
         total=total,
         initial=done,
