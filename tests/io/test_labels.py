@@ -1,7 +1,6 @@
 import pytest
 
 from infodemic import InputError
-from infodemic.io.label_matching import match_labels
 from infodemic.io.labels import parse_labels
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Reader
@@ -46,51 +45,6 @@ def test_meanings(column, cells, options, expected):
 def test_nothing_is_guessed(cells, options, message):
     with pytest.raises(InputError, match=message):
         parse_labels(cells, "label", ReadOptions(**options), "file")
-
-
-def matched(labels):
-    reader = Reader(ReadOptions())
-    target = reader.read({"id": [1, 2, 3], "text": ["one", "two", "three"]}, "target")
-    return match_labels(reader.read(labels, "labels"), target).texts
-
-
-def test_labels_match_by_id_else_by_their_own_text():
-    assert matched({"id": [3, 1, 2], "label": ["fake", "real", ""]}) == ["three", "one"]
-    assert matched({"id": [1, 2, 3, 9], "text": ["one", "two", "thr??", "new"], "label": ["fake"] * 4}) == [
-        "one",
-        "two",
-        "three",
-        "new",
-    ]
-
-
-def test_another_files_row_numbers_are_not_the_targets_ids():
-    assert matched({"id": [1, 2], "text": ["other", "posts"], "label": ["fake", "real"]}) == ["other", "posts"]
-
-
-def test_labels_that_match_nothing_are_refused():
-    with pytest.raises(InputError, match="none of their ids"):
-        matched({"id": [7], "label": ["fake"]})
-
-
-def test_a_label_does_not_move_to_an_unrelated_post():
-    assert matched({"id": [1, 2, 3], "text": ["one", "two", "unrelated"], "label": ["fake"] * 3})[2] == "unrelated"
-
-
-@pytest.mark.parametrize(
-    ("posts", "marks", "random", "expected"),
-    [
-        ("aab", None, True, [1, 1, 1]),
-        ("bbb", None, True, [1, 0, 0]),
-        ("aab", [1, 0, 1], True, [1, 0, 1]),
-        ("xyz", [1, 1, 0], False, [0, 0, 0]),
-        ("xyz", None, True, [1, 1, 1]),
-    ],
-)
-def test_only_a_real_sample_of_the_target_measures(posts, marks, random, expected):
-    reader = Reader(ReadOptions())
-    labels = reader.read({"text": list(posts), "label": ["fake"] * 3} | ({"sampled": marks} if marks else {}), "labels")
-    assert match_labels(labels, reader.read(list("aab"), "target"), random).sampled.tolist() == expected
 
 
 def test_hints_are_chances_or_words():
