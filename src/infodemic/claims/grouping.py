@@ -1,0 +1,102 @@
+"""Average-linkage clustering, in blocks, so that no step compares all pairs of a large file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import scipy
+
+from infodemic.claims.vectors import Vectors
+
+CUT = 0.18
+"""The least mean similarity at which two groups join. Pairwise F1 on the fictional stories peaks near 0.17."""
+# These two hardly move that F1. They were set by reading real tweets, where large claims came out in pieces.
+_CENTRES_CUT, _JOINING_CUT = 0.33, 0.22
+
+_LEAST_SHARED_WORDS, _PRUNING_ROUNDS = 0.13, 3
+
+BLOCK = 1500
+_ROUNDS = 3
+_SPLIT_STEPS = 5
+_LEAST_TO_ATTRACT, _MOST_ATTRACTING = 3, 300
+
+
+def group(posts: Vectors, block: int = BLOCK) -> np.ndarray:
+    """Return each post's group, from 0. A post that is like no other has a group to itself.
+
+    People wrap one claim in different remarks, which keeps the mean similarity of its posts low. The remarks cancel
+    out in a group's centre, so groups with like centres are joined, and then stray posts join the largest groups.
+    """
+    groups = _average_linkage(posts, CUT, block)
+    if len(several := np.flatnonzero(np.bincount(groups) > 1)):
+        joined = np.arange(groups.max() + 1)
+        joined[several] = len(joined) + _average_linkage(posts.means(groups).take(several).unit(), _CENTRES_CUT, block)
+        groups = np.unique(joined[groups], return_inverse=True)[1]
+
+    sizes, means = np.bincount(groups), posts.means(groups)
+    strays = np.flatnonzero(sizes < _LEAST_TO_ATTRACT)
+    largest = np.argsort(-sizes, kind="stable")[: min(_MOST_ATTRACTING, len(sizes) - len(strays))]
+    joined = np.arange(len(sizes))
+    if len(largest):
+        similarities = means.take(strays).similarities(means.take(largest).unit())
+        joined[strays] = np.where(similarities.max(1) >= _JOINING_CUT, largest[similarities.argmax(1)], strays)
+    return _sharing_words(posts, np.unique(joined[groups], return_inverse=True)[1])
+
+
+def _sharing_words(posts: Vectors, groups: np.ndarray) -> np.ndarray:
+    """Set apart each post whose words are unlike those of the rest of its group: it shares a subject, not a claim."""
+    words = Vectors(posts.meaning[:, :0], posts.words)
+    own = words.paired(words)
+    for _ in range(_PRUNING_ROUNDS):
+        sizes, means = np.bincount(groups), words.means(groups)
+        with_sum = sizes[groups] * words.paired(means.take(groups))
+        rest_length = np.sqrt(((sizes**2 * means.paired(means))[groups] - 2 * with_sum + own).clip(1e-6))
+        unlike = with_sum - own < _LEAST_SHARED_WORDS * rest_length
+        groups = np.unique(np.where(unlike, -1 - np.arange(len(groups)), groups), return_inverse=True)[1]
+    return groups
+
+
+def _average_linkage(posts: Vectors, cut: float, block: int) -> np.ndarray:
+    """Each round deals whole groups into blocks of similar posts, in a new way, and clusters each block.
+
+    The last leaves out the lone posts, so that its blocks are few and the parts of a split group meet.
+    """
+    if len(posts) <= block:
+        return _linked(posts, cut) - 1
+    groups, rng = np.arange(len(posts)), np.random.default_rng(0)
+    for least in [1] * _ROUNDS + [2]:
+        means, sizes, regrouped = posts.means(groups), np.bincount(groups), groups.copy()
+        points = means.meaning if means.meaning.shape[1] else means.words
+        for members in _blocks(points, sizes, np.flatnonzero(sizes >= least), block, rng):
+            if len(members) > 1:
+                rows = np.flatnonzero(np.isin(groups, members))
+                regrouped[rows] = regrouped.max() + _linked(posts.take(rows), cut)
+        groups = np.unique(regrouped, return_inverse=True)[1]
+    return groups
+
+
+def _linked(posts: Vectors, cut: float) -> np.ndarray:
+    if len(posts) == 1:
+        return np.ones(1, dtype=np.int64)
+    distances = scipy.spatial.distance.squareform((1 - posts.similarities(posts)).clip(0), checks=False)
+    tree = scipy.cluster.hierarchy.linkage(distances, "average")
+    return scipy.cluster.hierarchy.fcluster(tree, 1 - cut, "distance")
+
+
+def _blocks(
+    points: np.ndarray | scipy.sparse.csr_array,
+    sizes: np.ndarray,
+    rows: np.ndarray,
+    most: int,
+    rng: np.random.Generator,
+) -> Iterator[np.ndarray]:
+    """Halve `rows` across a direction in which they differ much, until each part holds at most `most` posts."""
+    if len(rows) == 1 or sizes[rows].sum() <= most:
+        yield rows
+        return
+    own, places = points[rows], rng.standard_normal(len(rows), dtype=np.float32)
+    for _ in range(_SPLIT_STEPS):
+        places = own @ (own.T @ np.sign(places - np.median(places)))
+    for half in np.array_split(rows[np.argsort(places, kind="stable")], 2):
+        yield from _blocks(points, sizes, half, most, rng)
