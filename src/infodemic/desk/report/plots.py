@@ -1,79 +1,90 @@
-"""The report's plots, as images inside the page. No post text goes into them."""
+"""The report's plots, as shapes for the template to draw. Both axes of a plot run from 0 to 1."""
 
-import base64
-import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
+from infodemic.desk.shares import DayShare
+from infodemic.evaluation.held_out import HeldOut
 from infodemic.evaluation.intervals import share_estimate
 
-MISINFO, RELIABLE, GREY = "#b4411e", "#1c6395", "#5b6575"
+_MOST_DAYS, _MOST_DAY_TICKS = 60, 4
+_SCORE_BINS, _CALIBRATION_BINS, _TIME_BINS = 25, 5, 24
+_LINE_POINTS = 100
+
+Ticks = list[tuple[float, str]]
 
 
-def distribution(scores: np.ndarray, threshold: float) -> str:
-    axes = _axes("score", "posts")
-    sides = [scores[scores < threshold], scores[scores >= threshold]]
-    axes.hist(
-        sides, np.linspace(0, 1, 41).tolist(), stacked=True, color=[RELIABLE, MISINFO], label=["not flagged", "flagged"]
-    )
-    axes.set_xlim(0, 1)
-    axes.axvline(threshold, color=GREY, linestyle="--", linewidth=1)
-    return _image(axes)
+@dataclass(frozen=True)
+class Plot:
+    x_title: str
+    x_ticks: Ticks
+    y_ticks: Ticks
+    line: list[tuple[float, float]] = field(default_factory=list)
+    bars: list[tuple[float, float, float, bool]] = field(default_factory=list)
+    """Left, width, height, and whether it is flagged."""
+    intervals: list[tuple[float, float, float, float]] = field(default_factory=list)
+    """x, then the value and its low and high ends."""
+    diagonal: bool = False
 
 
-def workload(scores: np.ndarray, labels: np.ndarray, all_scores: np.ndarray) -> str:
-    """Precision and recall in a labelled sample, against how many of all the posts score as high."""
-    order = np.argsort(-scores, kind="stable")
-    found = labels[order].cumsum()
-    reviewed = len(all_scores) - np.searchsorted(np.sort(all_scores), scores[order])
-    axes = _axes("posts reviewed, highest score first", "")
-    axes.plot(reviewed, found / np.arange(1, len(found) + 1), color=MISINFO, label="precision")
-    axes.plot(reviewed, found / found[-1], color=RELIABLE, label="recall")
-    axes.set(xlim=(0, len(all_scores)), ylim=(0, 1.03))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return _image(axes)
+def share_by_day(shares: Sequence[DayShare]) -> Plot | None:
+    """A day that was not measured keeps its place, with no point."""
+    days = shares[-_MOST_DAYS:]
+    places = (np.arange(len(days)) + 0.5) / max(1, len(days))
+    measured = [(x, day.share) for x, day in zip(places, days, strict=True) if day.share]
+    if len(days) < 2 or not measured:
+        return None
+    top = float(np.ceil(max(share.high for _, share in measured) * 5) / 5)
+    named = range(len(days) - 1, -1, -int(np.ceil(len(days) / _MOST_DAY_TICKS)))
+    points = [(x, share.value / top, share.low / top, share.high / top) for x, share in measured]
+    return Plot("", [(places[i], days[i].date[:10]) for i in named], _percents(top), intervals=points)
 
 
-def calibration(scores: np.ndarray, labels: np.ndarray) -> str:
-    bins = np.minimum((scores * 5).astype(int), 4)
-    axes = _axes("score", "share that was misinformation")
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=1, label="ideal")
-    for number, which in enumerate(np.unique(bins)):
-        share = share_estimate(int(labels[bins == which].sum()), int((bins == which).sum()))
-        reach = [[share.value - share.low], [share.high - share.value]]
-        name = None if number else "found (95% interval)"
-        axes.errorbar(scores[bins == which].mean(), share.value, reach, fmt="o", color=MISINFO, capsize=3, label=name)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return _image(axes)
+def found_by_reading(found: np.ndarray) -> Plot:
+    n = len(found)
+    read = np.unique(np.linspace(1, n, _LINE_POINTS).astype(int))
+    line = [(0.0, 0.0), *zip(read / n, found[read - 1] / found[-1], strict=True)]
+    return Plot("posts read, from the top of the queue", _counts(n), _percents(1), line, diagonal=True)
 
 
-def post_map(points: np.ndarray, flags: np.ndarray, clusters: np.ndarray, named: list[int]) -> str:
-    axes = _axes("", "", height=4.2)
-    for flag, colour, name in ((False, RELIABLE, "not flagged"), (True, MISINFO, "flagged")):
-        axes.scatter(
-            points[flags == flag, 0], points[flags == flag, 1], s=14, color=colour, alpha=0.65, linewidths=0, label=name
-        )
-    for number, cluster in enumerate(named, 1):
-        x, y = np.median(points[clusters == cluster], axis=0)
-        badge = {"boxstyle": "circle", "facecolor": "white", "edgecolor": GREY}
-        axes.text(x, y, str(number), ha="center", va="center", bbox=badge)
-    axes.set_axis_off()
-    return _image(axes)
+def calibration(sample: HeldOut) -> Plot:
+    bins = np.minimum((sample.scores * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
+    points = []
+    for inside in (bins == which for which in np.unique(bins)):
+        share = share_estimate(int(sample.labels[inside].sum()), int(inside.sum()))
+        points.append((float(sample.scores[inside].mean()), share.value, share.low, share.high))
+    return Plot("score", _scores(), _percents(1), intervals=points, diagonal=True)
 
 
-def _axes(x: str, y: str, height: float = 2.9) -> Axes:
-    axes = Figure(figsize=(3.9, height), layout="constrained").subplots()
-    axes.set(xlabel=x, ylabel=y)
-    axes.spines[["top", "right"]].set_visible(False)
-    return axes
+def distribution(scores: np.ndarray, flags: np.ndarray) -> Plot:
+    every, flagged = (np.histogram(part, _SCORE_BINS, (0, 1))[0] for part in (scores, scores[flags]))
+    bars = [
+        (i / _SCORE_BINS, 1 / _SCORE_BINS, count / every.max(), is_flagged)
+        for is_flagged, counts in ((False, every), (True, flagged))
+        for i, count in enumerate(counts)
+    ]
+    return Plot("score", _scores(), _counts(int(every.max())), bars=bars)
 
 
-def _image(axes: Axes) -> str:
-    axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
-    figure, stream = axes.get_figure(root=True), io.BytesIO()
-    assert figure is not None
-    figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
+def time_bins(dates: np.ndarray | None) -> np.ndarray | None:
+    """Return each post's place among equal spans of the file's time, or -1. A few stray dates go to the ends."""
+    if dates is None or len(distinct := np.unique(dates[~np.isnat(dates)])) < 2:
+        return None
+    seconds, has_date = dates.astype("datetime64[s]").astype(np.int64), ~np.isnat(dates)
+    first, last = np.quantile(seconds[has_date], [0.01, 0.99], method="nearest")
+    edges = np.linspace(first, last, min(_TIME_BINS, len(distinct)) + 1)
+    return np.where(has_date, np.searchsorted(edges[1:-1], seconds, "right"), -1)
+
+
+def _percents(top: float) -> Ticks:
+    return [(y, f"{y * top:.0%}") for y in (0, 0.5, 1)]
+
+
+def _counts(most: int) -> Ticks:
+    return [(count / most, f"{count:,}") for count in sorted({0, most // 2, most})]
+
+
+def _scores() -> Ticks:
+    return [(x, f"{x:g}") for x in (0, 0.25, 0.5, 0.75, 1)]
