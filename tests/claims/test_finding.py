@@ -13,7 +13,7 @@ from infodemic.claims.identity import Known, remembered
 from infodemic.claims.matching import Match
 from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
 from infodemic.claims.stream import Stream
-from infodemic.claims.vectors import Similarity, Vectors
+from infodemic.claims.vectors import Vectors
 from infodemic.claims.wording import encoder_text, terms, wording
 from infodemic.text.fact_checks import FactCheck
 
@@ -135,8 +135,8 @@ def test_a_large_file_is_grouped_without_all_pairs(monkeypatch):
     wordings = [f"w{i} s{story}" for i, story in enumerate(truth)]
     compared, similarities = [], Vectors.similarities
     monkeypatch.setattr(Vectors, "similarities", lambda a, b: compared.append(len(a) * len(b)) or similarities(a, b))
-    groups = grouping.group(Similarity.fit(wordings, embeddings)(wordings, embeddings), block=200)
-    assert adjusted_rand_score(truth, groups) > 0.9 and max(compared) <= 200**2 and sum(compared) < 1600**2 * 0.6
+    groups, _ = grouping.group(wordings, embeddings, block=100)
+    assert adjusted_rand_score(truth, groups) > 0.9 and max(compared) <= 1600 * 200 and sum(compared) < 1600**2
 
 
 def test_wording_leaves_out_what_is_around_the_words():

@@ -21,10 +21,10 @@ def check(file: Audited) -> Iterator[Finding]:
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-    from infodemic.models.ngrams import Ngrams
+    from infodemic.models.tfidf import Tfidf
 
     texts, labels = [clean(text, "light") for text in posts.texts], posts.labels
-    ngrams = Ngrams.fit(texts)
+    ngrams = Tfidf.fit(texts)
     if not len(ngrams.buckets):
         return
     model, folds = LogisticRegression(class_weight="balanced"), StratifiedKFold(5, shuffle=True, random_state=0)

@@ -2,36 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import scipy
 
-from infodemic.claims.vectors import Vectors
+from infodemic.claims.vectors import Similarity, Vectors
 
 CUT = 0.18
 """The least mean similarity at which two groups join. Pairwise F1 on the fictional stories peaks near 0.17."""
-# These two hardly move that F1. They were set by reading real tweets, where large claims came out in pieces.
+# These hardly move that F1. They were set by reading real streams: without the first two, large claims came out in
+# pieces, and without the others, long messages on one subject came out as a claim.
 _CENTRES_CUT, _JOINING_CUT = 0.33, 0.22
-
-_LEAST_SHARED_WORDS, _PRUNING_ROUNDS = 0.13, 3
+_LEAST_SHARED_WORDS, _PRUNING_ROUNDS = 0.15, 3
 
 BLOCK = 1500
-_ROUNDS = 3
+_ROUNDS_BY_PASS = (1, 3)
+"""The first pass need find only the large groups."""
 _SPLIT_STEPS = 5
 _LEAST_TO_ATTRACT, _MOST_ATTRACTING = 3, 300
 
 
-def group(posts: Vectors, block: int = BLOCK) -> np.ndarray:
-    """Return each post's group, from 0. A post that is like no other has a group to itself.
+def group(wordings: Sequence[str], embeddings: np.ndarray, block: int = BLOCK) -> tuple[np.ndarray, Similarity]:
+    """Return each post's group, from 0, and the similarity used. A post like no other has a group to itself.
+
+    Similarity discounts what is common in the file, which would hide the very claim that fills it. So it is fitted
+    again, with each group found so far counted as one post.
+    """
+    groups = np.arange(len(wordings))
+    for rounds in _ROUNDS_BY_PASS:
+        similarity = Similarity.fit(wordings, embeddings, 1 / np.bincount(groups)[groups])
+        posts = similarity(wordings, embeddings)
+        groups = _sharing_words(posts, _gathered(posts, _average_linkage(posts, CUT, block, rounds), block))
+    return groups, similarity
+
+
+def _gathered(posts: Vectors, groups: np.ndarray, block: int) -> np.ndarray:
+    """Join groups with like centres, and then stray posts to the largest groups.
 
     People wrap one claim in different remarks, which keeps the mean similarity of its posts low. The remarks cancel
-    out in a group's centre, so groups with like centres are joined, and then stray posts join the largest groups.
+    out in a group's centre.
     """
-    groups = _average_linkage(posts, CUT, block)
     if len(several := np.flatnonzero(np.bincount(groups) > 1)):
         joined = np.arange(groups.max() + 1)
-        joined[several] = len(joined) + _average_linkage(posts.means(groups).take(several).unit(), _CENTRES_CUT, block)
+        joined[several] = len(joined) + _average_linkage(
+            posts.means(groups).take(several).unit(), _CENTRES_CUT, block, 1
+        )
         groups = np.unique(joined[groups], return_inverse=True)[1]
 
     sizes, means = np.bincount(groups), posts.means(groups)
@@ -41,7 +57,7 @@ def group(posts: Vectors, block: int = BLOCK) -> np.ndarray:
     if len(largest):
         similarities = means.take(strays).similarities(means.take(largest).unit())
         joined[strays] = np.where(similarities.max(1) >= _JOINING_CUT, largest[similarities.argmax(1)], strays)
-    return _sharing_words(posts, np.unique(joined[groups], return_inverse=True)[1])
+    return np.unique(joined[groups], return_inverse=True)[1]
 
 
 def _sharing_words(posts: Vectors, groups: np.ndarray) -> np.ndarray:
@@ -57,7 +73,7 @@ def _sharing_words(posts: Vectors, groups: np.ndarray) -> np.ndarray:
     return groups
 
 
-def _average_linkage(posts: Vectors, cut: float, block: int) -> np.ndarray:
+def _average_linkage(posts: Vectors, cut: float, block: int, rounds: int) -> np.ndarray:
     """Each round deals whole groups into blocks of similar posts, in a new way, and clusters each block.
 
     The last leaves out the lone posts, so that its blocks are few and the parts of a split group meet.
@@ -65,7 +81,7 @@ def _average_linkage(posts: Vectors, cut: float, block: int) -> np.ndarray:
     if len(posts) <= block:
         return _linked(posts, cut) - 1
     groups, rng = np.arange(len(posts)), np.random.default_rng(0)
-    for least in [1] * _ROUNDS + [2]:
+    for least in [1] * rounds + [2]:
         means, sizes, regrouped = posts.means(groups), np.bincount(groups), groups.copy()
         points = means.meaning if means.meaning.shape[1] else means.words
         for members in _blocks(points, sizes, np.flatnonzero(sizes >= least), block, rng):

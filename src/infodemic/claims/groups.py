@@ -15,7 +15,8 @@ from infodemic.models.embedding import Embedder
 
 LEAST_POSTS = 3
 _LEAST_WORDS = 3
-_MOST_CHATTER = 0.5
+_MOST_CHATTER = 0.4
+"""Below a half, since real streams are chattier than the texts that the chance was learned from."""
 _CLEAR_WORDS = 7, 24
 """The lengths between which a post can state a claim and say little else."""
 
@@ -47,9 +48,7 @@ def claim_groups(texts: Mapping[str, str], copies: Counter[str], embedder: Embed
         return None
     read = [encoder_text(texts[words]) for words in wordings]
     embeddings = embedder(read) if embedder else np.zeros((len(read), 0), np.float32)
-    similarity = Similarity.fit(wordings, embeddings)
-    vectors = similarity(wordings, embeddings)
-    groups = group(vectors)
+    groups, similarity = group(wordings, embeddings)
     chatter = traits_of(embedder, embeddings).chatter if embedder else np.zeros(len(read))
     sizes = np.bincount(groups, [copies[words] for words in wordings])
     is_claim = (sizes >= LEAST_POSTS) & (np.bincount(groups, chatter) / np.bincount(groups) <= _MOST_CHATTER)
@@ -57,7 +56,8 @@ def claim_groups(texts: Mapping[str, str], copies: Counter[str], embedder: Embed
         return None
 
     wordings, read = [wordings[row] for row in rows], [read[row] for row in rows]
-    groups, vectors, embeddings = np.unique(groups[rows], return_inverse=True)[1], vectors.take(rows), embeddings[rows]
+    groups, embeddings = np.unique(groups[rows], return_inverse=True)[1], embeddings[rows]
+    vectors = similarity(wordings, embeddings)
     means = vectors.means(groups)
     typicality = vectors.paired(means.take(groups))
     clarity = _clarity(wordings, read, typicality, chatter[rows], denial_chances(read, embedder, embeddings))

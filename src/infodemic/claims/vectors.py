@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ from infodemic.models.embedding import LAYERS
 # These were chosen by pairwise F1 on the fictional stories, in files of 66 to 700 posts.
 _MEANING_SHARE = 0.6
 _COMMON_SHARE = 0.3
+"""A word in more than this share of the posts has next to no weight."""
 _MOST_WHITENING, _POSTS_FOR_HALF = 0.5, 700
 
 
@@ -67,19 +68,24 @@ class Similarity:
     """For each column, and last for a word that no two posts of the file share."""
 
     @classmethod
-    def fit(cls, wordings: Sequence[str], embeddings: np.ndarray) -> Similarity:
-        """`embeddings` are an `Embedder`'s (n, 3 * width), or (n, 0) to go by words alone."""
-        n, sentences = len(wordings), _last_layer(embeddings)
-        variances, axes = np.linalg.eigh((sentences - sentences.mean(0)).T @ (sentences - sentences.mean(0)) / n)
+    def fit(cls, wordings: Sequence[str], embeddings: np.ndarray, weights: np.ndarray) -> Similarity:
+        """`embeddings` are an `Embedder`'s (n, 3 * width), or (n, 0) to go by words alone. `weights` are (n,)."""
+        n, sentences = float(weights.sum()), _last_layer(embeddings)
+        # The covariance is not weighted: each subject of a mixed file would then grow into one group.
+        mean, centred = (weights / n).astype(np.float32) @ sentences, sentences - sentences.mean(0)
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
         # A small file's covariance is mostly noise, and whitening by it would make all its posts unalike.
-        part = _MOST_WHITENING * n / (n + _POSTS_FOR_HALF)
+        part = _MOST_WHITENING * len(centred) / (len(centred) + _POSTS_FOR_HALF)
         shrunk = part * variances + (1 - part) * variances.sum() / max(1, len(variances))
-        counts = Counter(term for words in wordings for term in terms(words))
-        shared = sorted(term for term, count in counts.items() if count > 1)
-        posts_with = np.array([*(counts[term] for term in shared), 1], dtype=np.float32)
-        idf = np.log1p(_COMMON_SHARE * n / posts_with)
+
+        posts_with = defaultdict(list)
+        for words, weight in zip(wordings, weights.tolist(), strict=True):
+            for term in terms(words):
+                posts_with[term].append(weight)
+        shared = sorted(term for term, posts in posts_with.items() if len(posts) > 1)
+        counts = np.array([*(sum(posts_with[term]) for term in shared), 1], dtype=np.float32).clip(1)
         columns = {term: column for column, term in enumerate(shared)}
-        return cls(sentences.mean(0), axes / np.sqrt(shrunk.clip(1e-12)), columns, idf)
+        return cls(mean, axes / np.sqrt(shrunk.clip(1e-12)), columns, np.log1p(_COMMON_SHARE * n / counts))
 
     def __call__(self, wordings: Sequence[str], embeddings: np.ndarray) -> Vectors:
         meaning = (_last_layer(embeddings) - self.mean) @ self.whitening

@@ -17,6 +17,8 @@ _VOWEL_SIGNS = "\u0900-\u0963\u0971-\u0dff"
 _WORD = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]{{2,}}")
 _STEM_LETTERS = 5
+_MOST_WORDS = 80
+"""Any two long essays on one subject share many words, so only a post's opening counts."""
 _LEAST_SHARE_SAID = 0.7
 
 
@@ -34,9 +36,10 @@ def wording(text: str) -> str:
 
 def terms(words: str) -> set[str]:
     """The starts of a wording's words, which stand in for stems in any language, and pairs of unspaced characters."""
-    found = {word[:_STEM_LETTERS] for word in words.split()}
+    opening = words.split()[:_MOST_WORDS]
+    found = {word[:_STEM_LETTERS] for word in opening}
     if not words.isascii():
-        found.update(a + b for run in _UNSPACED_RUN.findall(words.replace(" ", "")) for a, b in pairwise(run))
+        found.update(a + b for run in _UNSPACED_RUN.findall("".join(opening)) for a, b in pairwise(run))
     return found
 
 
