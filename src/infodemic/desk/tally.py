@@ -91,13 +91,16 @@ class Tally:
 
     def labels(self, pool: Pool) -> list[Label]:
         """Return the random sample of this pool, row by row, and then every other labelled post of any day."""
-        rows = pool.order[self.drawn(pool.target, pool.drawn_keys)]
+        drawn: dict[str, list[tuple[str, str]]] = {}
+        for row in pool.order[self.drawn(pool.target, pool.drawn_keys)]:
+            drawn.setdefault(pool.keys[row], []).append((pool.ids[row], pool.texts[row]))
         unlisted, found = dict(self.answers), []
-        for row in rows:
-            key, post = pool.keys[row], (pool.ids[row], pool.texts[row])
-            was_asked = any((answer.post_id, answer.text) == post for answer in unlisted.get(key, {}).values())
-            found.append(Label(*post, self._voted(key), True, list(unlisted.pop(key).values()) if was_asked else []))
-        for answer in self.sampled_in_files(pool.target, {pool.keys[row] for row in rows}):
+        for key, copies in drawn.items():
+            votes, verdict = list(unlisted.pop(key).values()), self._voted(key)
+            answered = votes[0].post_id, votes[0].text
+            copies.remove(answered if answered in copies else copies[0])  # the answered post stands for one drawn row
+            found += [Label(*answered, verdict, True, votes), *(Label(*copy, verdict, True, []) for copy in copies)]
+        for answer in self.sampled_in_files(pool.target, set(drawn)):
             votes = list(unlisted.pop(answer.key, {}).values())
             found.append(Label(answer.post_id, answer.text, answer.verdict, True, votes or [answer]))
         for key, by_reviewer in unlisted.items():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv, ndtr
+import scipy
 
 from infodemic.evaluation.intervals import Estimate
 
@@ -24,8 +24,8 @@ class Share:
         is needlessly wide.
         """
         hits, misses = self.value * self.worth, (1 - self.value) * self.worth
-        low = betaincinv(hits + 0.25, misses + 0.75, 0.025) if hits else 0.0
-        high = betaincinv(hits + 0.75, misses + 0.25, 0.975) if misses else 1.0
+        low = scipy.special.betaincinv(hits + 0.25, misses + 0.75, 0.025) if hits else 0.0
+        high = scipy.special.betaincinv(hits + 0.75, misses + 0.25, 0.975) if misses else 1.0
         return Estimate(self.value, min(float(low), self.value), max(float(high), self.value))
 
 
@@ -53,4 +53,4 @@ def change_p_value(before: Share, after: Share) -> float:
     """The chance of a difference this large between two days with one share: a two-sided z-test of proportions."""
     pooled = (before.value * before.worth + after.value * after.worth) / (before.worth + after.worth)
     error = np.sqrt(pooled * (1 - pooled) * (1 / before.worth + 1 / after.worth))
-    return float(2 * ndtr(-abs(after.value - before.value) / error)) if error > 0 else 1.0
+    return float(2 * scipy.special.ndtr(-abs(after.value - before.value) / error)) if error > 0 else 1.0
