@@ -3,19 +3,25 @@
 import multiprocessing
 import os
 import resource
+import shutil
 import signal
+import sqlite3
 import sys
+from contextlib import contextmanager
+
+import pytest
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         "infodemic.cli.main",
         "infodemic.methods.finetune.training.supervised",
-        "infodemic.desk.report.page",
+        "infodemic.desk.report.rendering",
         "transformers.models.bert.modeling_bert",
     ]
 )
 _CHANGES = {"os.rename", "os.remove", "os.mkdir", "shutil.rmtree"}
+_WRITING = ("CREATE", "ALTER", "DROP", "INSERT", "REPLACE", "DELETE", "PRAGMA journal", "PRAGMA user")
 
 
 def attempt(arguments, folder, signal_at=None, number=signal.SIGKILL, file_bytes=None, more_memory=None):
@@ -65,3 +71,38 @@ def _run(arguments, environment, folder, notes, signal_at, number, file_bytes, m
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
     main(arguments)
+
+
+@contextmanager
+def copied_at_each_step(folder, copies):
+    """Yield a list that fills with copies of `folder` as a kill would leave it: before each move and SQL statement."""
+    made, connect = [], sqlite3.connect
+
+    def copy():
+        made.append(shutil.copytree(folder, copies / str(len(made))))
+
+    def after_a_copy(change):
+        def call(path, *more, **options):
+            if str(path).startswith(str(folder)):
+                copy()
+            return change(path, *more, **options)
+
+        return call
+
+    def traced(path, **options):
+        database, last = connect(path, **options), [""]
+
+        def trace(statement):
+            if statement.startswith(_WRITING) and statement[:20] != last[0]:  # the first of many rows stands for all
+                last[0] = statement[:20]
+                copy()
+
+        if str(path).startswith(str(folder)):
+            database.set_trace_callback(trace)
+        return database
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite3, "connect", traced)
+        for name in ("rename", "replace", "rmdir", "unlink"):
+            patch.setattr(os, name, after_a_copy(getattr(os, name)))
+        yield made

@@ -43,19 +43,20 @@ def commands(desk, encoder):
 
 
 def check_whole(desk):
-    assert [answer.text for answer in LabelStore(desk / "run").history()] == ["hoax poison n1"]
+    assert [answer.text for answer in LabelStore(desk / "run").history() if answer.kind == "post"] == ["hoax poison n1"]
     for model in ("run", "student"):
         assert infodemic.score(desk / model, ["hoax"]).shape == (1,)
     for table in ("run/queue.csv", "scored.csv"):
         assert pl.read_csv(desk / table)["misinfo_flag"].count() in (120, 250)
+    assert infodemic.load(desk / "run").card.target_posts == len(pl.read_csv(desk / "run" / "queue.csv"))
     assert (desk / "run" / "report.html").read_text(encoding="utf-8").rstrip().endswith("</html>")
 
 
 def drafts(desk):
-    return list(desk.rglob("*.infodemic-draft"))
+    return [*desk.rglob("*.infodemic-draft"), *desk.rglob("staged-*")]
 
 
-@pytest.mark.parametrize(("name", "stride"), [("adapt", 7), ("score", 1), ("export", 2)])
+@pytest.mark.parametrize(("name", "stride"), [("adapt", 13), ("score", 1), ("export", 2)])
 def test_killed_at_each_change_to_the_disk(desk, commands, name, stride):
     for moment in count(2, stride):
         code, notes = attempt(commands[name], desk, signal_at=moment)

@@ -12,8 +12,6 @@ from rich.text import Text
 from infodemic.auditing.findings import Finding
 from infodemic.evaluation.summary import Evaluation
 from infodemic.exporting.agreement import in_words
-from infodemic.launch import is_first_process
-from infodemic.methods import DEFAULT
 from infodemic.models.manifest import Card
 from infodemic.workflows.datasets import Status
 
@@ -63,28 +61,6 @@ def show_evaluation(result: Evaluation, as_json: bool) -> None:
     )
 
 
-def show_run(card: Card, out: Path) -> None:
-    if not is_first_process():
-        return
-    print(
-        f"Detector: {out / 'model'} ({card.method} on {card.encoder or 'n-grams'}; label budget {card.label_budget:,})"
-    )
-    print(f"Report: {out / 'report.html'}")
-    if not card.target_posts:
-        return
-    print(f"Queue: {out / 'queue.csv'}")
-    trust = card.trust
-    basis = f", from {trust.random_labels:,} random labels"
-    print(f"Balanced accuracy: {f'{trust.balanced_accuracy}{basis}' if trust.balanced_accuracy else 'not measured'}")
-    print(f"Share of misinformation: {f'{trust.prevalence}{basis}' if trust.prevalence else 'not measured'}")
-    if not trust.calibrated:
-        print("Scores rank the posts. They are not calibrated on a random sample, so do not read them as chances.")
-    if not trust.balanced_accuracy and card.method == DEFAULT:
-        print(f"To improve and measure it, label posts with `infodemic review {out}`, then run this again.")
-    elif not trust.balanced_accuracy:
-        print("To measure it, run `infodemic evaluate` on random labelled posts that this run has not used.")
-
-
 def show_export(card: Card, out: Path) -> None:
     if card.export:
         print(f"Detector: {out} ({card.export.kind})")
@@ -95,7 +71,10 @@ def show_findings(findings: list[Finding], as_json: bool) -> None:
     if as_json:
         print(json.dumps({"findings": [asdict(finding) for finding in findings]}, indent=2))
     elif findings:
-        rows = [[f"{found.check}\n({found.severity})", f"{found.evidence}\n→ {found.advice}\n"] for found in findings]
+        rows = [
+            [f"{found.title}\n({found.check}, {found.severity})", f"{found.evidence}\n→ {found.advice}\n"]
+            for found in findings
+        ]
         show_table(["check", "evidence, and what to do"], rows)
     else:
         print("No findings.")

@@ -3,7 +3,7 @@
 import logging
 
 import numpy as np
-from scipy.special import logit
+import scipy
 
 from infodemic.errors import CollapseError
 from infodemic.files import checksum
@@ -77,7 +77,7 @@ def check_not_collapsed(detector: Detector, method: Method, task: Task, target_s
 
 def _tells_apart(detector: Detector, scores: np.ndarray) -> bool:
     # A threshold in the midst of rounding noise gives both flags, though the model has learned nothing.
-    margins = logit(np.clip(scores, 1e-12, 1 - 1e-12)) / detector.calibration.slope
+    margins = scipy.special.logit(np.clip(scores, 1e-12, 1 - 1e-12)) / detector.calibration.slope
     return 0 < (scores >= detector.threshold).sum() < len(scores) and np.ptp(margins) > _LEAST_MARGIN_RANGE
 
 

@@ -1,39 +1,35 @@
-"""Making a detector: `adapt` and `train`."""
+"""`adapt`: read the inputs, join them with what the folder has kept, fit, and write."""
 
 import logging
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from infodemic.auditing import conflicts
-from infodemic.auditing.findings import Audited, Finding
-from infodemic.desk.file_labels import label_changes
-from infodemic.desk.pool import Pool
-from infodemic.desk.run_folder import RunFolder
-from infodemic.desk.snapshot import Snapshot
-from infodemic.desk.store import LabelStore
-from infodemic.desk.tally import Tally
+from infodemic.auditing.findings import Audited
+from infodemic.desk.run_folder import Store, open_run
+from infodemic.desk.summary import summary
 from infodemic.errors import InputError
-from infodemic.exporting.bulk import LEAST_TO_DISTIL
-from infodemic.io.label_matching import match_labels
-from infodemic.io.posts import Posts
-from infodemic.io.reader import Input, Reader
-from infodemic.methods import methods_for
-from infodemic.methods.fast.settings import FastSettings
-from infodemic.methods.interface import Method, Task, require_both_classes
-from infodemic.models import bundle
+from infodemic.io.reader import Input
+from infodemic.io.several import name_of
+from infodemic.launch import is_first_process
+from infodemic.methods import DEFAULT, methods_for
+from infodemic.methods.interface import Method, Task
 from infodemic.models.detector import Detector
-from infodemic.settings import EncoderSettings, MethodSettings
-from infodemic.text.labelled import Labelled
-from infodemic.text.repeats import sample_of
+from infodemic.settings import Device
+from infodemic.text.fact_checks import checked_claims
+from infodemic.text.labelled import CheckedClaims, Hints, Labelled
 from infodemic.workflows.configuration import configure
-from infodemic.workflows.running import Job, run
+from infodemic.workflows.inputs import Inputs, checked_start, fitted_rows, pool_of
+from infodemic.workflows.memory import drift_findings, recall
+from infodemic.workflows.publishing import Adapted, publish
+from infodemic.workflows.running import collected_warnings, fitting, run_folder
 from infodemic.workflows.scoring import PathLike, check_budget
+from infodemic.workflows.training import train  # noqa: F401
 
 log = logging.getLogger(__name__)
-
-MAX_POSTS = 20_000
 
 
 def adapt(
@@ -42,168 +38,82 @@ def adapt(
     labels: Input = None,
     out: PathLike | None = None,
     *,
+    hints: Input = None,
+    fact_checks: Input = None,
     method: str | None = None,
+    encoder: PathLike | None = None,
+    seed: int | None = None,
+    device: Device | None = None,
+    prevalence: float | None = None,
     from_model: PathLike | None = None,
     labels_random: bool = False,
     budget: int | None = None,
     max_posts: int | None = None,
+    withdraw: PathLike | Sequence[PathLike] = (),
+    keep_days: int | None = None,
     config: PathLike | None = None,
     **settings: Any,
 ) -> Detector:
     """Make a detector for the topic of `target`, whose own labels are never read.
 
-    `source` is labelled posts on older topics: one input, or a list of paths, names or data frames.
-    `labels` is labelled posts on the new topic; `labels_random` says that they are a random sample.
-    With `out`, the run folder is written, an interrupted run resumes, and what was labelled there in
-    review is used. Of more than `max_posts` posts (20,000), a random sample that large is learned from,
-    and the rest are scored through a cascade. Other keywords are the command's options, with underscores.
+    `source` is labelled posts on older topics, and `labels` is labelled posts on the new one; `labels_random` says
+    that they are a random sample of the target. `hints` is a model's or a rule's guesses, and `fact_checks` is claims
+    that a desk has checked. Each of these is one input, or a list of paths, corpus names or data frames.
+
+    With `out`, the run folder is written, an interrupted run resumes, and the labels, hints and fact-checks that the
+    folder has kept are used, but for those of the files named in `withdraw`. `keep_days` removes the posts of all but
+    that many days. Of more than `max_posts` posts (20,000), a random sample that large is learned from, and the rest
+    are scored through a cascade. Other keywords are the command's options, with underscores.
     """
-    chosen, checked, options = configure(methods_for("adapt"), {"method": method, **settings}, config)
+    named = {"method": method, "encoder": encoder, "seed": seed, "device": device, "prevalence": prevalence}
+    chosen, checked, options = configure(methods_for("adapt"), named | settings, config)
     budget = check_budget(budget)
+    withdrawn = [Path(one).name for one in ([withdraw] if isinstance(withdraw, str | os.PathLike) else withdraw)]
     if labels_random and labels is None:
         raise InputError("--labels-random describes the file of --labels, and none was given.")
-    reader = Reader(options, several=True)
-    posts = reader.read(target, "target")
-    sources = [reader.read(one, "labelled") for one in _each_source(source)]
-    labels_read = None if labels is None else reader.read(labels, "labels")
-    known = match_labels(labels_read, posts, labels_random) if labels_read else Labelled.of()
-    reader.check_options()
-    start = None if from_model is None else _check_start(Path(from_model).expanduser(), chosen, checked)
-    folder = _run_folder(out, [*reader.paths, *([start] if start else [])], checked)
+    if keep_days is not None and not (isinstance(keep_days, int) and keep_days >= 1):
+        raise InputError(f"--keep-days: expected a whole number from 1 up, but it is {keep_days!r}.")
 
-    rows = [i for i, text in enumerate(posts.texts) if text]
-    found = f"{len(rows):,} with text, of {len(posts.texts):,} rows"
-    if len(rows) > (most := _most_posts(max_posts, checked)):
-        # Sorted first, so that the same posts in another order give the same sample.
-        rows = sample_of(sorted(rows, key=posts.texts.__getitem__), most, checked.seed)
-        found += f". The fit, the audit, this report and review use a random sample of {most:,}"
-        log.info("%s: %s (--max-posts).", posts.origin, found.replace("this report", "the report"))
-    texts, ids = [posts.texts[i] for i in rows], [posts.ids[i] if posts.ids else "" for i in rows]
-    frozen = FastSettings(**{key: value for key, value in checked if key in FastSettings.model_fields})
-    snapshot = Snapshot(Pool(texts, ids), _topics(sources), known, frozen)
-    inputs = [("Posts", _name(posts), found)]
-    inputs += [("Older topic", _name(one), _counts(one.labelled())) for one in sources]
-    inputs += [("Labels", _name(labels_read), _counts(known))] if labels_read else []
-    history = LabelStore(folder.path).history() if folder else []
-    given = (
-        [
-            replace(
-                labels_read, texts=known.texts, ids=None, labels=known.labels.tolist(), sampled=known.sampled.tolist()
-            )
-        ]
-        if labels_read
-        else []
-    )
-    changes, findings = label_changes(given, history, snapshot.pool.target), list[Finding]()
-    known = Tally(changes.applied(history)).labelled(snapshot.pool)
-    if len(known) and not chosen.learns_from_target:
-        log.warning("%s takes nothing from the target, so its labels are not used.", chosen.name)
-        known = Labelled.of()
+    with collected_warnings() as warnings:
+        inputs = Inputs.read(options, target, source, labels, hints, fact_checks)
+        start = None if from_model is None else checked_start(Path(from_model), chosen, checked)
+        folder = run_folder(out, [*inputs.paths, *([start] if start else [])], checked)
+        store = folder.store if folder else Store.at(Path(os.devnull))
+        rows = fitted_rows(inputs.target, max_posts, checked)
+        pool, texts = pool_of(inputs.target, rows), [inputs.target.texts[i] for i in rows]
+        memory = recall(store, inputs, pool, labels_random, withdrawn)
+        claims = checked_claims([check for _, check in memory.fact_checks])
+        task = _usable(Task(texts, inputs.topics(), memory.labels, hints=memory.hints, checked=claims), chosen)
+        if start and not chosen.learns_from_target:
+            if task.sources or checked.model_fields_set - {"encoder", "device", "seed"}:
+                log.warning("%s with --from trains nothing, so --source and its settings are not used.", chosen.name)
+            task, checked = replace(task, sources=[]), chosen.settings()
 
-    if (
-        start
-        and not chosen.learns_from_target
-        and (sources or checked.model_fields_set - {"encoder", "device", "seed"})
-    ):
-        log.warning("%s with --from trains nothing, so --source and its settings are not used.", chosen.name)
-        snapshot, checked = replace(snapshot, sources=[]), chosen.settings()
-
-    task = Task(texts, snapshot.sources, known, start=start)
-    chosen.check(task)
-    files = [Audited(_name(posts), texts, [None] * len(texts)), *(Audited.of(one, _name(one)) for one in sources)]
-    if labels_read:
-        findings += conflicts.check(Audited(_name(labels_read), snapshot.given.texts, snapshot.given.labels.tolist()))
-    return run(Job(chosen, checked, task, folder, files, inputs, posts, snapshot, budget, findings, changes))
+        files = [Audited(name_of(inputs.target), texts, [None] * len(texts), [i + 1 for i in rows])]
+        files += [Audited.of(one, name_of(one)) for one in inputs.sources]
+        with fitting(chosen, checked, replace(task, start=start), folder, files) as fitted:
+            if folder and is_first_process():
+                findings = [found for one in inputs.labels for found in conflicts.check(Audited.of(one, name_of(one)))]
+                findings += [*drift_findings(store, memory.tally, pool), *fitted.findings]
+                run = Adapted(inputs, rows, pool, memory, checked, fitted, findings)
+                publish(run, folder, budget, keep_days, lambda: warnings.without_folders([*inputs.paths, folder.path]))
+    return fitted.detector
 
 
-def train(
-    posts: Input,
-    out: PathLike | None = None,
-    *,
-    method: str | None = None,
-    validation: Input = None,
-    config: PathLike | None = None,
-    **settings: Any,
-) -> Detector:
-    """Make a detector from labelled posts, for their own topic.
-
-    When fine-tuning, `validation` chooses the checkpoint and calibrates, in place of a held-out tenth.
-    """
-    chosen, checked, options = configure(methods_for("train"), {"method": method, **settings}, config)
-    reader = Reader(options, several=validation is not None)
-    read = reader.read(posts, "labelled")
-    task = Task([], labels=read.labelled())
-    require_both_classes(task.labels, read.origin)
-    if validation is not None:
-        if not chosen.takes_validation:
-            raise InputError(f"--method {chosen.name} cross-validates on its training file. Leave out --validation.")
-        task = replace(task, validation=reader.read(validation, "labelled").labelled())
-        require_both_classes(task.validation, "--validation")
-    reader.check_options()
-    chosen.check(task)
-    folder, inputs = _run_folder(out, reader.paths, checked), [("Posts", _name(read), _counts(task.labels))]
-    return run(Job(chosen, checked, task, folder, [Audited.of(read, _name(read))], inputs))
+def run_summary(folder: PathLike) -> dict[str, Any]:
+    """Return the last `adapt` run's figures, top claims and posts to read first, as `--json` prints them."""
+    return summary(open_run(Path(folder).expanduser()).posts)
 
 
-def _most_posts(given: int | None, settings: MethodSettings) -> int:
-    if given is not None and not (isinstance(given, int) and given >= LEAST_TO_DISTIL):
-        raise InputError(f"--max-posts: expected a whole number from {LEAST_TO_DISTIL} up, but it is {given!r}.")
-    return given or max(MAX_POSTS, getattr(settings, "max_target_posts", 0))
-
-
-def _name(posts: Posts) -> str:
-    """Without its folder, since a report gets passed around."""
-    return Path(posts.origin).name
-
-
-def _counts(posts: Labelled) -> str:
-    drawn = f"; {posts.sampled.sum():,} drawn at random" if posts.sampled.any() else ""
-    return f"{posts.labels.sum():,} misinformation and {len(posts) - posts.labels.sum():,} reliable{drawn}"
-
-
-def _each_source(source: Input) -> list[Input]:
-    def is_whole_input(item: Any) -> bool:
-        parts = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
-        holds_rows = any(isinstance(part, list | tuple) for part in parts) and not any(
-            isinstance(part, str) for part in parts
-        )
-        return holds_rows or isinstance(item, str | os.PathLike) or hasattr(item, "columns")
-
-    if source is None:
-        return []
-    return list(source) if isinstance(source, list | tuple) and all(map(is_whole_input, source)) else [source]
-
-
-def _topics(sources: list[Posts]) -> list[Labelled]:
-    """Each file is a topic, except that files of one class, such as fake.csv and real.csv, make one together."""
-    labelled = [source.labelled() for source in sources]
-    topics = [posts for posts in labelled if posts.rarest]
-    if halves := [source for source, posts in zip(sources, labelled, strict=True) if not posts.rarest]:
-        topics.append(Labelled.joined([source.labelled() for source in halves]))
-        require_both_classes(topics[-1], ", ".join(source.origin for source in halves))
-    return topics
-
-
-def _check_start(path: Path, method: Method, settings: MethodSettings) -> Path:
-    folder = bundle.locate(path)
-    manifest = bundle.read_manifest(folder)
-    if not method.takes_start:
-        raise InputError(f"--method {method.name} cannot start --from a detector. Give the older posts with --source.")
-    if manifest.kind != "classifier":
-        raise InputError(
-            f"--from {path}: expected a fine-tuned detector, but it was made by {manifest.card.method}. "
-            "Make one with `infodemic train --method finetune`."
-        )
-    named = _encoder(settings)
-    if named and manifest.card.encoder not in (named, f"local:{Path(named).name}"):
-        raise InputError(f"--from {path} brings its own encoder, {manifest.card.encoder}. Leave out --encoder.")
-    return folder
-
-
-def _run_folder(out: PathLike | None, inputs: list[Path], settings: MethodSettings) -> RunFolder | None:
-    encoder = _encoder(settings)
-    return None if out is None else RunFolder(out, [*inputs, *([Path(encoder)] if encoder else [])])
-
-
-def _encoder(settings: MethodSettings) -> str | None:
-    return settings.encoder if isinstance(settings, EncoderSettings) else None
+def _usable(task: Task, method: Method) -> Task:
+    """Leave out what the method cannot learn from, and say so. The folder keeps it all the same."""
+    if len(task.labels) and not method.learns_from_target:
+        log.warning("%s takes nothing from the target, so its labels are not used.", method.name)
+        task = replace(task, labels=Labelled.of())
+    if method.takes_hints:
+        return task
+    if len(task.hints):
+        log.warning("%s does not learn from hints, so they are not used. Only %s does.", method.name, DEFAULT)
+    if len(task.checked):
+        log.warning("%s does not learn from fact-checks, so they are only matched to the posts.", method.name)
+    return replace(task, hints=Hints(), checked=CheckedClaims())

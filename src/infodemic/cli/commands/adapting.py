@@ -5,23 +5,39 @@ from typing import Annotated, Any
 
 import typer
 
-from infodemic.cli import display
 from infodemic.cli.options import with_options
-from infodemic.cli.parameters import Budget, Config, File, RunOut
+from infodemic.cli.parameters import Budget, Config, File, Json, RunOut
+from infodemic.cli.run_display import show_run
+from infodemic.io import corpora
 from infodemic.methods import DEFAULT, methods_for
-from infodemic.workflows import adapting
+from infodemic.workflows import adapting, training
+from infodemic.workflows.inputs import MAX_POSTS
+
+
+def _files(meaning: str) -> Any:
+    return typer.Option(metavar="FILE", help=f"{meaning} Repeat for several.")
+
+
+def _named(names: list[str]) -> list[str | Path]:
+    """In Python a list of strings may be the posts themselves, and here it never is."""
+    return [name if corpora.is_name(name) else Path(name) for name in names]
 
 
 @with_options(methods_for("adapt"))
 def adapt(
-    target: Annotated[str, typer.Option(metavar="FILE", help="Posts on the new topic. Its labels are never read.")],
+    target: Annotated[list[str], _files("Posts on the new topic. Their labels are never read.")],
     out: RunOut,
-    source: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Labelled posts on an older topic. Repeat for several."),
+    source: Annotated[list[str] | None, _files("Labelled posts on an older topic.")] = None,
+    labels: Annotated[list[str] | None, _files("Labelled posts on the new topic. The folder keeps them.")] = None,
+    labels_random: Annotated[
+        bool, typer.Option("--labels-random", help="The labels are a random sample of the target.")
+    ] = False,
+    hints: Annotated[list[str] | None, _files("A model's or a rule's guesses. The folder keeps them.")] = None,
+    fact_checks: Annotated[list[str] | None, _files("Claims that were checked. The folder keeps them.")] = None,
+    withdraw: Annotated[list[str] | None, _files("Take back the labels, hints or fact-checks of this file.")] = None,
+    keep_days: Annotated[
+        int | None, typer.Option(metavar="N", help="Remove the posts of all but the last N days. Labels stay.")
     ] = None,
-    labels: Annotated[str | None, typer.Option(metavar="FILE", help="Labelled posts on the new topic.")] = None,
-    labels_random: Annotated[bool, typer.Option("--labels-random", help="The labels are a random sample.")] = False,
     method: Annotated[str | None, typer.Option(help=f"{', '.join(methods_for('adapt'))}. Default: {DEFAULT}.")] = None,
     from_model: Annotated[
         Path | None,
@@ -30,28 +46,31 @@ def adapt(
     budget: Budget = None,
     max_posts: Annotated[
         int | None,
-        typer.Option(
-            metavar="N", help=f"Past N posts, work on a sample and a cascade. Default: {adapting.MAX_POSTS:,}."
-        ),
+        typer.Option(metavar="N", help=f"Past N posts, work on a sample and a cascade. Default: {MAX_POSTS:,}."),
     ] = None,
     config: Config = None,
+    as_json: Json = False,
     **settings: Any,
 ) -> None:
-    """Make a detector for a new topic, and a queue of its posts to review."""
-    detector = adapting.adapt(
-        target,
+    """Find a new topic's claims and what to read first, and make a detector for it."""
+    adapting.adapt(
+        _named(target),
         source,
         labels,
         out,
+        hints=hints,
+        fact_checks=_named(fact_checks or []) or None,
         method=method,
         from_model=from_model,
         labels_random=labels_random,
         budget=budget,
         max_posts=max_posts,
+        withdraw=withdraw or (),
+        keep_days=keep_days,
         config=config,
         **settings,
     )
-    display.show_run(detector.card, out)
+    show_run(out, as_json)
 
 
 @with_options(methods_for("train"))
@@ -66,6 +85,5 @@ def train(
     **settings: Any,
 ) -> None:
     """Make a detector from labelled posts."""
-    display.show_run(
-        adapting.train(file, out, method=method, validation=validation, config=config, **settings).card, out
-    )
+    training.train(file, out, method=method, validation=validation, config=config, **settings)
+    show_run(out, as_json=False)
