@@ -17,7 +17,7 @@ def quantised(model: Any) -> Probe | Classifier | Int8:
     """Take a probe or a fine-tuned classifier. A BERT is rounded as it loads, and any other encoder is traced."""
     encoder = model.embedder.encoder if isinstance(model, Probe) else model.encoder
     if isinstance(encoder, BertEncoder):
-        rounded = replace(encoder, precision="int8")
+        rounded = encoder if encoder.precision == "int8" else encoder.in_8_bits()
         if isinstance(model, Probe):
             return replace(model, embedder=replace(model.embedder, encoder=rounded, cache=None))
         return replace(model, encoder=rounded)
@@ -25,7 +25,7 @@ def quantised(model: Any) -> Probe | Classifier | Int8:
     from infodemic.exporting.tracing import traced_graph
 
     if isinstance(model, Probe):
-        reading = {"prefix": model.embedder.prefix, "most_windows": model.embedder.most_windows}
+        reading = {"prefix": model.embedder.prefix, "max_windows": model.embedder.max_windows}
         return Int8(traced_graph(encoder, first_token=False), reading, model.weights, model.words)
     weights, bias = (np.diff(model.head[part], axis=0)[0] for part in ("weight", "bias"))
     no_words = Words(Tfidf(np.zeros(0, np.int64), np.zeros(0, np.float32)), np.zeros(0), float(bias))

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from infodemic.models.onnx_writer import MICROSOFT, GraphWriter
+from infodemic.models.rounding import rounded, smoothing_factors
+from infodemic.models.runtime import Session
 
 WORDS, POSITIONS, SEGMENTS = (f"embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type"))
 _ATTENTION = ("attention.self.query", "attention.self.key", "attention.self.value")
-_LEVELS = 63  # processors without VNNI overflow on full 8-bit weights, so one bit is left unused
 
 
 @dataclass(frozen=True)
@@ -52,37 +53,48 @@ class BertShape:
         return shapes | {SEGMENTS: (self.segments, width)}
 
 
-def bert_graph(
-    shape: BertShape, read: Callable[[str], np.ndarray], depths: Sequence[int], int8: bool
-) -> tuple[bytes, dict[str, np.ndarray]]:
-    """Return the graph and its weights. It has no mask, so the sequences of a batch must be of one length.
+class BertGraph(GraphWriter):
+    """It has no mask, so the sequences of a batch must be of one length.
 
-    The input `embeddings` and each output, the states after each of `depths` layers, are (n, length, width).
+    Its input, `embeddings`, and the values that it names are all (n, length, width).
     """
-    graph = GraphWriter()
 
-    def linear(states: str, name: str) -> str:
-        weights, bias = read(f"{name}.weight"), read(f"{name}.bias")
-        if not int8:
-            return graph.add("Add", graph.add("MatMul", states, weights.T), bias)
-        scales = np.abs(weights).max(axis=1).clip(1e-12) / _LEVELS
-        rounded = np.rint(weights / scales[:, None]).astype(np.int8)
-        return graph.add("DynamicQuantizeMatMul", states, rounded.T, scales, "", bias, domain=MICROSOFT)
+    def __init__(self, shape: BertShape, read: Callable[[str], np.ndarray], ranges: np.ndarray | None = None) -> None:
+        """With `ranges`, the largest size of each channel of the `product_inputs`, the products are in 8 bits."""
+        super().__init__()
+        self._read, self._ranges, self._epsilon = read, ranges, shape.epsilon
+        self.product_inputs: list[str] = []
+        self.states = [self._normalised("embeddings", "embeddings")]
+        """Before the first layer, and after each."""
+        for layer in (f"encoder.layer.{i}" for i in range(shape.layers)):
+            projections = self._linear(self.states[-1], *(f"{layer}.{name}" for name in _ATTENTION))
+            attended = self.add("MultiHeadAttention", *projections, domain=MICROSOFT, num_heads=shape.heads)
+            middle = self._added_to(self.states[-1], attended, f"{layer}.attention.output")
+            inner = self.add("Gelu", *self._linear(middle, f"{layer}.intermediate.dense"), domain=MICROSOFT)
+            self.states.append(self._added_to(middle, inner, f"{layer}.output"))
 
-    def normalised(states: str, name: str) -> str:
-        # The fused SkipLayerNormalization takes three times as long as this and an Add.
-        weights, bias = read(f"{name}.LayerNorm.weight"), read(f"{name}.LayerNorm.bias")
-        return graph.add("LayerNormalization", states, weights, bias, epsilon=shape.epsilon)
+    def session(self, values: Sequence[str]) -> Session:
+        return Session(self.model(["embeddings"], [self.add("Identity", value) for value in values]), self.weights)
 
-    def added_to(residual: str, states: str, name: str) -> str:
-        return normalised(graph.add("Add", linear(states, f"{name}.dense"), residual), name)
+    def _added_to(self, residual: str, states: str, name: str) -> str:
+        # The fused SkipLayerNormalization takes three times as long as these two operators.
+        return self._normalised(self.add("Add", *self._linear(states, f"{name}.dense"), residual), name)
 
-    states = [normalised("embeddings", "embeddings")]
-    for layer in (f"encoder.layer.{i}" for i in range(shape.layers)):
-        projections = [linear(states[-1], f"{layer}.{name}") for name in _ATTENTION]
-        attended = graph.add("MultiHeadAttention", *projections, domain=MICROSOFT, num_heads=shape.heads)
-        middle = added_to(states[-1], attended, f"{layer}.attention.output")
-        inner = graph.add("Gelu", linear(middle, f"{layer}.intermediate.dense"), domain=MICROSOFT)
-        states.append(added_to(middle, inner, f"{layer}.output"))
-    outputs = [graph.add("Identity", states[depth]) for depth in depths]
-    return graph.model(["embeddings"], outputs), graph.weights
+    def _normalised(self, states: str, name: str) -> str:
+        return self.add("LayerNormalization", states, *self._parameters(f"{name}.LayerNorm"), epsilon=self._epsilon)
+
+    def _linear(self, states: str, *names: str) -> list[str]:
+        self.product_inputs.append(states)
+        layers = [self._parameters(name) for name in names]
+        if self._ranges is None:
+            return [self.add("Add", self.add("MatMul", states, weights.T), bias) for weights, bias in layers]
+        ranges, self._ranges = np.split(self._ranges, [layers[0][0].shape[1]])
+        factors = smoothing_factors(ranges)
+        smooth = self.add("Mul", states, 1 / factors)
+        return [
+            self.add("DynamicQuantizeMatMul", smooth, *rounded(weights * factors), "", bias, domain=MICROSOFT)
+            for weights, bias in layers
+        ]
+
+    def _parameters(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        return self._read(f"{name}.weight"), self._read(f"{name}.bias")

@@ -14,7 +14,9 @@ from infodemic.models.published import BY_DIGEST
 from infodemic.models.tokens import Tokens, WindowTokenizer, one_ahead
 from infodemic.progress import progress
 
-WINDOW_TOKENS, MOST_WINDOWS = 256, 16
+WINDOW_TOKENS = 256
+MAX_WINDOWS = 2
+"""On articles and long messages, more windows earn nothing that `bench speed` can measure."""
 FORMAT_1_WINDOWS = 16
 """For a stored detector that does not give its own number."""
 LAYERS = 3
@@ -66,7 +68,7 @@ class Embedder(Generic[SomeNetwork]):
     encoder: SomeNetwork
     prefix: str
     cache: EmbeddingCache | None = None
-    most_windows: int = MOST_WINDOWS
+    max_windows: int = MAX_WINDOWS
 
     @cached_property
     def published_name(self) -> str | None:
@@ -101,7 +103,7 @@ class Embedder(Generic[SomeNetwork]):
 
         def split(rows: list[int]) -> list[list[Tokens]]:
             some = [texts[i] for i in rows]
-            return self.encoder.tokenizer.windows(some, WINDOW_TOKENS, self.most_windows, self.prefix)
+            return self.encoder.tokenizer.windows(some, WINDOW_TOKENS, self.max_windows, self.prefix)
 
         with progress("Embedding", sum(len(texts[i]) + 1 for i in missing)) as advance:
             for rows, windows in one_ahead(split, _in_parts(missing)):
@@ -115,7 +117,7 @@ class Embedder(Generic[SomeNetwork]):
 
     @cached_property
     def _identity(self) -> bytes:
-        recipe = (self.encoder.fingerprint(), self.prefix, WINDOW_TOKENS, self.most_windows, LAYERS)
+        recipe = (self.encoder.fingerprint(), self.prefix, WINDOW_TOKENS, self.max_windows, LAYERS)
         return hashlib.sha256(repr(recipe).encode()).digest()
 
     def _embed(self, windows: list[list[Tokens]], sizes: list[int], advance: Callable[[float], None]) -> np.ndarray:

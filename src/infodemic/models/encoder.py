@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from infodemic.models.devices import Precision, is_out_of_memory
 from infodemic.models.embedding import pooled_depths
 from infodemic.models.hardware import batch_tokens_on, scoring_precision
-from infodemic.models.hub import open_encoder, public_name, revision_of  # noqa: F401
+from infodemic.models.hub import open_encoder, revision_of
 from infodemic.models.published import digested_names, weights_digest
 from infodemic.models.tokens import LONGEST, Tokens, WindowTokenizer, usable_positions
 

@@ -54,15 +54,15 @@ class Graph:
 class Int8:
     graph: Graph
     reading: dict[str, Any]
-    """The original's `prefix` and `most_windows` if it was a probe, and its `max_tokens` if it was fine-tuned."""
+    """The original's `prefix` and `max_windows` if it was a probe, and its `max_tokens` if it was fine-tuned."""
     weights: np.ndarray
     words: Words
     kind: str = "int8"
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         if "prefix" in self.reading:
-            windows = self.reading.get("most_windows", FORMAT_1_WINDOWS)
-            dense = Embedder(self.graph, self.reading["prefix"], most_windows=windows).weighted(texts, self.weights)
+            windows = self.reading.get("max_windows", FORMAT_1_WINDOWS)
+            dense = Embedder(self.graph, self.reading["prefix"], max_windows=windows).weighted(texts, self.weights)
         else:
             sequences = first_windows(self.graph.tokenizer, texts, self.reading["max_tokens"])
             dense = first_token_states(self.graph, sequences) @ self.weights

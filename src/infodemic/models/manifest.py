@@ -12,7 +12,7 @@ from infodemic.text.cleaning import Style
 Kind = Literal["classifier", "probe", "words", "int8", "student", "cascade"]
 
 FORMAT_VERSION = 2
-"""Version 2 adds `precision`, `most_windows` and `hasher` to `model`, where version 1 had one value for each."""
+"""Version 2 adds `precision`, `max_windows` and `hasher` to `model`, where version 1 had one value for each."""
 _LEAST_TO_MEASURE = 10
 
 

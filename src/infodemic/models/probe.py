@@ -28,12 +28,12 @@ class Probe:
 
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))
-        reading = {"prefix": self.embedder.prefix, "most_windows": self.embedder.most_windows}
+        reading = {"prefix": self.embedder.prefix, "max_windows": self.embedder.max_windows}
         return save_encoder(self.embedder.encoder, folder) | reading | self.words.save(folder)
 
     @classmethod
     def load(cls, folder: Path, config: dict[str, Any], device: str) -> "Probe":
-        windows = config.get("most_windows", FORMAT_1_WINDOWS)
-        embedder = Embedder(saved_encoder(folder, config, device), config["prefix"], most_windows=windows)
+        windows = config.get("max_windows", FORMAT_1_WINDOWS)
+        embedder = Embedder(saved_encoder(folder, config, device), config["prefix"], max_windows=windows)
         weights = safetensors.numpy.load_file(folder / "head.safetensors")["weights"]
         return cls(embedder, weights, Words.load(folder, config, device))

@@ -12,6 +12,8 @@ from typing import IO, Any
 import numpy as np
 import safetensors
 
+from infodemic.models.published import weights_digest
+
 _TYPES = {"F32": "<f4", "F16": "<f2"}
 _PIECE_BYTES = 1 << 24
 
@@ -22,6 +24,7 @@ class WeightsFile:
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
         weakref.finalize(self, stream.close)
+        self._digests: dict[tuple[str, ...], str] = {}
         mapped = self._mapped()
         self._start = 8 + int.from_bytes(mapped[:8], "little")
         header = json.loads(mapped[8 : self._start])
@@ -53,7 +56,12 @@ class WeightsFile:
         values = np.frombuffer(self._mapped(), _TYPES[entry["dtype"]], count, offset)
         return values.reshape(entry["shape"])[rows].astype(np.float32)
 
-    def pieces(self, name: str) -> Iterator[np.ndarray]:
+    def digest(self, names: list[str]) -> str:
+        if tuple(names) not in self._digests:
+            self._digests[tuple(names)] = weights_digest(piece for name in names for piece in self._pieces(name))
+        return self._digests[tuple(names)]
+
+    def _pieces(self, name: str) -> Iterator[np.ndarray]:
         rows, *others = self._entries[name]["shape"]
         step = _PIECE_BYTES // (4 * math.prod(others))
         return (self.read(name, slice(start, start + step)) for start in range(0, rows, step))

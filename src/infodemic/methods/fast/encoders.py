@@ -2,9 +2,11 @@
 
 import logging
 import re
+from typing import Literal
 
+from infodemic.models.bert import BertEncoder
 from infodemic.models.cache import EmbeddingCache
-from infodemic.models.embedding import Embedder
+from infodemic.models.embedding import MAX_WINDOWS, Embedder
 from infodemic.models.frozen import FrozenEncoder, load_frozen
 from infodemic.models.published import BY_DIGEST, ENGLISH, MULTILINGUAL
 from infodemic.text.language import english_share
@@ -24,11 +26,22 @@ def choose_encoder(posts: list[str], named: str | None) -> str:
     return MULTILINGUAL_ENCODER
 
 
-def load_embedder(name: str, prefix: str | None = None, device: str = "auto") -> Embedder[FrozenEncoder]:
-    """With no `prefix`, an encoder gets the one that its authors ask for."""
-    cache, encoder = EmbeddingCache(), load_frozen(name, device)
+def load_embedder(
+    name: str,
+    prefix: str | None = None,
+    device: str = "auto",
+    precision: Literal["auto", "fp32"] = "auto",
+    max_windows: int = MAX_WINDOWS,
+) -> Embedder[FrozenEncoder]:
+    """With no `prefix`, an encoder gets the one that its authors ask for.
+
+    On a CPU, `auto` is 8 bits for the default encoders, whose loss by it is measured, and fp32 for any other.
+    """
+    cache, encoder = EmbeddingCache(), load_frozen(name, device, "fp32" if precision == "fp32" else "mixed")
     if published := BY_DIGEST.get(encoder.digest):
         encoder.revision = published.revision
+        if precision == "auto" and isinstance(encoder, BertEncoder):
+            encoder = encoder.in_8_bits(cache)
     if prefix is None:
         prefix = published.prefix if published else ENGLISH.prefix if _E5.search(name) else ""
-    return Embedder(encoder, prefix, cache)
+    return Embedder(encoder, prefix, cache, max_windows)
