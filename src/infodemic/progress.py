@@ -42,7 +42,7 @@ class _LogLines(Bar):
 def progress(title: str, total: int, done: int = 0) -> Iterator[Advance]:
     """Count a job of size `total`. Quick jobs show nothing."""
     if outer := _outer.get():
-        yield lambda amount: outer(amount / total)
+        yield lambda amount: outer(amount / max(total, 1))
         return
     # Log lines are given no real stream, or printing a note would wipe and redraw them as it does a bar.
     kind, stream = (Bar, sys.stderr) if sys.stderr.isatty() else (_LogLines, io.StringIO())

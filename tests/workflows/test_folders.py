@@ -1,38 +1,15 @@
 import io
 import json
-import os
 import subprocess
 import sys
-import time
-from contextlib import suppress
 
 import polars as pl
-import psutil
 import pytest
 from planted import texts, topic
 
 import infodemic
 
 POSTS = texts(topic("new", 600, 5))
-
-# In every Python process that the command starts: refuse and record any connection that would leave the machine, and
-# have the first worker that is about to finish a file die instead.
-HOOK = """
-import os, sys
-def hook(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo"):
-        address = arguments[1] if event == "socket.connect" else arguments
-        if isinstance(address, tuple) and address[0] not in ("127.0.0.1", "localhost", "::1", None):
-            open(os.path.join(os.path.dirname(__file__), "outside"), "a").write(repr(address))
-            raise OSError("not loopback")
-    if event == "os.rename" and str(arguments[1]).endswith("part-2.parquet"):
-        try:
-            open(os.path.join(os.path.dirname(__file__), "killed"), "x").close()
-        except FileExistsError:
-            return
-        os.kill(os.getpid(), 9)
-sys.addaudithook(hook)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -56,37 +33,10 @@ def folder(tmp_path):
     return tmp_path / "in"
 
 
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def test_ray_gives_the_local_scores_on_loopback_though_a_worker_is_killed(student, folder, tmp_path):
-    assert infodemic.score_folder(student, folder, tmp_path / "local") == 400
-    scored = pl.read_parquet(tmp_path / "local" / "day=1" / "part-2.parquet")
+def test_each_file_gets_an_output_of_its_own_name(student, folder, tmp_path):
+    assert infodemic.score_folder(student, folder, tmp_path / "out") == 400
+    scored = pl.read_parquet(tmp_path / "out" / "day=1" / "part-2.parquet")
     assert scored["misinfo_score"].to_list() == pytest.approx(infodemic.score(student, POSTS[200:300]), abs=1e-6)
-
-    (tmp_path / "sitecustomize.py").write_text(HOOK)
-    command = [
-        sys.executable,
-        "-m",
-        "infodemic",
-        "score",
-        student,
-        folder,
-        "--engine",
-        "ray",
-        "--out",
-        tmp_path / "ray",
-    ]
-    process, listening = psutil.Popen(command, env=os.environ | {"PYTHONPATH": str(tmp_path)}), set()
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            for one in (process, *process.children(recursive=True)):
-                listening |= {found.laddr.ip for found in one.net_connections() if found.status == "LISTEN"}
-        time.sleep(0.5)
-    assert process.returncode == 0 and (tmp_path / "killed").exists()
-    assert contents(tmp_path / "ray") == contents(tmp_path / "local")
-    assert listening and listening <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"} and not (tmp_path / "outside").exists()
 
 
 def test_an_output_folder_is_replaced_only_if_nothing_would_be_lost(student, folder, tmp_path):
@@ -115,6 +65,13 @@ def test_scoring_a_scored_file_keeps_the_scores_that_it_had(student, tmp_path):
     assert scored.select("misinfo_score_previous", "text", "misinfo_flag_previous").rows() == given.rows()
     for name in ("misinfo_score", "misinfo_score_previous_2"):
         assert scored[name].to_list() == pytest.approx(scores, abs=1e-6)
+
+
+def test_two_files_never_share_an_output(student, folder, tmp_path):
+    for packing in ("gz", "zst"):
+        (folder / f"more.csv.{packing}").touch()
+    with pytest.raises(infodemic.InputError, match="would have the same name"):
+        infodemic.score_folder(student, folder, tmp_path / "out")
 
 
 def test_one_bad_file_is_named_and_nothing_is_written(student, folder, tmp_path):

@@ -1,37 +1,32 @@
 """Scoring a folder of files into another, here or on Ray."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.files import LITTER, remove_drafts, whole_folder
-from infodemic.io.formats import FORMATS, format_of
+from infodemic.io.formats import FORMATS, format_of, output_name
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Reader
-from infodemic.io.writing import check_writable
 from infodemic.models import bundle
 from infodemic.models.detector import Detector
 from infodemic.progress import progress, step
-from infodemic.settings import Device, Settings
+from infodemic.workflows.engines import Engine, has_encoder, score_file
 from infodemic.workflows.scoring import PathLike
-from infodemic.workflows.streaming import score_stream
 
 log = logging.getLogger(__name__)
 
 _MARK = "_infodemic"
 """An empty file that shows a folder to be our output. Readers of Parquet folders pass over such names."""
 
+_SELDOM_POSTS = {".txt", ".js"}
+"""In a folder these are mostly notes, and the parts of X's archive that hold no posts."""
 
-class _Choices(Settings):
-    engine: Literal["local", "ray"] = "local"
-    ray_address: str | None = None
-    workers: int | None = None
-    device: Device = "auto"
+_Job = tuple[Path, Path]
 
 
 def score_folder(
@@ -47,39 +42,21 @@ def score_folder(
 ) -> int:
     """Score each file under `folder` into one of the same name under `out`. Return the number of rows.
 
-    With the engine "ray", `workers` each load the detector once and take whole files, so on a cluster
-    all three paths must be on storage that every node has.
+    With the engine "ray" on a cluster, all three paths must be on storage that every node has.
     """
-    given = {"engine": engine, "ray_address": ray_address, "workers": workers, "device": device}
-    chosen, options = _Choices.parse(given, "score"), ReadOptions.parse(read_options, "score")
-    if chosen.engine != "ray" and (ray_address or workers):
-        raise InputError("--ray-address and --workers go with --engine ray.")
-    if workers is not None and workers < 1:
-        raise InputError(f"--workers: expected 1 or more, but it is {workers}.")
+    chosen, options = Engine.checked(engine, ray_address, workers, device), ReadOptions.parse(read_options, "score")
     source, target, detector = (Path(path).expanduser().resolve() for path in (folder, out, model))
     detector = bundle.locate(detector)
     manifest, outputs = bundle.read_manifest(detector), _outputs(source)
-    kind = manifest.model.get("teacher", {}).get("kind", manifest.kind)
     _check_out(target, source, set(outputs.values()))
-    if kind not in ("student", "words"):  # an encoder may take hours to reach a file that cannot be read
+    if has_encoder(manifest):  # an encoder may take hours to reach a file that cannot be read
         for name in outputs:
             with suppress(NoRowsError), Reader(options).stream(source / name):
                 pass
     with whole_folder(target) as draft:
-        jobs = [(str(source / name), str(draft / output)) for name, output in outputs.items()]
-        scorer = _FileScorer(detector, chosen.device, options)
-        if chosen.engine == "ray":
-            from infodemic.serving.cluster import run_on_ray
-
-            on_gpu = chosen.device in ("auto", "cuda") and kind in ("probe", "classifier")
-            counts = run_on_ray(scorer, jobs, ray_address, workers, on_gpu)
-        else:
-            counts = []
-            with progress("Scoring", len(jobs)) as advance:
-                for job in jobs:
-                    with step(advance, 1):
-                        counts.append(scorer(*job))
-        for place in {Path(output).parent for _, output in jobs}:
+        jobs = [(source / name, draft / output) for name, output in outputs.items()]
+        counts = (_on_ray if chosen.engine == "ray" else _here)(chosen, detector, jobs, options)
+        for place in {output.parent for _, output in jobs}:
             remove_drafts(place)  # of workers that were killed
         (draft / _MARK).touch()
     rows, flagged = map(sum, zip(*counts, strict=True))
@@ -87,26 +64,30 @@ def score_folder(
     return rows
 
 
-@dataclass
-class _FileScorer:
-    """Doing a file twice gives the same output, so a killed worker's file is simply done again."""
+def _here(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[tuple[int, int]]:
+    detector, counts = Detector.load(model, engine.device), []
+    with progress("Scoring", len(jobs)) as advance:
+        for job in jobs:
+            with step(advance, 1):
+                counts.append(score_file(detector, *job, options))
+    return counts
 
-    model: Path
-    device: str
-    options: ReadOptions
 
-    @cached_property
-    def _detector(self) -> Detector:
-        return Detector.load(self.model, self.device)
-
-    def __call__(self, source: str, output: str) -> tuple[int, int]:
-        try:
-            with Reader(self.options).stream(Path(source)) as posts:
-                check_writable(posts.outline, Path(output), posts.rows)
-                return posts.rows, int(score_stream(self._detector, posts, Path(output))[1].sum())
-        except NoRowsError:  # partitioned exports often have an empty part
-            log.warning("%s has no rows, so it has no output.", source)
-            return 0, 0
+def _on_ray(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[tuple[int, int]]:
+    """Workers take whole files, the largest first. A file that would keep one busy long after the rest is shared."""
+    sizes, counts = {job: job[0].stat().st_size for job in jobs}, []
+    total, whole = sum(sizes.values()), sorted(jobs, key=sizes.__getitem__, reverse=True)
+    with engine.workers_for(model) as workers, progress("Scoring", total) as advance:
+        # Without an encoder, this process reads and writes a shared file only as fast as about two workers score it.
+        sharers = workers.pool.size if workers.has_encoder else min(workers.pool.size, 2)
+        while whole and sizes[whole[0]] > total / sharers:
+            with step(advance, sizes[job := whole.pop(0)]):
+                counts.append(score_file(workers, *job, options))
+        done = workers.pool.map("score_file", [(*job, options) for job in whole], len(whole))
+        for job, count in zip(whole, done, strict=True):
+            counts.append(count)
+            advance(sizes[job])
+    return counts
 
 
 def _outputs(folder: Path) -> dict[Path, Path]:
@@ -114,14 +95,15 @@ def _outputs(folder: Path) -> dict[Path, Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: expected a folder of files, such as Parquet or JSON Lines, but it is not one.")
     names = sorted(path.relative_to(folder) for path in _files_under(folder, {folder}))
-    wanted = [name for name in names if format_of(name.name) in FORMATS and format_of(name.name) != ".txt"]
+    wanted = [name for name in names if format_of(name.name) in set(FORMATS) - _SELDOM_POSTS]
     if not wanted:
         raise InputError(f"{folder}: expected files such as .parquet or .jsonl, but found {listing(names) or 'none'}.")
     if others := sorted(set(names) - set(wanted)):
         log.warning("%s: these are not tables of posts, and are left out: %s.", folder, listing(others))
-    outputs = {name: name.with_suffix("") if name.suffix.lower() == ".gz" else name for name in wanted}
-    if twice := [name for name, output in outputs.items() if output != name and output in outputs]:
-        raise InputError(f"{folder} holds {listing(twice)} both packed and unpacked. Keep one of each.")
+    outputs = {name: output_name(name) for name in wanted}
+    takers = Counter(outputs.values())
+    if twice := [name for name, output in outputs.items() if takers[output] > 1]:
+        raise InputError(f"{folder} holds {listing(twice)}, whose outputs would have the same name. Keep one of each.")
     return outputs
 
 

@@ -1,9 +1,12 @@
 """Scoring one input chunk by chunk, so that memory does not grow with it."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import polars as pl
@@ -13,22 +16,29 @@ from infodemic.io.stdin import STANDARD_STREAM
 from infodemic.io.table import Table
 from infodemic.io.writing import print_chunks, write_chunks
 from infodemic.models.detector import SCORE_DIGITS, Detector
-from infodemic.progress import progress, step
+from infodemic.progress import Advance, progress, step
+
+
+class ChunkScorer(Protocol):
+    """Scores several chunks at once, somewhere else."""
+
+    @property
+    def threshold(self) -> float: ...
+
+    def score_chunks(self, chunks: Iterable[list[str]], advance: Advance) -> Iterator[np.ndarray]:
+        """Yield each chunk's scores in order, and advance by the posts done."""
 
 
 def score_stream(
-    detector: Detector, posts: PostStream, out: Path | None, budget: int | None = None
+    detector: Detector | ChunkScorer, posts: PostStream, out: Path | None, budget: int | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's score and flag, and write the rows with them to `out`."""
     scores, flags = np.zeros(posts.rows), np.zeros(posts.rows, dtype=bool)
 
     def scored() -> Iterator[Table]:
-        with progress("Scoring", posts.rows) as advance:
-            for rows, chunk in posts.numbered():
-                with step(advance, len(chunk.texts)):
-                    scores[rows] = detector.score_texts(chunk.texts)
-                flags[rows] = scores[rows] >= detector.threshold
-                yield with_scores(chunk.table, scores[rows], flags[rows])
+        for rows, table, found in _scored_chunks(detector, posts):
+            scores[rows], flags[rows] = found, found >= detector.threshold
+            yield with_scores(table, scores[rows], flags[rows])
 
     tables = scored()
     if out is None or budget:  # the highest N are known only at the end, so then the input is read again
@@ -42,6 +52,27 @@ def score_stream(
     elif out:
         write_chunks(outline, tables, out)
     return scores, flags
+
+
+def _scored_chunks(detector: Detector | ChunkScorer, posts: PostStream) -> Iterator[tuple[slice, Table, np.ndarray]]:
+    under_way = deque[tuple[slice, Table]]()
+
+    def chunks() -> Iterator[list[str]]:
+        for rows, chunk in posts.numbered():
+            under_way.append((rows, chunk.table))
+            yield chunk.texts
+
+    with progress("Scoring", posts.rows) as advance:
+        score_chunks = partial(_score_here, detector) if isinstance(detector, Detector) else detector.score_chunks
+        for scores in score_chunks(chunks(), advance):
+            yield *under_way.popleft(), scores
+
+
+def _score_here(detector: Detector, chunks: Iterable[list[str]], advance: Advance) -> Iterator[np.ndarray]:
+    for texts in chunks:
+        with step(advance, len(texts)):
+            scores = detector.score_texts(texts)
+        yield scores
 
 
 def ranking(scores: np.ndarray) -> np.ndarray:
