@@ -59,7 +59,7 @@ def test_linked_folders_are_scored_once_and_a_private_output_stays_private(stude
 
 def test_scoring_a_scored_file_keeps_the_scores_that_it_had(student, tmp_path):
     given = pl.DataFrame({"misinfo_score": ["mine", "too"], "text": POSTS[:2], "misinfo_flag": ["a", "b"]})
-    scores = infodemic.score(student, given, once := tmp_path / "once.csv")
+    scores = infodemic.score(student, given, once := tmp_path / "once.csv")["misinfo_score"].to_list()
     infodemic.score(student, once, twice := tmp_path / "twice.csv")
     scored = pl.read_csv(twice)
     assert scored.select("misinfo_score_previous", "text", "misinfo_flag_previous").rows() == given.rows()
