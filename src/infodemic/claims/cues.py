@@ -1,37 +1,77 @@
 """The words with which a text denies something, in the languages that desks most often meet."""
 
 import re
+from dataclasses import dataclass
+
+from infodemic.claims.words import stem, words_of
 
 _NEGATIONS = r"""
-    no not never none nobody nothing neither nor without cannot \w+n't
-    (?:do|does|did|is|are|was|were|has|have|ca|wo|ai)nt não nao nunca nenhum\w* ninguém jamais nem nada nadie
-    ning[uú]n\w* jamás pas aucun\w* rien nicht kein\w* nie niemand nichts non nessun\w* niet geen tidak bukan
-    değil\w* yok не нет ни никто لا لم لن ليس ليست नहीं"""
+    no not never none nobody nothing neither nor cannot \w+n't (?:do|does|did|is|are|was|were|has|have|ca|wo|ai)nt
+    não nao nunca nenhum\w* ninguém jamais nem nada nadie ning[uú]n\w* jamás ne n(?=') aucun\w* nicht kein\w* nie
+    niemand nichts non nessun\w* niet geen tidak bukan değil\w* yok не нет никто لا لم لن ليس ليست नहीं"""
 _CORRECTIONS = r"""
-    debunk\w* fact.?check\w* myths? untrue false(?:ly|hoods?)? baseless unfounded bogus misleading
-    [md]isinformation misinfo den(?:y|ies|ied|ial|ying) refut\w+ disput(?:es|ed) dismiss(?:es|ed) disprov\w+
-    retract\w* doubts? rumou?rs? conspirac\w+ doctored photoshop\w* satir\w+ parody prank\w* nonsense rubbish
-    bullshit bollocks incorrect wrong(?:ly)? mistaken(?:ly)? despite contrary turns.out
-    no.(?:evidence|proof|truth|basis|link) (?:not|\w+n'?t).true boatos? desment\w+ desmient\w+ fals[oa]s? mito
-    engan\w+ engañ\w+ checagem bulos? rumor(?:es)? não.é.verdade no.es.(?:cierto|verdad) faux fausses? intox infox
-    démen\w+ rumeurs? falsch\w* gerücht\w* dementi\w* widerlegt faktencheck bufal[ae] smenti\w+ hoaks keliru
-    bantah\w* asılsız yalanla\w+ опроверг\w* неправда слух\w* \w*شائع\w+ \w*إشاع\w+ [يت]نفي نفت? لا.صحة
-    غير.صحيح\w* अफवाह\w* खंडन"""
+    debunk\w* fact.?check\w* myths? untrue false(?:ly|hoods?)? baseless unfounded bogus misleading [md]isinformation
+    misinfo den(?:y|ies|ied|ial|ying) refut\w+ disput(?:es|ed) dismiss(?:es|ed) rejects? disprov\w+ retract\w*
+    doubts rumou?rs? conspirac\w+ doctored photoshop\w* satir\w+ parody prank\w* nonsense rubbish bullshit bollocks
+    incorrect inaccurate wrong(?:ly)? mistaken(?:ly)? turns.out no.(?:evidence|proof|truth|basis|link)
+    (?:not|\w+n'?t).true boatos? desment\w+ desmient\w+ fals[oa]s? engan\w+ engañ\w+ checagem bulos? rumor(?:es)?
+    não.é.verdade no.es.(?:cierto|verdad) faux fausses? intox infox démen\w+ rumeurs? falsch\w* gerücht\w* dementi\w*
+    widerlegt faktencheck bufal[ae] smenti\w+ hoaks keliru bantah\w* asılsız yalanla\w+ опроверг\w* неправда слухи?
+    \w*شائع\w+ \w*إشاع\w+ [يت]نفي نفت لا.صحة غير.صحيح\w* अफवाह\w* खंडन"""
 _ACCUSATIONS = r"""
-    fake[ds]? hoax\w* scam\w* fraud\w* lies? lying liars? fabricat\w+ made.up invented staged phony mentira\w*
-    farsa montagem mensonge\w* canular lüge\w* gefälscht palsu bohong sahte yalan фейк\w* ложь \w*كاذب\w*
-    \w*مفبرك\w* फर्जी झूठ\w*"""
-_REPLIES = "no nope nah não non nein нет لا"
+    fake[ds]? hoax\w* scam\w* fraud\w* lies? fabricat\w+ made.up staged phony mentira\w* farsa montagem encenação
+    mensonge\w* canular lüge\w* gefälscht palsu bohong sahte yalan фейк\w* ложь \w*كاذب\w* \w*مفبرك\w* फर्जी झूठ\w*"""
 
 
-def _any_of(words: str, unspaced: str) -> re.Pattern[str]:
+def _any_of(words: str, unspaced: str) -> str:
     """`unspaced` has the words of scripts that put no spaces between them."""
-    return re.compile(rf"(?<!\w)(?:{'|'.join(words.split())})(?![\w-])|{unspaced}")
+    return rf"(?:(?<!\w)(?:{'|'.join(words.split())})(?![\w-])|{unspaced})"
 
 
-NEGATION = _any_of(_NEGATIONS, "不是|不会|不能|没有|并非|并未|并不|从未|无法|ではない|ありません")
-CORRECTION = _any_of(_CORRECTIONS, "辟谣|谣言|謠言|造谣|不实|不實|不属实|澄清|否认|假消息|デマ|誤り")
-"""Words that speak of a claim as a claim, and mostly belong to those who debunk it."""
-ACCUSATION = _any_of(_ACCUSATIONS, "假的|骗局|伪造|捏造")
-"""Words that rumours use as freely as their debunkers do."""
-REPLY = re.compile(rf"(?:^|[.!?:] )(?:@\w+ )*\W*(?:{'|'.join(_REPLIES.split())})\s*[,،.!:]")
+_NEGATION = _any_of(_NEGATIONS, "不是|不会|不能|没有|并非|并未|并不|从未|无法")
+_CORRECTION = _any_of(_CORRECTIONS, "辟谣|谣言|謠言|造谣|不实|不實|不属实|澄清|否认|假消息|デマ|誤り")
+_ACCUSATION = _any_of(_ACCUSATIONS, "假的|骗局|伪造|捏造")
+_DENIAL = f"(?:{_NEGATION}|{_ACCUSATION})"
+_IN_SENTENCE = "[^.!?]{0,80}"
+
+_NEGATED = re.compile(rf"{_NEGATION}(?=((?:[ ']?\w{{1,20}}\b){{1,4}}))")
+_REPLY = re.compile(r"(?:^|[.!?:] )(?:@\w+ )*\W{0,3}(?:no|nope|nah|não|non|nein|нет|لا) ?[,،.!:]")
+_QUESTION = re.compile(r"[^.!?。]*[?？؟][?？!]*(?: url| [#@]\w+)*")
+_DOUBLE_DENIAL = re.compile(
+    rf"{_NEGATION} (?:(?:an?|been|é|uma?|es|una?) ){{0,2}}{_ACCUSATION}"
+    rf"|{_CORRECTION} (?:that|que|dass) {_IN_SENTENCE}{_DENIAL}"
+    rf"|\b(?:(?:claims?|idea|theory) that|saying|claiming) {_IN_SENTENCE}{_DENIAL}{_IN_SENTENCE}{_CORRECTION}"
+)
+
+
+@dataclass(frozen=True)
+class Cues:
+    negates: bool
+    corrects: bool
+    """A sentence opens with "No,", or has a word such as "myth", which mostly belongs to a debunker."""
+    accuses: bool
+    """It has a word such as "fake", which rumours use as freely as their debunkers do."""
+    denies_a_denial: bool
+    """As in "not a hoax" and "it is false that masks do not work"."""
+    only_asks: bool
+    stems: frozenset[str]
+    negated: frozenset[str]
+    """The stems that closely follow a negation."""
+
+    @classmethod
+    def of(cls, cleaned: str) -> "Cues":
+        text = cleaned.lower()
+        negates, corrects, accuses, replies, denies_a_denial = (
+            bool(re.search(pattern, text)) for pattern in (_NEGATION, _CORRECTION, _ACCUSATION, _REPLY, _DOUBLE_DENIAL)
+        )
+        only_asks, negated = bool(_QUESTION.fullmatch(text)), _telling_stems(" ".join(_NEGATED.findall(text)))
+        return cls(negates, corrects or replies, accuses, denies_a_denial, only_asks, _telling_stems(text), negated)
+
+    def denies(self, other: "Cues") -> bool:
+        """A negation counts only if it bears on one of the other text's words."""
+        return self.corrects or self.accuses or not self.negated.isdisjoint(other.stems)
+
+
+def _telling_stems(text: str) -> frozenset[str]:
+    """Most short words of a Latin script are grammar."""
+    return frozenset(stem(word) for word in words_of(text) if len(word) > 3 or not word.isascii())

@@ -60,8 +60,8 @@ def match_posts(
         posts = distinct[start : start + _POSTS_AT_ONCE]
         vectors = embedder(posts) if embeddings is None else embeddings[[row_of[post] for post in posts]]
         index = index or ClaimIndex(claims, titles, claim_embeddings, posts, vectors, embedder)
-        nearest, similarities = index.nearest(posts, vectors)
-        similarities = similarities.astype(float).round(3)
+        nearest = index.nearest(posts, vectors)[:, 0]
+        similarities = index.similarity(posts, vectors, nearest).round(3)
         kept = np.flatnonzero(similarities >= min_similarity)
         matched, rows = [posts[i] for i in kept], nearest[kept]
         sides = stances(matched, [claims[row] for row in rows], embedder, vectors[kept], claim_embeddings[rows])

@@ -1,21 +1,35 @@
-"""How alike a post and a checked claim are, beyond what their topic makes them share."""
+"""How alike a post and a checked claim are, beyond what their topic makes them share.
 
-import re
+Claims are ranked by meaning plus wording. The best is then held to its own words, since a post that has half of a
+claim ("How do you catch it?" for "Only children catch it") is near it and still says something else.
+"""
+
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
-from scipy.special import expit
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.preprocessing import normalize
+import scipy
 
 from infodemic.claims.background import BACKGROUND
-from infodemic.models.embedding import LAYERS, Embedder
+from infodemic.claims.vectors import Meanings, Wording, hashed, last_layer
+from infodemic.claims.words import stems_of, words_of
+from infodemic.models.embedding import Embedder
 
-_POSTS_AT_ONCE = 500
+# From a logistic regression on CheckThat!'s train split and on model-written topics, with from one claim to 10,000.
+_UNRELATED, _MEANING, _WORDING = -2.65, 10.6, 4.9
+_EACH_LOG_CLAIM, _FEW_CLAIMS = -0.33, 10
+"""The more claims there are, the likelier that one resembles a post by chance."""
+_USUAL_SPREAD = 0.06
+"""The `Meanings.spread` that those weights expect."""
+_FAINT, _CLEAR = 0.01, 0.15
+"""Cosines of a word and its claim: the least that any word counts for, and the least that a post is held to."""
+
+_MOST_WORDS = 60
+_PAIRS_AT_ONCE = 5_000_000
 
 
 class ClaimIndex:
+    """Checked claims, ready to be searched. All texts are cleaned, and `posts` are a sample of the stream."""
+
     def __init__(
         self,
         claims: Sequence[str],
@@ -25,41 +39,57 @@ class ClaimIndex:
         post_embeddings: np.ndarray,
         embedder: Embedder,
     ) -> None:
-        everything = np.vstack([_meaning(e) for e in (post_embeddings, claim_embeddings, embedder(BACKGROUND))])
-        self._mean, covariance = everything.mean(0), np.cov(everything.T)
-        ridge = np.diag(covariance).mean() * (2 + 200 / len(everything)) + 1e-12
-        self._whitening = np.linalg.cholesky(np.linalg.inv(covariance + ridge * np.eye(len(covariance)))).astype("f4")
-        self._claims = self._whitened(claim_embeddings)
-        counts = np.bincount(_stems([*posts, *claims, *BACKGROUND]).indices, minlength=1 << 20)
-        self._rarity = sparse.diags(np.log((len(everything) + 1) / (counts + 1)).astype("f4"))
-        self._words = self._weighted(
-            [f"{claim} {title}" for claim, title in zip(claims, titles, strict=True)]
-        ).T.tocsr()
+        self._claims, self._embedder = claims, embedder
+        self._meanings = Meanings.fit([post_embeddings, claim_embeddings, embedder(BACKGROUND)])
+        self._wording = Wording.fit([*posts, *claims, *BACKGROUND])
+        self._claim_meanings = self._meanings(claim_embeddings)
+        titled = [f"{claim} {title}" for claim, title in zip(claims, titles, strict=True)]
+        self._claim_wording = self._wording(titled)
+        self._mean_word = last_layer(embedder(sorted(set(words_of(" ".join(BACKGROUND)))))).mean(0)
 
-    def nearest(self, posts: Sequence[str], embeddings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        meanings, words = self._whitened(embeddings), self._weighted(posts)
-        rows, best = [], []
-        for start in range(0, len(posts), _POSTS_AT_ONCE):
-            part = slice(start, start + _POSTS_AT_ONCE)
-            scores = 8.4 * meanings[part] @ self._claims.T + 10.3 * (words[part] @ self._words).toarray()
-            rows.append(scores.argmax(1))
-            best.append(scores.max(1))
-        return np.concatenate(rows), expit(np.concatenate(best) - 0.4 * np.log(len(self._claims) + 10) - 2.2)
+    def nearest(self, posts: Sequence[str], embeddings: np.ndarray, count: int = 1) -> np.ndarray:
+        """Return the rows (n, count) of each post's nearest claims, best first. Of equals, the earlier is first."""
+        meanings, wording = self._meanings(embeddings), self._wording(posts)
+        claim_wording = self._claim_wording.T.tocsr()
+        found, step = np.zeros((len(posts), count), dtype=np.int64), max(1, _PAIRS_AT_ONCE // len(self._claims))
+        for part in (slice(start, start + step) for start in range(0, len(posts), step)):
+            scores = meanings[part] @ self._claim_meanings.T + (wording[part] @ claim_wording).toarray()
+            for place in range(count):
+                found[part, place] = best = scores.argmax(1)
+                scores[np.arange(len(scores)), best] = -np.inf
+        return found
 
-    def _whitened(self, embeddings: np.ndarray) -> np.ndarray:
-        return normalize((_meaning(embeddings) - self._mean) @ self._whitening)
+    def similarity(self, posts: Sequence[str], embeddings: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return, from 0 to 1, roughly the chance that each post is about the claim in its entry of `rows`."""
+        meanings = self._meanings(embeddings)
+        meaning = (meanings * self._claim_meanings[rows]).sum(1).clip(0) * _USUAL_SPREAD / self._meanings.spread
+        wording = np.asarray(self._wording(posts).multiply(self._claim_wording[rows]).sum(1)).ravel()
+        # A geometric mean, so that a post needs both.
+        odds = _UNRELATED + _MEANING * np.sqrt(meaning * self._covered(posts, meanings, rows)) + _WORDING * wording
+        return scipy.special.expit(odds + _EACH_LOG_CLAIM * np.log(len(self._claims) + _FEW_CLAIMS))
 
-    def _weighted(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        return normalize(_stems(texts) @ self._rarity)
+    def _covered(self, posts: Sequence[str], meanings: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the share of its claim's words that each post has, as such or in meaning ("man-made" for "lab").
+
+        A word counts by its rarity, and by how much of the claim's meaning it carries.
+        """
+        claim_words = {row: list(dict.fromkeys(words_of(self._claims[row])))[:_MOST_WORDS] or [""] for row in set(rows)}
+        words = sorted(set().union(*claim_words.values()))
+        place = {word: i for i, word in enumerate(words)}
+        word_meanings = self._meanings(self._embedder(words), self._mean_word)
+        rarity = hashed(words) @ self._wording.rarity + 1e-6
+
+        covered = np.zeros(len(rows))
+        for row, own_words in claim_words.items():
+            own, near = [place[word] for word in own_words], np.flatnonzero(rows == row)
+            carried = (word_meanings[own] @ self._claim_meanings[row]).clip(_FAINT)
+            written = _written(own_words, [posts[i] for i in near])
+            meant = meanings[near] @ word_meanings[own].T / carried.clip(_CLEAR)
+            covered[near] = np.average(np.maximum(written, meant).clip(0, 1), axis=1, weights=carried * rarity[own])
+        return covered
 
 
-def _meaning(embeddings: np.ndarray) -> np.ndarray:
-    return embeddings[:, -(embeddings.shape[1] // LAYERS) :]
-
-
-def _stems(texts: Sequence[str]) -> sparse.csr_matrix:
-    def stems(text: str) -> list[str]:
-        words = re.findall(r"\w+", re.sub(r"(?<=[a-z])(?=[A-Z0-9])|_", " ", text).lower())
-        return [word[:4] for word in words] + [word[:6] + "_" for word in words]
-
-    return HashingVectorizer(analyzer=stems, binary=True, norm=None, alternate_sign=False, dtype="f4").transform(texts)
+def _written(words: list[str], posts: list[str]) -> np.ndarray:
+    """Return (posts, words): 1 where a post has both of a word's stems, and a half where it has one."""
+    pairs = [stems_of([word]) for word in words]
+    return np.array([[len(pair & had) / 2 for pair in pairs] for had in map(stems_of, map(words_of, posts))])

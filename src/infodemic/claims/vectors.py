@@ -1,107 +1,79 @@
-"""How alike two posts are, on one scale for every file and encoder."""
+"""Meanings and words, as vectors in which what a whole topic shares counts for little."""
 
-from __future__ import annotations
-
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import scipy
 
-from infodemic.claims.wording import terms
+from infodemic.claims.words import stems_of, words_of
 from infodemic.models.embedding import LAYERS
 
-# These were chosen by pairwise F1 on the fictional stories, in files of 66 to 700 posts.
-_MEANING_SHARE = 0.6
-_COMMON_SHARE = 0.3
-"""A word in more than this share of the posts has next to no weight."""
-_MOST_WHITENING, _POSTS_FOR_HALF = 0.5, 700
+if TYPE_CHECKING:
+    from scipy import sparse
+
+_RIDGE, _RIDGE_TEXTS = 2.0, 200
+"""In units of the mean variance. The second adds to it for few texts, whose covariance is mostly noise."""
 
 
 @dataclass(frozen=True)
-class Vectors:
-    """Similarity is an inner product of these rows, so the mean row of a group gives the mean over its posts."""
-
-    meaning: np.ndarray
-    words: scipy.sparse.csr_array
-
-    def __len__(self) -> int:
-        return len(self.meaning)
-
-    def take(self, rows: np.ndarray | slice) -> Vectors:
-        return Vectors(self.meaning[rows], self.words[rows])
-
-    def similarities(self, others: Vectors) -> np.ndarray:
-        return self._blend(self.meaning @ others.meaning.T, (self.words @ others.words.T).toarray())
-
-    def paired(self, others: Vectors) -> np.ndarray:
-        """The similarity of each row to the same row of `others`."""
-        return self._blend((self.meaning * others.meaning).sum(1), (self.words * others.words).sum(1))
-
-    def unit(self) -> Vectors:
-        lengths = np.sqrt(self.paired(self)).clip(1e-6)[:, None]
-        return Vectors(self.meaning / lengths, (self.words / lengths).tocsr())
-
-    def means(self, groups: np.ndarray) -> Vectors:
-        """Return a row for each of the groups 0, 1, ..., which are given for each row."""
-        weights = (1 / np.bincount(groups)[groups]).astype(np.float32)
-        averaging = scipy.sparse.csr_array((weights, (groups, np.arange(len(groups)))))
-        return Vectors(averaging @ self.meaning, averaging @ self.words)
-
-    def _blend(self, meaning: np.ndarray, words: np.ndarray) -> np.ndarray:
-        return _MEANING_SHARE * meaning + (1 - _MEANING_SHARE) * words if self.meaning.shape[1] else words
-
-
-@dataclass(frozen=True)
-class Similarity:
-    """A blend of two cosines, from which what the file's posts all share has been taken out.
-
-    The first is of sentence embeddings, centred and partly whitened by the file's covariance (Su et al. 2021), which
-    is what lets one cut serve different encoders. The second is of words, weighted by their rarity in the file.
-    """
+class Meanings:
+    """Whitens the encoder's last layer, which shrinks the directions of the topic, the genre and the language."""
 
     mean: np.ndarray
     whitening: np.ndarray
-    columns: dict[str, int]
-    idf: np.ndarray
-    """For each column, and last for a word that no two posts of the file share."""
+    spread: float
+    """The root mean square cosine of two of the texts. It differs from one encoder to another."""
 
     @classmethod
-    def fit(cls, wordings: Sequence[str], embeddings: np.ndarray, weights: np.ndarray) -> Similarity:
-        """`embeddings` are an `Embedder`'s (n, 3 * width), or (n, 0) to go by words alone. `weights` are (n,)."""
-        n, sentences = float(weights.sum()), _last_layer(embeddings)
-        # The covariance is not weighted: each subject of a mixed file would then grow into one group.
-        mean, centred = (weights / n).astype(np.float32) @ sentences, sentences - sentences.mean(0)
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-        # A small file's covariance is mostly noise, and whitening by it would make all its posts unalike.
-        part = _MOST_WHITENING * len(centred) / (len(centred) + _POSTS_FOR_HALF)
-        shrunk = part * variances + (1 - part) * variances.sum() / max(1, len(variances))
+    def fit(cls, embeddings: Sequence[np.ndarray]) -> "Meanings":
+        points = np.vstack([last_layer(part) for part in embeddings])
+        n, mean, covariance = len(points), points.mean(0), np.cov(points.T)
+        ridge = np.diag(covariance).mean() * (_RIDGE + _RIDGE_TEXTS / n) + 1e-12
+        whitening = np.linalg.cholesky(np.linalg.inv(covariance + ridge * np.eye(len(mean)))).astype(np.float32)
+        units = _unit((points - mean) @ whitening)
+        # The sum of all squared cosines is that of the d x d matrix, so no pairs are formed.
+        squares = np.square(units.T @ units).sum(dtype=float) - n
+        return cls(mean, whitening, float(np.sqrt(max(squares / (n * (n - 1)), 1e-12))))
 
-        posts_with = defaultdict(list)
-        for words, weight in zip(wordings, weights.tolist(), strict=True):
-            for term in terms(words):
-                posts_with[term].append(weight)
-        shared = sorted(term for term, posts in posts_with.items() if len(posts) > 1)
-        counts = np.array([*(sum(posts_with[term]) for term in shared), 1], dtype=np.float32).clip(1)
-        columns = {term: column for column, term in enumerate(shared)}
-        return cls(mean, axes / np.sqrt(shrunk.clip(1e-12)), columns, np.log1p(_COMMON_SHARE * n / counts))
-
-    def __call__(self, wordings: Sequence[str], embeddings: np.ndarray) -> Vectors:
-        meaning = (_last_layer(embeddings) - self.mean) @ self.whitening
-        meaning /= np.linalg.norm(meaning, axis=1, keepdims=True).clip(1e-12)
-        return Vectors(meaning, self.words(wordings))
-
-    def words(self, wordings: Sequence[str]) -> scipy.sparse.csr_array:
-        """Return rows of at most unit length: a post's own rare words count in its length, and match nothing."""
-        unshared = len(self.columns)
-        found = [sorted(self.columns.get(term, unshared) for term in terms(words)) for words in wordings]
-        columns = np.fromiter((column for own in found for column in own), np.int64)
-        rows = np.repeat(np.arange(len(found)), [len(own) for own in found])
-        lengths = np.sqrt(np.bincount(rows, self.idf[columns] ** 2, len(found)))
-        weights = (self.idf[columns] / lengths[rows]).astype(np.float32)
-        return scipy.sparse.csr_array((weights, (rows, columns)), shape=(len(found), unshared + 1))[:, :unshared]
+    def __call__(self, embeddings: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
+        """Return unit vectors (n, width). Texts of another kind, such as lone words, bring their own `mean`."""
+        return _unit((last_layer(embeddings) - (self.mean if mean is None else mean)) @ self.whitening)
 
 
-def _last_layer(embeddings: np.ndarray) -> np.ndarray:
-    return embeddings[:, embeddings.shape[1] - embeddings.shape[1] // LAYERS :]
+@dataclass(frozen=True)
+class Wording:
+    """Weights the stems of words by their rarity."""
+
+    rarity: np.ndarray
+    """The inverse document frequency of each of `hashed`'s columns."""
+
+    @classmethod
+    def fit(cls, texts: Sequence[str]) -> "Wording":
+        stems = hashed(texts)
+        counts = np.bincount(stems.indices, minlength=stems.shape[1])
+        return cls(np.log((len(texts) + 1) / (counts + 1)).astype(np.float32))
+
+    def __call__(self, texts: Sequence[str]) -> "sparse.csr_matrix":
+        """Return rows of unit length."""
+        from sklearn.preprocessing import normalize
+
+        stems = hashed(texts)
+        stems.data = self.rarity[stems.indices]
+        return normalize(stems)
+
+
+def hashed(texts: Sequence[str]) -> "sparse.csr_matrix":
+    """Mark each text's stems."""
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    hasher = HashingVectorizer(analyzer=stems_of, binary=True, norm=None, alternate_sign=False, dtype=np.float32)
+    return hasher.transform(map(words_of, texts))
+
+
+def last_layer(embeddings: np.ndarray) -> np.ndarray:
+    return embeddings[:, -(embeddings.shape[1] // LAYERS) :]
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
