@@ -10,7 +10,13 @@ import polars as pl
 
 from infodemic.io.table import CHUNK_SIZE, Table
 
-_ROWS_AT_ONCE = 4096
+_FIRST_ROWS = 1024
+"""These show how large a row is."""
+_ROW_BYTES = 256
+"""The least that a row takes once its cells are Python's objects."""
+_CHUNKS_AT_ONCE = 16
+"""Each read opens its row group again, so reads are larger than chunks."""
+_ROW_GROUP = 16_384
 
 
 def read_parquet(stream: IO[bytes]) -> Iterator[Table]:
@@ -18,9 +24,11 @@ def read_parquet(stream: IO[bytes]) -> Iterator[Table]:
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     stream.seek(0)
     try:
-        for batch in pl.scan_parquet(stream).collect_batches(chunk_size=_ROWS_AT_ONCE):
-            rows = max(1, CHUNK_SIZE * len(batch) // max(int(batch.estimated_size()), 1))
-            yield from map(Table.from_frame, batch.iter_slices(rows))
+        file, start, rows = pl.scan_parquet(stream), 0, _FIRST_ROWS
+        while len(batch := file.slice(start, rows).collect()):
+            rows_in_chunk = max(1, CHUNK_SIZE * len(batch) // max(int(batch.estimated_size()), _ROW_BYTES * len(batch)))
+            yield from map(Table.from_frame, batch.iter_slices(rows_in_chunk))
+            start, rows = start + len(batch), _CHUNKS_AT_ONCE * rows_in_chunk
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise OSError(str(error)) from None
 
@@ -33,4 +41,4 @@ def write_parquet(frames: Iterable[pl.DataFrame], schema: dict[str, Any], stream
             parts.append(Path(scratch, f"{i}.parquet"))
             frame.write_parquet(parts[-1], compression="lz4", statistics=False)
         whole = pl.scan_parquet(parts, glob=False, hive_partitioning=False) if parts else pl.LazyFrame(schema=schema)
-        whole.sink_parquet(stream, row_group_size=4 * _ROWS_AT_ONCE)
+        whole.sink_parquet(stream, row_group_size=_ROW_GROUP)

@@ -6,7 +6,7 @@ from typing import Any
 from infodemic.io.cells import as_text
 from infodemic.io.markup import plain_text
 
-_PLACEHOLDER = re.compile(r"\s*\[ ?(?:removed|deleted)(?: by \w+)? ?\]\s*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\[ ?(?:removed|deleted)(?: by \w+)? ?\]\s*", re.IGNORECASE)
 _PARAGRAPHS = re.compile(r"<(?:p|div)[ >].*</(?:p|div|ul|ol|blockquote|figure)>\s*", re.DOTALL)
 _REPOST_PREFIX = re.compile(r"^RT @\w+: ?")
 
@@ -15,9 +15,9 @@ def post_text(cell: Any) -> str:
     """Return the post in a cell of any file, whatever its layout."""
     if not isinstance(cell, str):
         return joined(cell) if isinstance(cell, list) else as_text(cell)
-    if cell.startswith("<") and _PARAGRAPHS.fullmatch(cell):
+    if cell[:1] == "<" and _PARAGRAPHS.fullmatch(cell):
         return plain_text(cell)
-    return "" if _PLACEHOLDER.fullmatch(cell) else cell
+    return "" if cell[:1] == "[" and _PLACEHOLDER.fullmatch(cell) else cell
 
 
 def joined(pieces: list[Any]) -> str:
