@@ -165,6 +165,8 @@ def test_what_was_read_before_is_kept_for_stored_labels():
 def test_the_users_own_column_wins_over_a_layout():
     rows = records("reddit_submissions.ndjson")
     assert read([row | {"text": "translated"} for row in rows]).texts == ["translated"] * 3
+    assert read([row | {"comment": "a note"} for row in rows]).texts == TEXTS["reddit_submissions.ndjson"]
+    assert read([row | {"message": "a note"} for row in records("x_v1.jsonl")]).texts == TEXTS["x_v1.jsonl"]
     assert read(rows, text_column="title").texts == [A, C, B]
 
 
@@ -173,6 +175,7 @@ def test_the_users_own_column_wins_over_a_layout():
     [
         [{"id": i, "data": {"blurb": text, "music": {"title": "a song"}}} for i, text in enumerate([A, B])],
         [{"found": {"entries": [{"about": {"blurb": text}, "kind": "post"} for text in (A, B)]}}],
+        [{"blurb": text, "tags": [{"name": "a b c d e f g h i j k l m n o p"}]} for text in (A, B)],
         [{"results": [{"blurb": A}]}, {"results": [{"blurb": B}]}],
         [{"a_rather_long_name_for_a_wrapper": {"and_another_one": {"title": text}}} for text in (A, B)],
     ],

@@ -54,3 +54,9 @@ def test_hints_are_chances_or_words():
     assert hints("0.9", "0,25", "80%", 1, "Fake", "real", "", "unsure") == [0.9, 0.25, 0.8, 1, 1, 0, None, None]
     with pytest.raises(InputError, match="'85' in data row 2"):
         hints("0.5", "85")
+
+
+def test_labels_inside_lists():
+    cells = [["fake"], '["real"]', "['fake']", '{"choices": ["real"]}', "fake#hoax", ["fake", "real"], [], "#N/A"]
+    posts = Reader(ReadOptions()).read({"text": ["a"] * len(cells), "label": cells}, "labelled")
+    assert posts.labels == [1, 0, 1, 0, 1, None, None, None]

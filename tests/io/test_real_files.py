@@ -31,6 +31,9 @@ def read(path, content=None, use="posts", **options):
         [{"guild": {"id": 1}, "messages": [{"content": "a", "embeds": [{"title": "no"}]}, {"content": "b"}]}],
         [{"text": ["a"]}, {"text": [{"type": "bold", "text": "b"}]}],
         [{"content": "<p>a</p>"}, {"content": "<div><script>no</script>b</div>"}],
+        [{"id": "page 1", "comments": [A]}, {"id": "page 2", "comments": [B]}],
+        [{"post": A, "replies": [{"text": "no"}]}, {"post": B, "replies": []}],
+        [{"status": {"message": "ok"}, "matches": [A, B]}],
         [{"hits": {"hits": [{"_source": A}, {"_source": B}]}}],
         [{"data": {"children": [{"data": {"title": "a", "selftext": ""}}, {"data": {"title": "", "selftext": "b"}}]}}],
         [{"message": "a", "comments": {"data": [{"message": "no"}]}}, {"message": "b"}],
@@ -39,6 +42,15 @@ def read(path, content=None, use="posts", **options):
 )
 def test_posts_in_and_out_of_envelopes(tmp_path, values):
     assert read(tmp_path / "a.json", "\n".join(map(json.dumps, values))).texts == ["a", "b"]
+
+
+def test_a_posts_own_list_of_sentences_is_joined(tmp_path):
+    assert read(tmp_path / "a.jsonl", '{"id": 1, "text": ["One.", "Two."]}').texts == ["One. Two."]
+
+
+def test_html_is_read_up_to_a_limit(tmp_path):
+    content = json.dumps({"text": "<p>a</p>" + "<div>" * 500_000 + "b</div>"})
+    assert read(tmp_path / "a.json", content).texts == ["a"]
 
 
 def test_stray_quotes_in_a_ragged_tsv_are_ambiguous(tmp_path):

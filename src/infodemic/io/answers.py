@@ -1,6 +1,7 @@
 """From what one or several labellers said of a post to its one label."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,9 @@ from infodemic.io.labels import Meanings, is_known, meanings_of, spelling
 from infodemic.io.options import ReadOptions
 
 log = logging.getLogger(__name__)
+
+_JOINT = re.compile(r"(?<=\w)#(?=[^\W\d])")
+"""doccano's CSV joins a row's labels with this."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ def answers_in(cell: Any) -> list[Answer]:
     cell = decoded(cell)
     if isinstance(cell, dict) and "choices" in cell:
         cell = cell["choices"]
-    words = map(as_text, cell if isinstance(cell, list) else [cell])
+    words = map(as_text, cell) if isinstance(cell, list) else _JOINT.split(as_text(cell))
     return [Answer(word) for word in words if word.strip()]
 
 

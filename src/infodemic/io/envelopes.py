@@ -45,11 +45,9 @@ def records_in(value: Any, several: bool, options: ReadOptions, origin: str) -> 
         return rows
     # An envelope has a "message" or a "title" too. A post has a "text", or stands among others like it.
     is_post = any(plain(key) in {*map(plain, chosen), "text", "fulltext"} for key in _own_texts(value, chosen))
-    if (several and _own_texts(value, chosen)) or is_post:
+    if is_post or (several and _own_texts(value, chosen)):
         return _page(value, chosen, origin)
-    if several and (_has_id(value) or not any(isinstance(cell, list) for cell in value.values())):
-        return _page(value, chosen, origin)
-    return _document(value, chosen, origin)
+    return _document(value, several, chosen, origin)
 
 
 def _page(value: Any, chosen: Sequence[str], origin: str) -> list[Any]:
@@ -71,16 +69,18 @@ def _page(value: Any, chosen: Sequence[str], origin: str) -> list[Any]:
     return _only(best, evidence, origin)
 
 
-def _document(value: dict[str, Any], chosen: Sequence[str], origin: str) -> list[Any]:
+def _document(value: dict[str, Any], several: bool, chosen: Sequence[str], origin: str) -> list[Any]:
     """An object with no text of its own: the posts are in whichever list looks most like them."""
     if (posts := unpacked(value)) is not None:
         return posts
-    evidence, best = _best(dict(_lists_in(value, only_wrappers=False)), chosen)
-    is_export = any(exports_in(Table.from_records([value]).fields()))
-    own = _evidence([value], chosen)
-    if is_export or not best or own > evidence or (own == evidence > _Evidence.NONE and "." in next(iter(best))):
+    lists = {key: items for key, items in _lists_in(value, only_wrappers=False) if not (several and "." in key)}
+    evidence, best = _best(lists, chosen)
+    if not best or (several and evidence < _Evidence.TEXTS):
         return _page(value, chosen, origin)
-    return _only({key: best[key] for key in _WRAPPERS & best.keys()} or best, evidence, origin)
+    own = _evidence([value], chosen)
+    if own > evidence or (several and own == evidence) or any(exports_in(Table.from_records([value]).fields())):
+        return _page(value, chosen, origin)
+    return _only({key: best[key] for key in best if key in _WRAPPERS} or best, evidence, origin)
 
 
 def _frame_rows(value: dict[str, Any], chosen: Sequence[str]) -> list[Any] | None:
@@ -93,8 +93,13 @@ def _frame_rows(value: dict[str, Any], chosen: Sequence[str]) -> list[Any] | Non
     if all(isinstance(cell, dict) and cell and all(map(str.isdecimal, cell)) for cell in value.values()):
         rows = dict.fromkeys(row for cell in value.values() for row in cell)
         return [{key: cell.get(row) for key, cell in value.items()} for row in rows]
+    is_one_post = any(ID.rank(key) is not None and not isinstance(cell, list) for key, cell in value.items())
     for key, cell in value.items():
-        if _is_list_of(cell, str | None) and _names_text(key, chosen) and not _own_texts(value, chosen):
+        if (
+            _is_list_of(cell, str | None)
+            and _names_text(key, chosen)
+            and not (is_one_post or _own_texts(value, chosen))
+        ):
             columns = {name: one for name, one in value.items() if isinstance(one, list) and len(one) == len(cell)}
             return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return None

@@ -29,6 +29,8 @@ def find_labels(
     if (found := find_column(fields, LABEL, origin, chosen)) is None:
         return None
     name, values = fields[found]
+    if name != "label":
+        log.info("%s: the labels are read from column %r.", origin, name)
     return labels_from(list(map(answers_in, cells(values))), name, options, origin)
 
 

@@ -7,6 +7,8 @@ MAX_LINE_CHARACTERS = 4 * MAX_POST_CHARACTERS
 MAX_JSON_CHARACTERS = 500_000_000
 """In one JSON value, which has to be read whole."""
 MAX_NESTING = 100
+MAX_HTML_TAGS = 10_000
+"""A post is read up to this many. The time to parse tags that are nested grows with the square of their number."""
 MAX_COLUMNS = 10_000
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_SHEET_CELLS = 30_000_000

@@ -199,7 +199,7 @@ def _is_name(given: Input) -> bool:
 def _no_text(table: Table, fields: Fields, origin: str, suffix: str | None) -> InputError:
     advice = [no_text_column(table, fields, origin)]
     if suffix in (".csv", ".tsv", ".xlsx"):
-        advice.append("If those are a post and not a header, add --no-header, and give --text-column as a number.")
+        advice.append("If the first row is a post, add --no-header, and give --text-column as a number.")
         if origin == _STANDARD_INPUT:
             advice.append("For a post on each line, add --input-format txt.")
     return InputError(" ".join(advice))

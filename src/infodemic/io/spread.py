@@ -49,7 +49,7 @@ class _Candidates:
     def named(self, chosen: Sequence[str]) -> list[tuple[str, list[str]]]:
         names = [name for name, _ in self._fields]
         found = sorted({i for choice in chosen for i in chosen_columns(names, [choice])})
-        return [(repr(names[i]), texts_of(self._fields[i][1])) for i in found]
+        return [(names[i], texts_of(self._fields[i][1])) for i in found]
 
     def usual(self, getter: Getter | None, role: Role, holders: Sequence[str] = ()) -> Iterator[tuple[str, list[str]]]:
         """Yield words for each filled column, and its cells, best first. An author's date is not the post's."""
@@ -68,7 +68,7 @@ class _Candidates:
 
 
 def _dates(found: _Candidates, options: ReadOptions, origin: str) -> np.ndarray | None:
-    named = found.named(options.date_column)
+    named = [(repr(name), cells) for name, cells in found.named(options.date_column)]
     problems = []
     for name, cells in named or found.usual(found.layout.date, DATE):
         try:
@@ -93,7 +93,7 @@ def _dates(found: _Candidates, options: ReadOptions, origin: str) -> np.ndarray 
 
 def _reach(found: _Candidates, posts: Posts, options: ReadOptions) -> tuple[np.ndarray | None, str]:
     """Return each post's reach, and the words for what it counts."""
-    counts = {name[1:-1]: parse_counts(cells) for name, cells in found.named(options.reach_column)}
+    counts = {name: parse_counts(cells) for name, cells in found.named(options.reach_column)}
     if empty := [name for name, values in counts.items() if np.isnan(values).all()]:
         raise InputError(
             f"{posts.origin}: expected counts such as 1200 or 1.2K in {listing(empty)}, but found none. "

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from infodemic.errors import InputError, listing
 from infodemic.io.cells import Column, as_text, cells, is_filled, texts_of
-from infodemic.io.columns import TEXT, Fields, chosen_columns, find_column, is_weak, plain
+from infodemic.io.columns import TEXT, Fields, chosen_columns, find_column, find_usual, is_weak, plain
 from infodemic.io.limits import MAX_POST_CHARACTERS, too_long
-from infodemic.io.platforms import Export, exports_in
+from infodemic.io.platforms import Export, exports_in, whatsapp
 from infodemic.io.post_text import post_text
 from infodemic.io.records import records_of
 from infodemic.io.table import Table
@@ -38,16 +38,16 @@ def find_source(fields: Fields, chosen: Sequence[str], origin: str) -> TextSourc
     is_chosen = bool(chosen_columns([name for name, _ in fields], chosen))
     if export and not is_chosen:
         # A column that someone has put beside or around an export, such as a translation, is what they want read.
-        others = [(name if _is_added(name, column, export) else "", column) for name, column in fields]
-        index = find_column(others, TEXT, origin)
-        return TextSource(export) if index is None else TextSource(None, fields[index][0], index)
+        if not any(_is_added(*fields[i], export) for i in find_usual(fields, TEXT)):
+            return TextSource(export)
+        export = None
     index = find_column(fields, TEXT, origin, chosen)
     return None if index is None else TextSource(export, fields[index][0], index, is_chosen)
 
 
 def _is_added(name: str, column: Column, export: Export) -> bool:
-    parent, _, own = name.rpartition(".")
-    if TEXT.rank(own) is None or is_weak(name) or export.reads(name):
+    parent = name.rpartition(".")[0]
+    if is_weak(name) or export.reads(name):
         return False
     return (not parent or export.place.startswith(f"{parent}.")) and any(map(is_filled, cells(column)))
 
@@ -81,7 +81,7 @@ def _filled_from(stand_in: str, fields: Fields, texts: list[str]) -> list[str]:
 
 def earlier_texts(source: TextSource, fields: Fields, chosen: Sequence[str]) -> list[str] | None:
     """Return what version 0.1 read, which knew no layouts. Label stores hold labels under those texts."""
-    if source.export and source.export.layout.name == "WhatsApp":
+    if source.export and source.export.layout is whatsapp.LAYOUT:  # it took each of these lines for a post
         return _whole(texts_of(dict(fields)["as_exported"]))
     with suppress(InputError):
         if (column := find_column(fields, TEXT, "", chosen, anywhere=True)) is not None:

@@ -18,7 +18,7 @@ def _link(post: Record) -> str:
 
 LAYOUT = Layout(
     "Reddit",
-    marks=("title selftext", "subreddit title", "subreddit body", "link_id body", "title body score num_comments"),
+    marks=("title selftext", "subreddit body", "link_id body", "title body score num_comments"),
     reads="title selftext body",
     text=_text,
     id=field("id"),

@@ -21,7 +21,7 @@ LAYOUT = Layout(
         "desc stats.playCount",
         "video_description create_time",
     ),
-    reads="desc video_description caption",
+    reads="desc video_description",
     text=lambda video: text_at(video, "desc", "video_description"),
     id=field(*_ID),
     date=field("createTime", "create_time"),

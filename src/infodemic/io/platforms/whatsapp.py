@@ -10,14 +10,13 @@ COLUMNS = ["date", "sender", "text", "as_exported"]
 
 _DAY = r"(?P<day>\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4})\.?"
 _TIME = r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?)\s?(?P<half>(?i:[ap]\.?\s?m\.?))?"
+_STAMP = rf"{_DAY}[,،]?\s(?:[^\W\d]{{1,5}}\.?\s?)?{_TIME}(?:\s[^\d:\]-]{{1,14}})?"
+"""Some languages have a word before or after the time."""
 _STARTS = [
-    re.compile(start + r'(?:(?P<sender>[^:"“„«]{1,80}):(?: |$))?(?P<text>.*)')
-    for start in (
-        rf"[\u200e\u200f]?{_DAY}[,،]? (?:[^\W\d]{{1,5}}\.? ?)?{_TIME}(?: [^\d:-]{{1,14}})? [-–] ",  # Android
-        rf"[\u200e\u200f]?\[{_DAY}[,،]? (?:[^\W\d]{{1,5}}\.? ?)?{_TIME}\] ",  # iOS
-        rf"\[{_TIME}, {_DAY}\] ",  # copied from the desktop
-    )
+    re.compile(rf'[\u200e\u200f\ufeff]?{start}\s(?:(?P<sender>[^:"“„«]{{1,80}}):(?:\s|$))?(?P<text>.*)')
+    for start in (rf"{_STAMP}\s[-–]", rf"\[{_STAMP}\]", rf"\[{_TIME},\s{_DAY}\]")
 ]
+"""As Android writes it, as iOS does, and as it is copied from the desktop."""
 _NOT_A_POST = re.compile(
     r"\u200e.*"  # iOS sets off all that it writes itself in this way, in any language
     r"|<[^<>]{1,40}>"  # Android's "<Media omitted>", in any language

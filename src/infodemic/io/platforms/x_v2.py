@@ -3,7 +3,7 @@
 from typing import Any
 
 from infodemic.io.platforms.layout import Layout
-from infodemic.io.post_text import without_repost_prefix
+from infodemic.io.post_text import has_repost_prefix, without_repost_prefix
 from infodemic.io.records import Getter, Record, address, field, get, list_at, text_at
 
 _WHOLE_FIRST = ("note_tweet.text", "text")
@@ -61,6 +61,6 @@ LAYOUT = Layout(
     date=field("created_at"),
     link=address("https://x.com/i/status/{}", "id"),
     counts={"views": _count("impression_count"), "reposts": _count("retweet_count"), "likes": _count("like_count")},
-    is_repost=lambda tweet: _original(tweet) is not None,
+    is_repost=lambda tweet: _original(tweet) or has_repost_prefix(text_at(tweet, "text")),
     unpack=_unpack,
 )
