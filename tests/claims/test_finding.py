@@ -11,9 +11,9 @@ from infodemic.claims import grouping
 from infodemic.claims.finding import find_claims
 from infodemic.claims.identity import Known, remembered
 from infodemic.claims.matching import Match
+from infodemic.claims.post_similarity import Vectors
 from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
 from infodemic.claims.stream import Stream
-from infodemic.claims.vectors import Vectors
 from infodemic.claims.wording import encoder_text, terms, wording
 from infodemic.text.fact_checks import FactCheck
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from infodemic.claims.grouping import group
+from infodemic.claims.post_similarity import Similarity, Vectors
 from infodemic.claims.stance import denial_chances, stances
-from infodemic.claims.vectors import Similarity, Vectors
 from infodemic.claims.wording import encoder_text
 from infodemic.methods.fast.traits import traits_of
 from infodemic.models.embedding import Embedder

@@ -1,0 +1,107 @@
+"""How alike two posts are, on one scale for every file and encoder."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from infodemic.claims.wording import terms
+from infodemic.models.embedding import LAYERS
+
+# These were chosen by pairwise F1 on the fictional stories, in files of 66 to 700 posts.
+_MEANING_SHARE = 0.6
+_COMMON_SHARE = 0.3
+"""A word in more than this share of the posts has next to no weight."""
+_MOST_WHITENING, _POSTS_FOR_HALF = 0.5, 700
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Similarity is an inner product of these rows, so the mean row of a group gives the mean over its posts."""
+
+    meaning: np.ndarray
+    words: scipy.sparse.csr_array
+
+    def __len__(self) -> int:
+        return len(self.meaning)
+
+    def take(self, rows: np.ndarray | slice) -> Vectors:
+        return Vectors(self.meaning[rows], self.words[rows])
+
+    def similarities(self, others: Vectors) -> np.ndarray:
+        return self._blend(self.meaning @ others.meaning.T, (self.words @ others.words.T).toarray())
+
+    def paired(self, others: Vectors) -> np.ndarray:
+        """The similarity of each row to the same row of `others`."""
+        return self._blend((self.meaning * others.meaning).sum(1), (self.words * others.words).sum(1))
+
+    def unit(self) -> Vectors:
+        lengths = np.sqrt(self.paired(self)).clip(1e-6)[:, None]
+        return Vectors(self.meaning / lengths, (self.words / lengths).tocsr())
+
+    def means(self, groups: np.ndarray) -> Vectors:
+        """Return a row for each of the groups 0, 1, ..., which are given for each row."""
+        weights = (1 / np.bincount(groups)[groups]).astype(np.float32)
+        averaging = scipy.sparse.csr_array((weights, (groups, np.arange(len(groups)))))
+        return Vectors(averaging @ self.meaning, averaging @ self.words)
+
+    def _blend(self, meaning: np.ndarray, words: np.ndarray) -> np.ndarray:
+        return _MEANING_SHARE * meaning + (1 - _MEANING_SHARE) * words if self.meaning.shape[1] else words
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """A blend of two cosines, from which what the file's posts all share has been taken out.
+
+    The first is of sentence embeddings, centred and partly whitened by the file's covariance (Su et al. 2021), which
+    is what lets one cut serve different encoders. The second is of words, weighted by their rarity in the file.
+    """
+
+    mean: np.ndarray
+    whitening: np.ndarray
+    columns: dict[str, int]
+    idf: np.ndarray
+    """For each column, and last for a word that no two posts of the file share."""
+
+    @classmethod
+    def fit(cls, wordings: Sequence[str], embeddings: np.ndarray, weights: np.ndarray) -> Similarity:
+        """`embeddings` are an `Embedder`'s (n, 3 * width), or (n, 0) to go by words alone. `weights` are (n,)."""
+        n, sentences = float(weights.sum()), _last_layer(embeddings)
+        # The covariance is not weighted: each subject of a mixed file would then grow into one group.
+        mean, centred = (weights / n).astype(np.float32) @ sentences, sentences - sentences.mean(0)
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+        # A small file's covariance is mostly noise, and whitening by it would make all its posts unalike.
+        part = _MOST_WHITENING * len(centred) / (len(centred) + _POSTS_FOR_HALF)
+        shrunk = part * variances + (1 - part) * variances.sum() / max(1, len(variances))
+
+        posts_with = defaultdict(list)
+        for words, weight in zip(wordings, weights.tolist(), strict=True):
+            for term in terms(words):
+                posts_with[term].append(weight)
+        shared = sorted(term for term, posts in posts_with.items() if len(posts) > 1)
+        counts = np.array([*(sum(posts_with[term]) for term in shared), 1], dtype=np.float32).clip(1)
+        columns = {term: column for column, term in enumerate(shared)}
+        return cls(mean, axes / np.sqrt(shrunk.clip(1e-12)), columns, np.log1p(_COMMON_SHARE * n / counts))
+
+    def __call__(self, wordings: Sequence[str], embeddings: np.ndarray) -> Vectors:
+        meaning = (_last_layer(embeddings) - self.mean) @ self.whitening
+        meaning /= np.linalg.norm(meaning, axis=1, keepdims=True).clip(1e-12)
+        return Vectors(meaning, self.words(wordings))
+
+    def words(self, wordings: Sequence[str]) -> scipy.sparse.csr_array:
+        """Return rows of at most unit length: a post's own rare words count in its length, and match nothing."""
+        unshared = len(self.columns)
+        found = [sorted(self.columns.get(term, unshared) for term in terms(words)) for words in wordings]
+        columns = np.fromiter((column for own in found for column in own), np.int64)
+        rows = np.repeat(np.arange(len(found)), [len(own) for own in found])
+        lengths = np.sqrt(np.bincount(rows, self.idf[columns] ** 2, len(found)))
+        weights = (self.idf[columns] / lengths[rows]).astype(np.float32)
+        return scipy.sparse.csr_array((weights, (rows, columns)), shape=(len(found), unshared + 1))[:, :unshared]
+
+
+def _last_layer(embeddings: np.ndarray) -> np.ndarray:
+    return embeddings[:, embeddings.shape[1] - embeddings.shape[1] // LAYERS :]
