@@ -1,7 +1,9 @@
 import csv
 import datetime
+import errno
 import json
 import uuid
+from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
@@ -14,6 +16,7 @@ from pyarrow import parquet
 from infodemic import InputError
 from infodemic.io.formats import read_table
 from infodemic.io.options import ReadOptions
+from infodemic.io.parquet import write_parquet
 from infodemic.io.table import Table, as_text
 from infodemic.io.writing import write_table
 
@@ -53,6 +56,13 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ValueError, match="zip"):
         write_table(Table(["a", "b"], [[1, 2], [1]]), path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.csv", "old")]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named_as_one():
+    with Path("/dev/full").open("wb", buffering=0) as full, pytest.raises(OSError) as fault:
+        write_parquet([pl.DataFrame({"text": ["a"]})], {"text": pl.String}, full)
+    assert fault.value.errno == errno.ENOSPC
 
 
 UUID = "123e4567-e89b-42d3-a456-426614174000"

@@ -1,7 +1,9 @@
 """Parquet, a few thousand rows at a time."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -35,10 +37,21 @@ def read_parquet(stream: IO[bytes]) -> Iterator[Table]:
 
 def write_parquet(frames: Iterable[pl.DataFrame], schema: dict[str, Any], stream: IO[bytes]) -> None:
     """polars cannot add to a file, so each frame waits on disk until it can stream them all into one."""
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, _system_errors():
         parts = []
         for i, frame in enumerate(frames):
             parts.append(Path(scratch, f"{i}.parquet"))
             frame.write_parquet(parts[-1], compression="lz4", statistics=False)
         whole = pl.scan_parquet(parts, glob=False, hive_partitioning=False) if parts else pl.LazyFrame(schema=schema)
         whole.sink_parquet(stream, row_group_size=_ROW_GROUP)
+
+
+@contextmanager
+def _system_errors() -> Iterator[None]:
+    """polars reports a full disk as a fault in its own work."""
+    try:
+        yield
+    except pl.exceptions.ComputeError as error:
+        if found := re.search(r"os error (\d+)", str(error)):
+            raise OSError(int(found[1]), os.strerror(int(found[1]))) from None
+        raise
