@@ -12,21 +12,20 @@ from typing import Any, Literal
 
 from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.io import corpora
-from infodemic.io.cells import as_text, is_filled, texts_of
-from infodemic.io.columns import DATE, ID, LABEL, REACH, TEXT, Fields, Role, chosen_columns, find_column, find_usual
+from infodemic.io.cells import is_filled, texts_of
+from infodemic.io.columns import DATE, ID, LABEL, REACH, TEXT, Fields, Role, chosen_columns, find_usual
 from infodemic.io.formats import chunks_of, format_of
+from infodemic.io.ids import find_ids
 from infodemic.io.in_memory import table_of
 from infodemic.io.label_columns import find_hints, find_labels, find_sampled
 from infodemic.io.options import ReadOptions
 from infodemic.io.outline import outline_of
 from infodemic.io.posts import Posts
-from infodemic.io.records import records_of
 from infodemic.io.spread import with_spread
 from infodemic.io.stdin import STANDARD_STREAM, standard_input
 from infodemic.io.streams import ChunkReader, PostStream
 from infodemic.io.table import Chunks, Table
-from infodemic.io.texts import TextSource, earlier_texts, find_source, no_text_column, read_texts
-from infodemic.text.cleaning import whole_characters
+from infodemic.io.texts import earlier_texts, find_source, no_text_column, read_texts
 
 log = logging.getLogger(__name__)
 
@@ -95,13 +94,15 @@ class Reader:
         fields = self._fields(table, origin)
         chosen = self._chosen_for(TEXT, fields)
         source = find_source(fields, chosen, origin)
-        ids = self._ids(table, fields, source, origin) if use in ("target", "labels", "hints") else None
+        is_matched = use in ("target", "labels", "hints")  # to the posts of other files and other days
+        export = source.export if source else None
+        ids = find_ids(table, fields, export, self._chosen_for(ID, fields), origin) if is_matched else None
         if source is None and not (use in ("labels", "hints") and ids):
             raise _no_text(table, fields, origin, suffix)
         posts = Posts(origin, table, read_texts(source, table, origin) if source else [""] * len(table), ids)
         if source and (suffix or source.column != "text"):
             log.info("%s: the posts are %s. Rows with no text: %s.", origin, source, f"{posts.texts.count(''):,}")
-        if source and use in ("target", "labels", "hints"):
+        if source and is_matched:
             earlier = earlier_texts(source, fields, chosen)
             posts = replace(posts, earlier_texts=None if earlier == posts.texts else earlier)
 
@@ -129,20 +130,6 @@ class Reader:
         if not self._several:
             self.check_options(origin)
         return fields
-
-    def _ids(self, table: Table, fields: Fields, source: TextSource | None, origin: str) -> list[str] | None:
-        """A row's own id column comes before its layout's, since that is the one that people see and copy."""
-        chosen, export = self._chosen_for(ID, fields), source.export if source else None
-        outermost = fields[: len(table.names)]
-        if (
-            export
-            and export.layout.id
-            and not chosen_columns([n for n, _ in fields], chosen)
-            and not find_usual(outermost, ID)
-        ):
-            return [_id(as_text(export.layout.id(record))) for record in records_of(table, export.place)]
-        column = find_column(fields, ID, origin, chosen)
-        return None if column is None else list(map(_id, texts_of(fields[column][1])))
 
     def check_options(self, origin: str = "the inputs") -> None:
         """Refuse a column option that fitted no input: most likely it is misspelt."""
@@ -203,9 +190,3 @@ def _no_text(table: Table, fields: Fields, origin: str, suffix: str | None) -> I
         if origin == _STANDARD_INPUT:
             advice.append("For a post on each line, add --input-format txt.")
     return InputError(" ".join(advice))
-
-
-def _id(cell: str) -> str:
-    """A data frame with one id missing writes the others as 12.0."""
-    cell = whole_characters(cell.strip())
-    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
