@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
@@ -22,7 +24,18 @@ def own_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    return make_encoder(tmp_path_factory.mktemp("encoders") / "tiny")
+    return os.environ.get("INFODEMIC_TEST_ENCODER") or make_encoder(tmp_path_factory.mktemp("encoders") / "tiny")
+
+
+@pytest.fixture(scope="session")
+def real_encoder():
+    """The default English encoder. Another process fetches it, since this one stays offline."""
+    code = "from infodemic.methods.fast.encoders import *; print(load_embedder(ENGLISH_ENCODER).published_name)"
+    online = os.environ | {"HF_HUB_OFFLINE": "0"}
+    fetched = subprocess.run([sys.executable, "-c", code], env=online, capture_output=True, text=True)
+    if fetched.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no default encoder: {fetched.stderr[-300:]}")
+    return fetched.stdout.strip()
 
 
 @pytest.fixture(scope="session")

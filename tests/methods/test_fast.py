@@ -9,7 +9,11 @@ from infodemic.evaluation.metrics import balanced_accuracy, calibration_error
 from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder
 
 TARGET, TEST = texts(topic("new", 600, shared=0.6)), topic("new", 300, 1, shared=0.6)
-DESCRIBED = {"describe_reliable": SHARED[0] + OWN["new"][0][:1], "describe_misinfo": SHARED[1] + OWN["new"][1][:1]}
+DESCRIBED = {
+    "prevalence": 0.5,
+    "describe_reliable": SHARED[0] + OWN["new"][0][:1],
+    "describe_misinfo": SHARED[1] + OWN["new"][1][:1],
+}
 
 
 def accuracy(detector):
@@ -24,7 +28,7 @@ def test_descriptions_alone_give_a_detector_that_claims_no_accuracy(encoder):
 
 
 def test_a_source_on_the_same_topic_outweighs_useless_descriptions(encoder):
-    assert accuracy(infodemic.adapt(TARGET, topic("new", 400, 2, shared=0.6), encoder=encoder)) > 0.9
+    assert accuracy(infodemic.adapt(TARGET, topic("new", 400, 2, shared=0.6), encoder=encoder, prevalence=0.5)) > 0.9
 
 
 def test_a_source_that_contradicts_the_descriptions_is_ignored(encoder):
@@ -95,7 +99,32 @@ def test_the_encoder_follows_the_language(caplog):
 
 def test_one_score_for_every_post_is_a_collapse(encoder):
     with pytest.raises(infodemic.CollapseError):
-        infodemic.adapt(TARGET, encoder=encoder, describe_misinfo="hoax", describe_reliable="hoax")
+        infodemic.adapt([f"unknown{i}" for i in range(30)], encoder=encoder)
+
+
+@pytest.mark.parametrize("prevalence", [0, 0.2, 0.9])
+@pytest.mark.parametrize("labels", [0, 2])
+def test_until_something_places_the_cut_only_the_top_tenth_is_flagged(encoder, prevalence, labels):
+    posts = topic("new", 300, prevalence=prevalence)
+    detector = infodemic.adapt(texts(posts), labels=posts[:labels] or None, encoder=encoder)
+    assert detector.card.details["cut"] == "top tenth" and 28 <= detector.predict(texts(posts)).sum() <= 30
+
+
+def test_repeats_of_a_flagged_post_count_towards_the_tenth(encoder):
+    scores = infodemic.adapt(TARGET, encoder=encoder).predict_proba(TARGET)
+    viral = TARGET + [TARGET[np.argsort(-scores)[5]]] * 40
+    assert 60 <= infodemic.adapt(viral, encoder=encoder).predict(viral).sum() <= len(viral) / 10
+
+
+def test_two_labelled_posts_train_a_detector_that_tells_them_apart(encoder):
+    posts = [("poison chip hoax", "fake"), ("sample repair report", "real")]
+    assert infodemic.train(posts, encoder=encoder).predict(texts(posts)).tolist() == [1, 0]
+
+
+def test_too_few_random_labels_of_a_class_give_no_accuracy_and_say_what_is_missing(encoder):
+    posts = topic("new", 100, prevalence=0.04)
+    card = infodemic.adapt(texts(posts), labels=posts, labels_random=True, encoder=encoder).card
+    assert card.trust.balanced_accuracy is None and "it has 4 and 96" in card.details["accuracy_needs"]
 
 
 def test_a_quiet_day_is_not_a_collapse(encoder):

@@ -1,12 +1,16 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import sparse
 
+from infodemic.evaluation.intervals import balanced_accuracy_estimate, missing_for_accuracy
 from infodemic.methods.fast import selection
-from infodemic.methods.fast.graph import neighbour_graph, propagate
+from infodemic.methods.fast.graph import Spreader, neighbour_graph, propagate
 from infodemic.methods.fast.prior import Prior
 from infodemic.methods.fast.ridge import fit_ridge, kernel
 from infodemic.methods.fast.space import Features, Linear, Space
+from infodemic.shift.thresholds import balanced_threshold
 
 RNG = np.random.default_rng(0)
 EMBEDDINGS = RNG.normal(3, 2, (60, 12)).astype(np.float32)
@@ -27,7 +31,7 @@ def test_ridge_agrees_with_the_dense_solution():
     nothing = Linear(np.zeros(12))
     gram, noise = kernel(FEATURES, FEATURES), np.where(LABELS, 0.5, 1.5)
     expected = gram @ np.linalg.solve(gram + np.diag(noise), 2.0 * LABELS - 1)
-    assert fit_ridge(Prior(nothing, nothing, [], []), FEATURES, LABELS)(FEATURES) == pytest.approx(expected, abs=1e-3)
+    assert fit_ridge(Prior(nothing, [nothing], [], []), FEATURES, LABELS)(FEATURES) == pytest.approx(expected, abs=1e-3)
 
 
 def test_propagation_reaches_its_fixed_point():
@@ -49,3 +53,33 @@ def test_a_baseline_takes_over_when_it_clearly_wins(mistakes, winner):
 
     trials = {"adapted": trial(LABELS ^ (np.arange(60) < mistakes)), "labels alone": trial(LABELS)}
     assert selection.choose(trials, LABELS) == winner
+
+
+@pytest.mark.parametrize(("budget", "prevalence"), [(30, 0.5), (100, 0.1), (500, 0.05)])
+def test_the_interval_holds_the_detectors_accuracy_on_the_whole_topic(budget, prevalence):
+    rng, nothing = np.random.default_rng(budget), Linear(np.zeros(12))
+    truth = (rng.random(20_000) < prevalence).astype(int)
+    points = (rng.normal(size=(len(truth), 12)) + np.outer(truth - prevalence, np.full(12, 0.5))) / 12**0.5
+    topic = Features(points.astype(np.float32), sparse.csr_matrix((len(truth), 0)))
+    learner, held = partial(fit_ridge, Prior(nothing, [nothing], [], [])), []
+    while len(held) < 60:
+        rows = rng.choice(len(truth), budget, replace=False)
+        features, labels = topic.take(rows), truth[rows]
+        if not missing_for_accuracy(labels):
+            trial = selection.cross_validate(learner, features, labels, selection.stratified_folds(labels, 0))
+            flags = learner(features, labels)(topic) >= balanced_threshold(trial.margins, labels)
+            estimate = balanced_accuracy_estimate(labels, trial.flags, np.arange(budget))
+            held.append(estimate.low <= selection.balanced_accuracy(truth, flags) <= estimate.high)
+    assert np.mean(held) >= 0.93
+
+
+def test_no_language_ranks_above_another():
+    languages = np.repeat(["a", "b"], 300)
+    points = RNG.normal(size=(600, 12)) + 10 * np.outer(languages == "a", np.eye(12)[0])
+    posts = Features(Space.fit(points)(points).astype(np.float32), sparse.csr_matrix((600, 0)))
+    score = Linear(np.eye(12)[0] + np.eye(12)[1])
+    gaps = [
+        np.ptp(Spreader(posts, groups)(score, 0.7)(posts).reshape(2, -1).mean(1))
+        for groups in (languages, np.zeros(600))
+    ]
+    assert gaps[0] < gaps[1] / 3

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from infodemic.shift.calibration import Calibration, calibrate
 from infodemic.shift.correction import confident, fit_vector_scaling, select_pseudo_labels
 from infodemic.shift.prevalence import em_prevalence
-from infodemic.shift.thresholds import balanced_threshold
+from infodemic.shift.thresholds import balanced_threshold, top_share_threshold
 
 
 def shifted(prevalence, n=20_000):
@@ -58,3 +58,12 @@ def test_matching_a_prevalence(margins, prevalence):
 def test_the_balanced_threshold_ignores_prevalence():
     labels, margins = shifted(0.05)
     assert balanced_threshold(margins, labels) == pytest.approx(0, abs=0.1)
+
+
+@given(st.lists(st.tuples(st.integers(-5, 5), st.integers(1, 9)), min_size=1, max_size=40), st.floats(0.05, 0.9))
+def test_the_top_share_is_as_large_as_it_may_be(posts, share):
+    margins, counts = np.array(posts, dtype=float).T
+    passed = margins >= top_share_threshold(margins, counts, share)
+    allowed = share * counts.sum() + 1e-6
+    assert counts[passed].sum() <= allowed or set(margins[passed]) == {margins.max()}
+    assert passed.all() or counts[margins >= margins[~passed].max()].sum() > allowed - 2e-6

@@ -6,10 +6,11 @@ from pathlib import Path
 from infodemic.bench.context import Context
 from infodemic.bench.store import Store
 from infodemic.errors import InputError, listing
+from infodemic.extras import require_extra
 from infodemic.models.cache import cache_folder
 from infodemic.text.labelled import content_checksum
 
-NAMES = ("budgets", "canmd", "robustness", "review", "serving", "speed")
+NAMES = ("budgets", "claims", "canmd", "robustness", "review", "serving", "speed")
 PROFILES = ("cpu", "paper")
 
 
@@ -18,6 +19,7 @@ def run_benchmark(name: str, data_dir: Path | None, out: Path, profile: str, enc
     for what, value, known in (("NAME", name, NAMES), ("--profile", profile, PROFILES)):
         if value not in known:
             raise InputError(f"{what} is one of {listing(known)}, but it is {value!r}.")
+    require_extra("matplotlib", "bench", "A benchmark")
     protocol, page = (importlib.import_module(f"infodemic.bench.{name}.{part}") for part in ("protocol", "page"))
     work = cache_folder() / "bench" / content_checksum(str(out.resolve()))[:12]
     context, store = Context(data_dir, out, work, profile, encoder), Store(out / f"{name}.json", work)

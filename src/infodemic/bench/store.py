@@ -3,8 +3,6 @@
 import importlib.util
 import json
 import logging
-import os
-import platform
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +12,7 @@ from typing import Any
 
 import filelock
 
+from infodemic.bench.machine import hardware
 from infodemic.errors import CollapseError, InputError
 from infodemic.extras import install_command
 from infodemic.files import whole_file
@@ -76,16 +75,3 @@ class Store:
         with filelock.FileLock(self._locks / "rows"), whole_file(self.path) as draft:
             rows = [*self.rows(), {"cell": cell.key, "result": rounded, "hardware": hardware()}]
             draft.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n", encoding="utf-8")
-
-
-def hardware() -> str:
-    import torch
-
-    from infodemic.models.hardware import choose_device, has_fast_bf16
-
-    device = choose_device()
-    if device.type == "cuda":
-        return torch.cuda.get_device_name()
-    name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
-    bf16 = "with" if has_fast_bf16(device) else "without"
-    return f"{name} {bf16} bf16, {torch.get_num_threads()} of {os.cpu_count()} cores" + ", MPS" * (device.type == "mps")

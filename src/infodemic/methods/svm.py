@@ -21,11 +21,11 @@ def fit(task: Task, settings: SvmSettings) -> Fit:
     from sklearn.model_selection import StratifiedKFold, cross_val_predict
     from sklearn.svm import LinearSVC
 
-    from infodemic.models.ngrams import Ngrams
+    from infodemic.models.tfidf import Tfidf
     from infodemic.models.words import Words
 
     known = distinct_labels(task.labels)
-    ngrams = Ngrams.fit(known.texts)
+    ngrams = Tfidf.fit(known.texts)
     if not len(ngrams.buckets):
         raise InputError("The SVM needs words that come in more than one post, and there are none. Use --method fast.")
     features, labels = ngrams(known.texts), known.labels

@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq, minimize
-from scipy.special import expit, logit
+import scipy
 
 _LEAST_SLOPE = 0.02
+
+
+def expit(log_odds: np.ndarray) -> np.ndarray:
+    """SciPy has this and `logit` too, but importing them is a third of the time that scoring one post takes."""
+    return np.exp(-np.logaddexp(0, -log_odds))
+
+
+def logit(probability: float) -> float:
+    return float(np.log(probability) - np.log1p(-probability))
 
 
 @dataclass(frozen=True)
@@ -20,17 +28,19 @@ class Calibration:
         return expit(self.slope * margins + self.intercept)
 
     def margin_of(self, probability: float) -> float:
-        return (float(logit(probability)) - self.intercept) / self.slope
+        return (logit(probability) - self.intercept) / self.slope
 
     def shifted(self, old_prevalence: float, new_prevalence: float) -> "Calibration":
         """Bayes' rule for a change in the share of misinformation alone."""
-        return Calibration(self.slope, self.intercept + float(logit(new_prevalence) - logit(old_prevalence)))
+        return Calibration(self.slope, self.intercept + logit(new_prevalence) - logit(old_prevalence))
 
     def matched(self, margins: np.ndarray, prevalence: float) -> "Calibration":
         """Move the bias until the mean probability over `margins` is `prevalence`."""
         scaled = self.slope * margins
         reach = float(np.abs(scaled).max() + abs(logit(prevalence))) + 1
-        return Calibration(self.slope, brentq(lambda bias: expit(scaled + bias).mean() - prevalence, -reach, reach))
+        return Calibration(
+            self.slope, scipy.optimize.brentq(lambda bias: expit(scaled + bias).mean() - prevalence, -reach, reach)
+        )
 
 
 def fit_logistic(
@@ -48,7 +58,7 @@ def fit_logistic(
         return float((np.logaddexp(0, z) - targets * z).sum()), inputs.T @ (expit(z) - targets)
 
     bounds = [(low, None) for low in lowest] if lowest else None
-    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return scipy.optimize.minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
 def calibrate(margins: np.ndarray, labels: np.ndarray) -> Calibration:

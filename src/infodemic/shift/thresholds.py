@@ -1,9 +1,8 @@
-"""Where to cut a margin so that the two classes count equally."""
+"""Where to cut a margin."""
 
 import numpy as np
 
 _POOLED_POSTS = 10
-_SKEW_WEIGHT = 0.3
 
 
 def balanced_threshold(margins: np.ndarray, labels: np.ndarray) -> float:
@@ -20,8 +19,12 @@ def balanced_threshold(margins: np.ndarray, labels: np.ndarray) -> float:
     return float((classes[1].mean() * low + classes[0].mean() * high) / (low + high))
 
 
-def unlabelled_threshold(margins: np.ndarray) -> float:
-    """The mean, moved a little towards the longer tail, where the rarer class tends to lie."""
-    spread = max(float(margins.std()), 1e-12)
-    skew = np.mean(((margins - margins.mean()) / spread) ** 3)
-    return float(margins.mean() + _SKEW_WEIGHT * spread * np.clip(skew, -1, 1))
+def top_share_threshold(margins: np.ndarray, counts: np.ndarray, share: float) -> float:
+    """The lowest cut that at most `share` of the rows pass, where each margin stands for `counts` rows.
+
+    The highest margin always passes. The cut lies midway between two margins, so rounding moves no post across it.
+    """
+    levels, level_of = np.unique(-margins[counts > 0], return_inverse=True)
+    passed = np.bincount(level_of, weights=counts[counts > 0]).cumsum()
+    last = max(1, int(np.searchsorted(passed, share * passed[-1] + 1e-9))) - 1
+    return float(-levels[last : last + 2].mean())

@@ -6,7 +6,7 @@ from infodemic.errors import CollapseError, InfodemicError, InputError, ModelErr
 from infodemic.evaluation.summary import Evaluation
 from infodemic.models.detector import Detector
 from infodemic.workflows import datasets
-from infodemic.workflows.adapting import adapt, train
+from infodemic.workflows.adapting import adapt, run_summary
 from infodemic.workflows.asking import Asked, ask
 from infodemic.workflows.auditing import audit
 from infodemic.workflows.cleansing import Cleansing, cleanse
@@ -15,6 +15,7 @@ from infodemic.workflows.folders import score_folder
 from infodemic.workflows.reviewing import export_labels, review
 from infodemic.workflows.scoring import evaluate, load, score
 from infodemic.workflows.serving import serve
+from infodemic.workflows.training import train
 
 __version__ = version("infodemic")
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "export_labels",
     "load",
     "review",
+    "run_summary",
     "score",
     "score_folder",
     "serve",

@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import safetensors.numpy
-from scipy.special import expit
 
 from infodemic.evaluation.metrics import auroc
 from infodemic.methods.fast import descriptions
@@ -12,7 +11,7 @@ from infodemic.methods.fast.constants import EXAMPLES_FOR_OTHER_ENCODERS, EXAMPL
 from infodemic.methods.fast.examples import LEARNED, Examples, read_examples
 from infodemic.methods.fast.space import LeastSquares, Space, centred_within
 from infodemic.models.embedding import Embedder
-from infodemic.shift.calibration import calibrate
+from infodemic.shift.calibration import calibrate, expit
 from infodemic.text.cleaning import clean
 
 _EDITED_GENRES = ("article", "headline", "claim")

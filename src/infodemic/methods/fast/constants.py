@@ -17,9 +17,9 @@ EXAMPLES_RIDGE = 0.001
 """For learning from the written examples. A tenth or ten times as much costs about 0.01 of AUROC."""
 EXAMPLES_FOR_OTHER_ENCODERS = 1500
 """Any encoder but the defaults embeds this many examples itself, once: about as long as a small file takes."""
-SKILL_RANGE = (0.6, 0.75)
-"""The AUROC on left-out examples at which an encoder's built-in score starts to count, and counts in full. Length and
-punctuation alone reach the lower figure, and the default encoders pass the upper one. Not tuned."""
+SKILL_RANGE = (0.7, 0.8)
+"""The AUROC on left-out examples at which an encoder's built-in score starts to count, and counts in full. An encoder
+with random weights nearly reaches the lower figure, and the default ones pass 0.9."""
 LEAST_SKILL = 0.05
 """So that there is a ranking even if nothing else speaks."""
 
@@ -28,7 +28,7 @@ NEIGHBOURS = 10
 STYLE_REACH = 0.95
 """Style is shared by whole regions of a topic, so it is spread far. Unspread, it has 0.03 less AUROC."""
 CONTENT_REACH = 0.7
-"""A false claim's wider neighbourhood is mostly talk about it. From 0.5 to 0.8 does as well; 0.95 buries small rumours."""
+"""A false claim's wider neighbourhood is mostly talk about it. From 0.5 to 0.8 does as well."""
 DISTILLING_RIDGE = 0.001
 """For restating a spread score as a linear model. It is small, since the score has little noise left."""
 POSTS_FOR_HALF_SPREAD = 50
@@ -68,8 +68,14 @@ MANY_COPIES = 10
 """A label given this many times is never contradicted."""
 CLEAR_GAIN = 1.65
 """In standard errors: a one-sided test at 5%."""
-HINT_EVIDENCE_RANGE = (1.65, 3.3)
-"""The standard errors by which left-out hints must be predictable to start to count, and to count in full."""
+HINT_EVIDENCE_RANGE = (2.5, 4.0)
+"""The standard errors by which left-out hints must be predictable to start to count, and to count in full.
+Cross-validated correlations vary more than plain ones, so the usual 1.65 let random hints through."""
+CONTRARY_HINTS = -1.3
+"""The standard errors of their correlation with the built-in score, below which hints run against it."""
+LOG_ODDS_FOR_HINTS, LOG_ODDS_FOR_CONTRARY_HINTS = 2.0, -8.0
+"""That hints deserve full trust and not none, before labels speak. The built-in score is better than chance on every
+corpus, so hints that run against it are most likely upside down. Set on simulated hints."""
 LEAST_HINTS_TO_TEST = 50
 """Fewer hints than this could fail that test by chance, and are too few to do harm."""
 

@@ -3,9 +3,32 @@
 import numpy as np
 from scipy import sparse
 
-NEIGHBOURS = 10
+from infodemic.methods.fast.constants import DISTILLING_RIDGE, NEIGHBOURS, POSTS_FOR_HALF_SPREAD
+from infodemic.methods.fast.space import Features, LeastSquares, Linear, centred_within
+
 _BLOCK = 1024
 _STEPS = 60
+
+
+class Spreader:
+    """Spreads a score over the graph, and refits a linear model to the result so that it can score new posts."""
+
+    def __init__(self, posts: Features, languages: np.ndarray) -> None:
+        self._posts, self._languages = posts, languages
+        self._graph = neighbour_graph(posts.dense)
+        self._fit = LeastSquares(posts.dense, DISTILLING_RIDGE)
+
+    def __call__(self, score: Linear, reach: float) -> Linear:
+        """Return a standardised score. No language ranks above another, since an encoder reads each in its own way."""
+        plain = score.standardised(self._posts)
+        spread = centred_within(propagate(self._graph, plain(self._posts), reach), self._languages)
+        share = len(self._posts) / (len(self._posts) + POSTS_FOR_HALF_SPREAD)
+        refitted = self.imitation(spread).standardised(self._posts)
+        return (share * refitted + (1 - share) * plain).standardised(self._posts)
+
+    def imitation(self, values: np.ndarray) -> Linear:
+        """The linear score that is nearest to any `values` (n,) of the posts, less their mean."""
+        return Linear(self._fit(values - values.mean()))
 
 
 def neighbour_graph(points: np.ndarray) -> sparse.csr_matrix:

@@ -4,17 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from infodemic.evaluation.metrics import balanced_accuracy
+from infodemic.methods.fast.constants import CLEAR_GAIN
 from infodemic.methods.fast.prior import Prior
 from infodemic.methods.fast.ridge import fit_ridge
 from infodemic.methods.fast.space import Features, Linear, Space
 from infodemic.shift.thresholds import balanced_threshold
 
-ADAPTED = "adapted"
-LEAST_PER_CLASS = 3
-_CLEAR_LOSS = 1.65  # standard errors: a one-sided test at 5%
+ADAPTED, NO_LABELS = "adapted", "no labels"
 
 Learner = Callable[[Features, np.ndarray], Linear]
 
@@ -31,13 +29,15 @@ class Trial:
 
 def candidates(space: Space, prior: Prior) -> dict[str, Learner]:
     def labels_alone(features: Features, labels: np.ndarray) -> Linear:
+        from sklearn.linear_model import LogisticRegression
+
         model = LogisticRegression(class_weight="balanced").fit(space.last_layer_of(features), labels)
         return space.on_last_layer(model.coef_[0], float(model.intercept_[0]))
 
     found: dict[str, Learner] = {
         ADAPTED: lambda features, labels: fit_ridge(prior, features, labels),
         "labels alone": labels_alone,
-        "no labels": lambda features, labels: prior.score,
+        NO_LABELS: prior.score_given,
     }
     if prior.sources:
         found["source alone"] = lambda features, labels: sum(prior.sources[1:], prior.sources[0])
@@ -70,7 +70,7 @@ def choose(trials: dict[str, Trial], labels: np.ndarray) -> str:
 
     def clearly_better(trial: Trial) -> bool:
         gains = weights * ((trial.flags == labels).astype(float) - (trials[ADAPTED].flags == labels))
-        return bool(gains.sum() > _CLEAR_LOSS * np.sqrt(np.square(gains).sum()))
+        return bool(gains.sum() > CLEAR_GAIN * np.sqrt(np.square(gains).sum()))
 
     winners = [name for name, trial in trials.items() if clearly_better(trial)]
     return max(winners, key=lambda name: trials[name].balanced_accuracy, default=ADAPTED)

@@ -1,16 +1,23 @@
 """The settings of the `fast` method."""
 
+from typing import Literal
+
 from pydantic import Field, field_serializer, field_validator
 
 from infodemic.io.options import Several
+from infodemic.models.embedding import MAX_WINDOWS
 from infodemic.settings import AdaptingSettings
 from infodemic.text.labelled import content_checksum
 
 
 class FastSettings(AdaptingSettings):
-    describe_misinfo: Several = Field((), description="A sentence that describes misinformation. Repeat for several.")
-    describe_reliable: Several = Field((), description="A sentence that describes reliable posts. Repeat for several.")
+    describe_misinfo: Several = Field((), description="A sentence that describes misinformation. Repeatable.")
+    describe_reliable: Several = Field((), description="A sentence that describes harmless posts. Repeatable.")
     prefix: str | None = Field(None, description="Put before each post. Default: 'query: ' for an E5 encoder.")
+    precision: Literal["auto", "fp32"] = Field(
+        "auto", description="auto (8 bits for the default encoders on a CPU, fp16 on a GPU), or fp32."
+    )
+    max_windows: int = Field(MAX_WINDOWS, ge=1, le=16, description="Read this many windows of 256 tokens of a post.")
     max_target_posts: int = Field(10_000, ge=10, description="Adapt on a sample of this many posts, and score all.")
     max_source_posts: int = Field(5_000, ge=10, description="Learn from a sample of this many posts of each source.")
 

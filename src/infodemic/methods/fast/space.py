@@ -41,6 +41,10 @@ class Linear:
     def __rmul__(self, factor: float) -> "Linear":
         return Linear(factor * self.dense, None if self.ngrams is None else factor * self.ngrams, factor * self.bias)
 
+    def agreement(self, other: "Linear", features: Features) -> float:
+        """The correlation of two standardised scores, or 0 if it is negative."""
+        return max(0.0, float(np.mean(self(features) * other(features))))
+
     def standardised(self, features: Features) -> "Linear":
         """The same ranking, with a mean of 0 and a standard deviation of 1 over `features`."""
         scores = self(features)
@@ -66,6 +70,9 @@ class Space:
 
     def __call__(self, embeddings: np.ndarray) -> np.ndarray:
         return (embeddings - self.mean) * self.scale
+
+    def embeddings_of(self, features: Features) -> np.ndarray:
+        return features.dense / self.scale + self.mean
 
     @property
     def last_layer(self) -> slice:

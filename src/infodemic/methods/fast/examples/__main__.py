@@ -10,7 +10,8 @@ from infodemic.methods.fast.examples import LEARNED, TEXTS, read_examples
 if __name__ == "__main__":
     arrays = {}
     for encoder in (ENGLISH_ENCODER, MULTILINGUAL_ENCODER):
-        built_in = learn_built_in(load_embedder(encoder), read_examples(english_only=encoder == ENGLISH_ENCODER))
+        embedder = load_embedder(encoder, precision="fp32")  # which every machine computes alike
+        built_in = learn_built_in(embedder, read_examples(english_only=encoder == ENGLISH_ENCODER))
         arrays |= {f"{encoder}:{name}": array for name, array in vars(built_in).items()}
         print(f"{encoder}: AUROC {built_in.auroc[0]:.3f} on the examples of left-out topics")
     LEARNED.write_bytes(safetensors.numpy.save(arrays, metadata={"texts": checksum(TEXTS)}))

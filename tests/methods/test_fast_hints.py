@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from planted import texts, topic, truth
+
+from infodemic.evaluation.metrics import auroc, balanced_accuracy
+from infodemic.methods.fast import fit
+from infodemic.methods.fast.settings import FastSettings
+from infodemic.methods.interface import Task
+from infodemic.text.labelled import Hints, Labelled
+
+POSTS, TEST = topic("new", 500, prevalence=0.3, shared=0.6), topic("new", 400, 1, prevalence=0.3, shared=0.6)
+RNG = np.random.default_rng(0)
+NOISY = np.clip(0.25 + 0.5 * truth(POSTS[:200]) + RNG.normal(0, 0.2, 200), 0, 1)
+
+
+def run(encoder, chances, labels=0):
+    hints = Hints(texts(POSTS[: len(chances)]), np.array(chances))
+    given = POSTS[len(POSTS) - labels :]
+    task = Task(texts(POSTS), labels=Labelled.of(texts(given), truth(given), sampled=True), hints=hints)
+    made = fit(task, FastSettings(encoder=encoder))
+    return made, made.calibration(made.model.margins(texts(TEST)))
+
+
+def test_hints_teach_and_place_the_cut_but_measure_nothing(encoder):
+    made, scores = run(encoder, NOISY)
+    assert balanced_accuracy(truth(TEST), scores >= made.threshold) > 0.9
+    assert made.details["cut"] == "hints" and made.trust.balanced_accuracy is made.trust.prevalence is None
+
+
+def test_timid_hints_teach_the_order_and_leave_the_cut(encoder):
+    made, scores = run(encoder, NOISY / 3)
+    assert auroc(truth(TEST), scores) > 0.95 and made.details["cut"] == "top tenth"
+
+
+@pytest.mark.parametrize(
+    "chances", [RNG.random(200), 1 - NOISY, np.full(200, 0.9)], ids=["random", "inverted", "equal"]
+)
+def test_fifty_labels_outrank_bad_hints(encoder, chances):
+    made, scores = run(encoder, chances, 50)
+    assert auroc(truth(TEST), scores) > auroc(truth(TEST), run(encoder, [], 50)[1]) - 0.02
+    assert made.details["hints"]["trust"] < 0.2
+
+
+def test_labels_bear_out_good_hints_and_correct_their_bias(encoder):
+    made, scores = run(encoder, 0.6 + 0.4 * NOISY, 50)
+    assert made.details["hints"]["trust"] > 0.6 and balanced_accuracy(truth(TEST), scores >= made.threshold) > 0.9
