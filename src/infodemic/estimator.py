@@ -153,12 +153,13 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
 
 def _suited(task: Task, method: Method) -> Task:
     """The task of `train` if the labels are all that there is to learn from, and else that of `adapt`."""
-    helped = bool(task.sources or len(task.hints) or len(task.checked))
-    if "adapt" not in method.commands and helped:
-        raise InputError(
-            f"{method.name} learns from `y` alone. For sources, hints or claims, use the default `method`."
-        )
-    if "adapt" in method.commands and ("train" not in method.commands or helped or len(task.labels) < len(task.target)):
-        return task if method.learns_from_target else Task(task.target, task.sources)
-    require_both_classes(task.labels, "y")
-    return Task([], labels=task.labels)
+    hinted = bool(len(task.hints) or len(task.checked))
+    if hinted and not method.takes_hints:
+        raise InputError(f"{method.name} cannot learn from hints or checked claims. Use `method` {DEFAULT!r}.")
+    if task.sources and "adapt" not in method.commands:
+        raise InputError(f"{method.name} cannot learn from sources. Use `method` {DEFAULT!r}.")
+    only_labels = not (hinted or task.sources) and len(task.labels) == len(task.target)
+    if "adapt" not in method.commands or ("train" in method.commands and only_labels):
+        require_both_classes(task.labels, "y")
+        return Task([], labels=task.labels)
+    return task if method.learns_from_target else Task(task.target, task.sources)

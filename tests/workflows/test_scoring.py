@@ -3,7 +3,7 @@
 import pandas as pd
 import polars as pl
 import pytest
-from planted import topic
+from planted import texts, topic, truth
 
 import infodemic
 
@@ -29,3 +29,18 @@ def test_a_pandas_frame_keeps_its_index_and_is_not_changed(detector):
     assert list(scored) == NAMES and list(scored.index) == [5, 5, 2] and list(frame) == list(COLUMNS)
     assert scored["misinfo_flag"].tolist() == [1, pd.NA, 1]
     assert scored["misinfo_score"].tolist() == pytest.approx(detector.predict_proba(frame), abs=1e-6, nan_ok=True)
+
+
+@pytest.mark.parametrize("empty", [[], pd.Series([], dtype=str), pl.Series([], dtype=pl.String)])
+def test_no_posts_give_no_scores(detector, empty):
+    assert infodemic.score(detector, empty).shape == detector.predict_proba(empty).shape == (0,)
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_an_empty_frame_still_gains_the_columns(detector, kind):
+    assert infodemic.score(detector, kind(COLUMNS).head(0)).shape == (0, 4)
+
+
+def test_pairs_with_1_and_0_mean_misinformation_and_reliable(detector):
+    numbered = infodemic.train(list(zip(texts(POSTS), truth(POSTS), strict=True)), method="svm")
+    assert numbered.card == detector.card

@@ -69,7 +69,7 @@ def _is_label(cell: Any) -> bool:
 
 def _parts(given: Any) -> list[Any]:
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
-        raise _not_a_source(f"a {type(given).__name__}")
+        raise _not_a_source(type(given).__name__)
     return list(given)
 
 
@@ -92,11 +92,11 @@ def _numbers(given: Any, rows: int, name: str, expected: str) -> np.ndarray:
 
 def _cells(given: Any, name: str) -> list[Any]:
     """One column's cells, with None for each that is missing."""
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-        raise InputError(f"{name}: expected a list, an array or a series, but found a {type(given).__name__}.")
     if hasattr(given, "isna"):  # pandas, whose NA is neither None nor NaN
         given = given.to_numpy(dtype=object, na_value=None)
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise InputError(f"{name}: expected a list, an array or a series, but found {type(given).__name__}.")
     array = np.asarray(given if hasattr(given, "shape") else list(given), dtype=object)
     if array.ndim != 1 and array.shape[1:] != (1,):
-        raise InputError(f"{name}: expected one column, but its shape is {getattr(given, 'shape', array.shape)}.")
-    return [None if isinstance(cell, Real) and np.isnan(cell) else cell for cell in array.ravel()]
+        raise InputError(f"{name}: expected one column, but its shape is {array.shape}.")
+    return [None if isinstance(cell, float | np.floating) and np.isnan(cell) else cell for cell in array.ravel()]

@@ -5,7 +5,7 @@ import os
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from pydantic import Field
 
@@ -14,7 +14,7 @@ from infodemic.asking.endpoint import KEY_VARIABLE, Endpoint
 from infodemic.asking.questions import answers_to
 from infodemic.errors import ServerError
 from infodemic.extras import import_extra
-from infodemic.io.options import ReadOptions
+from infodemic.io.options import ReadKeywords, ReadOptions
 from infodemic.io.reader import Input, Reader
 from infodemic.io.table import Table
 from infodemic.methods.fast.settings import FastSettings
@@ -57,7 +57,7 @@ def ask(
     encoder: PathLike | None = None,
     seed: int = 0,
     device: str = "auto",
-    **read_options: Any,
+    **read_options: Unpack[ReadKeywords],
 ) -> Asked:
     """Ask a language model about the `count` posts that teach most, and write its hints to `out`, for `adapt`.
 

@@ -3,7 +3,7 @@
 import logging
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from pydantic import Field
 
 from infodemic.errors import InputError
 from infodemic.evaluation.summary import Evaluation, summarise
-from infodemic.io.options import ReadOptions
+from infodemic.io.options import ReadKeywords, ReadOptions
 from infodemic.io.reader import Input, Reader
 from infodemic.io.stdin import STANDARD_STREAM
 from infodemic.io.table import Table
@@ -47,7 +47,7 @@ def score(
     budget: int | None = None,
     input_format: str | None = None,
     device: str = "auto",
-    **read_options: Any,
+    **read_options: Unpack[ReadKeywords],
 ) -> "np.ndarray | pl.DataFrame | pd.DataFrame":
     """Return each row's score, or for a data frame a copy with `misinfo_score` and `misinfo_flag`.
 
@@ -86,7 +86,9 @@ def _frame_with_scores(frame: Any, scores: np.ndarray, flags: np.ndarray) -> Any
     return frame.rename(columns=renamed).assign(**columns).astype({"misinfo_flag": "Int64"})
 
 
-def evaluate(model: Detector | PathLike, posts: Input, *, device: str = "auto", **read_options: Any) -> Evaluation:
+def evaluate(
+    model: Detector | PathLike, posts: Input, *, device: str = "auto", **read_options: Unpack[ReadKeywords]
+) -> Evaluation:
     """Measure a detector on labelled posts."""
     read = Reader(ReadOptions.parse(read_options, "evaluate")).read(posts, "labelled")
     labelled = read.labelled()
