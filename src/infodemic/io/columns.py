@@ -49,8 +49,9 @@ TEXT = Role(
 )
 _WEAK = TEXT.ranks[-2] | TEXT.ranks[-1]
 _OTHER_NAMES = (
-    "author user owner account sender from publisher music sticker card embed preview place location error "
-    "errors includes quote quoted quotedstatus quotedstatusresult quotedtweet quotedpost parent replyto replytomessage inreplyto"
+    "author user owner account sender from publisher music sticker card embed preview place location "
+    "quote quoted quotedstatus quotedstatusresult quotedtweet quotedpost parent replyto replytomessage inreplyto "
+    "error errors includes"
 )
 _OTHERS = frozenset(_OTHER_NAMES.split())
 LABEL = Role(
