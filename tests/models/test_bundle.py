@@ -7,15 +7,22 @@ import infodemic
 from infodemic.files import previous_folder
 from infodemic.models.frozen import load_frozen
 
-STORED = Path(__file__).parents[1] / "stored" / "format-1"
+STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.mark.parametrize("kind", ["classifier", "probe", "words", "int8", "student", "cascade"])
-def test_a_stored_detector_gives_the_scores_it_always_gave(kind):
-    expected = json.loads((STORED / "scores.json").read_text())[kind]
-    assert infodemic.load(STORED / kind).predict_proba(list(expected)) == pytest.approx(
-        list(expected.values()), abs=0.05 if kind == "int8" else 1e-4
-    )
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
+def test_a_stored_detector_gives_the_scores_it_always_gave_and_so_does_a_copy(version, kind, tmp_path):
+    expected = json.loads((STORED / version / "scores.json").read_text())[kind]
+    infodemic.load(STORED / version / kind).save(tmp_path)
+    for folder in (STORED / version / kind, tmp_path):
+        found = infodemic.load(folder).predict_proba(list(expected))
+        assert found == pytest.approx(list(expected.values()), abs=0.05 if kind == "int8" else 1e-4)
+
+
+def test_a_detector_of_format_1_still_reads_16_windows_in_fp32():
+    embedder = infodemic.load(STORED / "format-1" / "probe").model.embedder
+    assert (embedder.max_windows, embedder.encoder.precision) == (16, "mixed")
 
 
 @pytest.mark.parametrize(
