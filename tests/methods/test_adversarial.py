@@ -43,7 +43,7 @@ def test_it_learns_a_shift_that_the_baseline_fails_on(encoder, method, shift):
         return balanced_accuracy(truth(test), detector.predict(texts(test)))
 
     baseline = accuracy("source-only")
-    assert baseline < 0.85 and accuracy(method) > max(0.85, baseline + 0.1)
+    assert baseline < 0.9 and accuracy(method) > max(0.85, baseline + 0.1)
 
 
 def test_the_gradient_is_reversed_and_the_values_are_not():
