@@ -74,6 +74,15 @@ def test_each_kind_of_encoder_exports_to_int8_even_with_no_posts(tmp_path, metho
     assert infodemic.export(original, "int8", least_agreement=0).card.export.agreement.posts > 10
 
 
+def test_a_student_says_once_that_it_cannot_read_a_file_and_a_cascade_need_not(exports, caplog):
+    foreign = [f"чеснок лечит {'ковид' * n}" for n in range(1, 21)]
+    for kind, warnings in (("cascade", 0), ("student", 1)):
+        detector = infodemic.load(exports / kind)
+        for posts in (POSTS, foreign, foreign):
+            detector.score_texts(posts)
+        assert caplog.text.count("too few words of 100% of these posts") == warnings
+
+
 def test_the_student_flags_its_teachers_share_and_scores_as_it_was_fitted():
     margins = np.array([post.count("poison") - post.count("sample") for post in POSTS]) + np.linspace(0, 0.5, 600)
     student, held_out = distil(POSTS, margins, 1.0)

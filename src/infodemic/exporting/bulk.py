@@ -25,7 +25,7 @@ def cascade_margins(
         student, held_out = distil(list(known), expected, detector.cut)
         agreement = agreement_of(detector, expected, held_out)
         if is_close(agreement, LEAST_AGREEMENT["student"]):
-            margins = student.margins(rest)
+            margins = student.estimates(rest)
             cut = np.quantile(margins, max(0, 1 - budget / len(texts))) if budget else detector.cut
             distances = np.abs(margins - cut)
             distances[np.argsort(-margins)[: rescored // 3]] = -1  # the top of the queue is what gets read

@@ -1,5 +1,6 @@
 """A linear model on hashed n-grams that imitates another detector. It reads posts as they are, without torch."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ import safetensors.numpy
 
 from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 
+log = logging.getLogger(__name__)
+
+_MANY_POSTS, _MANY_SHARE = 10, 0.1
 _FILE = "student.safetensors"
 _UNKNOWN_SHARE, _KNOWN_SHARE = 0.15, 0.3
 
@@ -24,11 +28,24 @@ class Student:
     def __init__(self, buckets: np.ndarray, idf: np.ndarray, weights: np.ndarray, bias: float, neutral: float) -> None:
         """`neutral` is the margin of a post whose words it does not know: just under the threshold."""
         self._arrays, self._bias = {"buckets": buckets, "idf": idf, "weights": weights}, bias
-        self._neutral = neutral
+        self._neutral, self._has_warned = neutral, False
         self._table = np.zeros((1 << BITS, 2), dtype=np.float32)
         self._table[buckets] = np.column_stack([idf * weights, idf * idf])
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
+        result = self.estimates(texts)
+        unread = int((result == self._neutral).sum())
+        if unread >= max(_MANY_POSTS, _MANY_SHARE * len(texts)) and not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                "This student knows too few words of %d%% of these posts, and flags none of those. Use its original "
+                "or a cascade, or export it again with posts like these.",
+                100 * unread // len(texts),
+            )
+        return result
+
+    def estimates(self, texts: Sequence[str]) -> np.ndarray:
+        """The margins, for a caller who has the encoder rescore the posts near the threshold."""
         result = np.zeros(len(texts))
         for batch in batches_of(texts):
             rows, buckets = hashed_ngrams(texts[batch])
