@@ -121,11 +121,20 @@ def test_the_papers_canmd_grid_is_whole(tmp_path):
 
 
 def test_speed(bench, monkeypatch):
-    from infodemic.bench.speed import protocol
+    from infodemic.bench.speed import accuracy, protocol, scoring
 
-    monkeypatch.setattr(protocol, "MANY", 100)
-    monkeypatch.setattr(protocol, "MOST", 1000)
-    page, rows = bench("speed", lambda key: key.get("suffix") == ".parquet" or key.get("corpus") == "coaid")
-    lost, growth = (row["result"] for row in rows)
-    assert min(lost[kind] for kind in ("default", "int8", "student", "cascade")) > 0.9
-    assert all(run["megabytes"] > 20 for run in growth["runs"]) and "| student, .parquet | 100 → 1,000 |" in page
+    for name, value in {"DAY": 100, "MANY": 100, "MOST": 1000, "DRAWS": 1}.items():
+        monkeypatch.setattr(protocol, name, value)
+    for module in (accuracy, scoring):
+        monkeypatch.setattr(module, "LABELS", 30)
+
+    def wanted(key):
+        in_coaid = key.get("corpus", "").startswith("coaid")
+        return in_coaid or key.get("suffix") == ".parquet" or key["experiment"] in ("adapting", "windows")
+
+    page, rows = bench("speed", wanted, "paper")
+    adapting, precision, windows, exports, growth = (row["result"] for row in rows)
+    assert all(run["megabytes"] > 20 and run["cpu_seconds"] > 0 for run in adapting["runs"] + growth["runs"])
+    assert precision["auto"] == precision["fp32"] and precision["auto"][1] > 0.8 and windows["1"] == windows["16"]
+    assert min(exports[kind] for kind in ("default", "student", "cascade")) > 0.9
+    assert "| student, .parquet | 100 → 1,000 |" in page and "(+0.000) |" in page and "the same again" in page

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import polars as pl
 
 from infodemic.bench.budgets.protocol import draw_labels
 from infodemic.bench.context import Context
@@ -17,6 +18,7 @@ from infodemic.methods.interface import Task
 from infodemic.workflows.exporting import export
 
 LABELS = 100
+_FILE = "posts.csv"
 
 
 def posts_file(context: Context, count: int, suffix: str = ".csv", labelled: bool = False) -> Path:
@@ -37,6 +39,25 @@ def posts_file(context: Context, count: int, suffix: str = ".csv", labelled: boo
             write_table(table, draft / f"posts{suffix}")
 
     return context.shared(["posts", count, suffix, labelled], make) / f"posts{suffix}"
+
+
+def labels_file(context: Context, posts: int, count: int) -> Path:
+    """Labels for the first `count` of `posts_file`'s posts."""
+    labelled = posts_file(context, posts, labelled=True)
+    return (
+        context.shared(["labels", posts, count], lambda path: _write(pl.read_csv(labelled, n_rows=count), path)) / _FILE
+    )
+
+
+def articles_file(context: Context, count: int) -> Path:
+    """The longest of GettingReal's articles, which are in English."""
+    texts = sorted(set(context.corpus("gettingreal:all").texts), key=lambda text: (-len(text), text))[:count]
+    return context.shared(["articles", count], lambda path: _write(pl.DataFrame({"text": texts}), path)) / _FILE
+
+
+def _write(frame: pl.DataFrame, folder: Path) -> None:
+    with whole_folder(folder) as draft:
+        frame.write_csv(draft / _FILE)
 
 
 def detector(context: Context, encoder: str, kind: str, corpus: str = "constraint") -> Path:

@@ -4,136 +4,114 @@ from collections.abc import Iterator
 from math import ceil
 from pathlib import Path
 
+import numpy as np
+
 from infodemic.bench.context import Context
+from infodemic.bench.speed import full_page
+from infodemic.bench.speed.accuracy import KINDS, PRECISIONS, WINDOWS
 from infodemic.bench.speed.materials import LABELS
-from infodemic.bench.speed.scoring import KINDS, PEER, PIPELINE
+from infodemic.bench.speed.meter import COSTS, costs_of
+from infodemic.bench.speed.scoring import PEER
 from infodemic.bench.store import Row
-from infodemic.bench.tables import figure, select, table, write_page
+from infodemic.bench.tables import machines, select, table, write_page
 
 _DAILY_POSTS, _PEAK_FACTOR = 500_000_000, 3
-_RECIPES = {
-    "ours": "this loop",
-    "grouped": "Transformers Trainer, grouped by length",
-    "dynamic": "Transformers Trainer, dynamic padding",
-    "padded": "the CANMD authors' recipe: fp32, padded to 512",
-}
+_BUDGETS = ("no labels", f"{LABELS} labels")
 
 
 def write(context: Context, rows: list[Row]) -> Path:
-    races = select(rows, experiment="race")
+    sections = [
+        (_scoring, ["race"]),
+        (_adapting, ["adapting", "articles"]),
+        (_precision, ["precision"]),
+        (_windows, ["windows"]),
+        (full_page.exports, ["exports"]),
+        (full_page.streaming, ["streaming"]),
+        (full_page.desk, ["desk"]),
+        (full_page.training, ["training", "training_accuracy"]),
+        (_daily, ["race"]),
+    ]
+    parts: list[str] = []
+    for section, experiments in sections:
+        if own := [row for row in rows if row["experiment"] in experiments]:
+            parts += section(own)
     write_page(
         path := context.out / "speed.md",
         "# Speed and scale",
-        f"""Made by `infodemic bench speed --data-dir DATA --out FOLDER`, from the rows in `speed.json`. Each timing is
-one run, so trust the ratios more than the seconds. The posts are all different: each joins the first half of one of
-Constraint's posts to the second half of another. The embedding cache starts empty. Detectors are the default method's,
-with {LABELS} random labels and seed 0.""",
-        *(part for row in races for part in _race(row)),
-        *_exports(select(rows, experiment="exports")),
-        *_streaming(select(rows, experiment="streaming")),
-        *_desk(select(rows, experiment="desk")),
-        *_training(select(rows, experiment="training"), select(rows, experiment="training_accuracy")),
-        *(part for row in races for part in _daily(row)),
+        f"""Made by `infodemic bench speed --data-dir DATA --out FOLDER --profile {context.profile}`, from the rows in
+`speed.json`. The profile `paper` adds the exports' accuracy, the largest files and training. Each long timing is one
+run, so trust the ratios more than the seconds. The posts are all different: each joins the first half of one of
+Constraint's posts to the second half of another. Detectors are the default method's, with {LABELS} random labels and
+seed 0. Hardware: {machines(rows)}.""",
+        *parts,
     )
     return path
 
 
-def _steady(run: Row) -> float:
-    return run["posts"] / max(run["seconds"] - run["start_up"], 1e-3)
+def _timings(race: Row, path: str) -> tuple[float, float]:
+    """Return a path's seconds for one post, and its posts a second after that."""
+    one, many = select(race["runs"], path=path)
+    return one["seconds"], (many["posts"] - 1) / max(many["seconds"] - one["seconds"], 1e-3)
 
 
-def _race(row: Row) -> Iterator[str]:
-    (peer,) = select(row["runs"], path=PEER)
-    names = {PIPELINE: f"Transformers pipeline, {row['large_encoder']}"}
+def _scoring(rows: list[Row]) -> Iterator[str]:
+    (race,) = rows
+    peer_start, peer_speed = _timings(race, PEER)
 
-    def line(run: Row) -> list[object]:
-        # On more posts the peer's start-up would count for less, so its time is worked out for as many.
-        ratio = (peer["start_up"] + run["posts"] / _steady(peer)) / run["seconds"]
-        lasting = run["seconds"] > 1.5 * run["start_up"]
-        return [
-            names.get(run["path"], run["path"]),
-            f"{run['posts']:,}",
-            f"{run['seconds']:.1f}",
-            f"{ratio:,.{2 if ratio < 10 else 0}f}",
-            f"{run['start_up']:.1f}",
-            f"{_steady(run):,.0f}" if lasting else "",
-            f"{run['megabytes']:,}",
-        ]
+    def line(run: Row) -> list[str]:
+        ratio = (peer_start + (run["posts"] - 1) / peer_speed) / run["seconds"]
+        steady = f"{_timings(race, run['path'])[1]:,.0f}" if run["posts"] > 1 else ""
+        return [run["path"], f"{run['posts']:,}", f"{ratio:,.{1 if ratio < 100 else 0}f}", steady, *costs_of(run)]
 
     yield "## Scoring"
-    yield f"""The whole process, from a CSV file to a CSV file, with {row["encoder"]}. Hardware: {row["hardware"]}.
-The ratio is {PEER}' time over this one's. For another number of posts than {peer["posts"]:,}, its time is worked out
-from its start-up and its speed after that. The peers run at their defaults."""
-    header = ["path", "posts", "seconds", "ratio", "start-up, s", "posts a second after it", "peak MB"]
-    yield table(header, map(line, row["runs"]))
+    yield f"""The whole process, from a CSV file to a CSV file, with {race["encoder"]} and no cache. The ratio is the
+time of {PEER}, at its defaults, over this one's. Past {race["posts"]:,} posts its time is worked out from its start-up
+and its speed after that. The time for one post is the median of three."""
+    yield table(["path", "posts", "ratio", "posts a second after start-up", *COSTS], map(line, race["runs"]))
 
 
-def _exports(rows: list[Row]) -> Iterator[str]:
-    yield "## What the exports lose"
-    yield "Balanced accuracy on the test posts. Exports are fitted on the training split's posts, without labels."
-    yield table(
-        ["corpus", *KINDS],
-        [
-            [
-                f"{row['corpus']}:{row['test']}",
-                f"{row['default']:.3f}",
-                *(f"{row[kind]:.3f} ({row[kind] - row['default']:+.3f})" for kind in KINDS[1:]),
-            ]
-            for row in rows
-        ],
-    )
+def _adapting(rows: list[Row]) -> Iterator[str]:
+    lines = []
+    for row in select(rows, experiment="adapting"):
+        first, again = row["runs"]
+        lines.append([f"{row['posts']:,} posts and {LABELS} labels, empty cache", row["encoder"], *costs_of(first)])
+        lines.append([f"the same again, with {LABELS} new labels", row["encoder"], *costs_of(again)])
+    for row in select(rows, experiment="articles"):
+        lines.append(
+            [f"GettingReal's {row['posts']} longest articles, empty cache", row["encoder"], *costs_of(row["run"])]
+        )
+    yield "## Adapting"
+    yield "The whole process of `adapt`, with its queue and report."
+    yield table(["work", "encoder", *COSTS], lines)
 
 
-def _streaming(rows: list[Row]) -> Iterator[str]:
-    def line(row: Row) -> list[str]:
-        small, large = row["runs"]
-        return [
-            f"{row['kind']}, {row['suffix']}",
-            f"{small['posts']:,} → {large['posts']:,}",
-            f"{small['seconds']:.1f} → {large['seconds']:.1f}",
-            f"{small['megabytes']:,} → {large['megabytes']:,} ({large['megabytes'] / small['megabytes'] - 1:+.0%})",
-            row["hardware"],
-        ]
-
-    yield "## `score` on ten times the posts"
-    yield table(["detector and format", "posts", "seconds", "peak MB", "hardware"], map(line, rows))
+def _measured_on(row: Row) -> str:
+    return f"""Balanced accuracy with {row["encoder"]} on a sample of {row["posts"]:,} texts, less those whose labels
+were given. With no labels the cut is even (`--prevalence 0.5`), and with labels a figure is the mean of {row["draws"]}
+draws."""
 
 
-def _desk(rows: list[Row]) -> Iterator[str]:
-    yield "## `adapt`, `audit` and `review` on large files"
-    yield """`adapt` has no source and no labels. `review` is timed until its page is ready, after that `adapt`. `audit`
-reads the same posts with labels, and uses no encoder."""
-    yield table(
-        ["command", "encoder", "posts", "seconds", "peak MB", "hardware"],
-        [
-            [name, encoder, f"{posts:,}", f"{run['seconds']:.0f}", f"{run['megabytes']:,}", hardware]
-            for name, encoder, posts, hardware, run in sorted(
-                (run["command"], row["encoder"] * (run["command"] != "audit"), row["posts"], row["hardware"], run)
-                for row in rows
-                for run in row["runs"]
-            )
-        ],
-    )
+def _precision(rows: list[Row]) -> Iterator[str]:
+    found = {row["corpus"]: np.array([row[name] for name in PRECISIONS]) for row in rows}
+    found["mean"] = np.mean(list(found.values()), axis=0)
+    yield "## What 8 bits lose"
+    yield f"{_measured_on(rows[0])} In brackets is the difference from `--precision fp32`."
+    lines = [
+        [corpus, *(f"{ours:.3f} ({ours - exact:+.3f})" for ours, exact in both.T)] for corpus, both in found.items()
+    ]
+    yield table(["corpus", *_BUDGETS], lines)
 
 
-def _training(speeds: list[Row], accuracies: list[Row]) -> Iterator[str]:
-    yield "## Training"
-    for row in speeds:
-        yield f"""{row["encoder"]} on Constraint, in batches of 24. Hardware: {row["hardware"]}. Each recipe is timed
-on {row["steps"]} batches, whose sizes stand for those of its own epoch; the padded one on a single batch, in six
-parts. The Trainer has bf16 wherever this loop has."""
-        lines = [[name, f"{row[key]:.2f}", f"{row['ours'] / row[key]:.2f}"] for key, name in _RECIPES.items()]
-        yield table(["recipe", "examples a second", "this loop is faster by"], lines)
-    for row in accuracies:
-        ours, peer = (figure([{"x": value} for value in row[key]], "x") for key in ("ours", "dynamic"))
-        yield f"""After one epoch of {row["encoder"]} on {row["posts"]:,} labelled posts of Constraint
-({row["seeds"]} seeds, a rate falling from {row["rate"]:g}), balanced accuracy on its validation file is {ours} with
-this loop and {peer} with the Trainer."""
+def _windows(rows: list[Row]) -> Iterator[str]:
+    (row,) = rows
+    yield "## What more windows earn"
+    yield f"{_measured_on(row)} The texts are articles from {row['corpus']}, and a window is 256 tokens."
+    yield table(["`--max-windows`", *_BUDGETS], [[most, *(f"{x:.3f}" for x in row[str(most)])] for most in WINDOWS])
 
 
-def _daily(row: Row) -> Iterator[str]:
+def _daily(rows: list[Row]) -> Iterator[str]:
     needed = _DAILY_POSTS / 86_400
-    speeds = {run["path"]: _steady(run) for run in row["runs"] if run["path"] in KINDS}
+    speeds = {path: _timings(rows[0], path)[1] for path in KINDS}
     yield "## 500 million posts a day, on paper"
     yield f"""That is {needed:,.0f} posts a second. The table divides it by the speeds above, for machines like this
 one, and allows for a peak of {_PEAK_FACTOR} times the mean. Files are scored independently (`score --engine ray`), so

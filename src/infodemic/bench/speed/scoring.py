@@ -1,45 +1,51 @@
-"""The cells on scoring: speed beside the peers, what the exports lose, and growth with the input."""
+"""The cells that time whole commands."""
+
+from pathlib import Path
 
 from infodemic.bench.context import Context
-from infodemic.bench.speed import peers
-from infodemic.bench.speed.materials import cold, detector, posts_file
+from infodemic.bench.speed import peer
+from infodemic.bench.speed.materials import LABELS, articles_file, cold, detector, labels_file, posts_file
 from infodemic.bench.speed.meter import measure
 from infodemic.bench.store import Row
-from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.models.detector import Detector
 
-KINDS = ("default", "int8", "cascade", "student")
-PEER, PIPELINE = "sentence-transformers", "pipeline"
-_FEW = 8
+PEER = "sentence-transformers"
+_REPEATS = 3
 
 
-def race(context: Context, encoder: str, large_encoder: str, posts: int, many: int) -> Row:
-    """Every path in one run. A second run on a few posts shows how much of each time is start-up."""
+def race(context: Context, encoder: str, posts: int, many: int) -> Row:
+    """Every path in one run. A short timing is the median of three."""
 
     def timed(path: str, count: int) -> Row:
         file = posts_file(context, count)
+        if path == PEER:
+            command = ["-P", peer.__file__, encoder, file]
+        else:
+            command = ["-m", "infodemic", "score", detector(context, encoder, path), file, "--out"]
         with cold(context) as (folder, environment):
-            if path in KINDS:
-                command = ["-m", "infodemic", "score", detector(context, encoder, path), file, "--out"]
-            else:
-                command = ["-P", peers.__file__, path, encoder if path == PEER else large_encoder, file]
             return {"path": path, "posts": count} | measure([*command, folder / "scored.csv"], environment)
 
     runs = []
-    for path in (PEER, *KINDS, PIPELINE):
-        start_up = timed(path, _FEW)["seconds"]
-        counts = {"student": (posts, many), PIPELINE: (posts // 10,)}.get(path, (posts,))
-        runs += [timed(path, count) | {"start_up": start_up} for count in counts]
+    for path, count in ((PEER, posts), ("default", posts), ("cascade", posts), ("student", many)):
+        short = sorted((timed(path, 1) for _ in range(_REPEATS)), key=lambda run: run["seconds"])
+        runs += [short[_REPEATS // 2], timed(path, count)]
     return {"runs": runs}
 
 
-def exports(context: Context, encoder: str, corpus: str, test: str) -> Row:
-    posts, row = context.corpus(f"{corpus}:{test}"), {}
-    for kind in KINDS:
-        model = Detector.load(detector(context, encoder, kind, corpus))
-        scores = model.score_texts(posts.texts)
-        row[kind] = balanced_accuracy(posts.labels, scores >= model.threshold)
-    return row
+def adapting(context: Context, encoder: str, posts: int) -> Row:
+    """`adapt` from an empty cache, and again into the same folder with twice the labels."""
+    with cold(context) as (folder, environment):
+        command = _adapt(posts_file(context, posts), encoder, folder)
+        first, again = (labels_file(context, posts, count) for count in (LABELS, 2 * LABELS))
+        return {"runs": [measure([*command, "--labels", labels], environment) for labels in (first, again)]}
+
+
+def articles(context: Context, encoder: str, posts: int) -> Row:
+    with cold(context) as (folder, environment):
+        return {"run": measure(_adapt(articles_file(context, posts), encoder, folder), environment)}
+
+
+def _adapt(target: Path, encoder: str, folder: Path) -> list[object]:
+    return ["-m", "infodemic", "adapt", "--target", target, "--encoder", encoder, "--out", folder / "run"]
 
 
 def streaming(context: Context, encoder: str, kind: str, suffix: str, counts: list[int]) -> Row:
@@ -61,6 +67,6 @@ def desk(context: Context, encoder: str, posts: int, commands: list[str]) -> Row
                 arguments = ["--target", posts_file(context, posts), "--encoder", encoder, "--out", folder / "run"]
             elif name == "audit":
                 arguments = [posts_file(context, posts, labelled=True), "--json"]
-            until = "Review at" * (name == "review")
+            until = "Review at" if name == "review" else ""
             runs.append({"command": name} | measure(["-m", "infodemic", name, *arguments], environment, until))
     return {"runs": runs}
