@@ -1,5 +1,6 @@
 """The same model with 8-bit weights."""
 
+import logging
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +13,17 @@ from infodemic.models.probe import Probe
 from infodemic.models.tfidf import Tfidf
 from infodemic.models.words import Words
 
+log = logging.getLogger(__name__)
+
 
 def quantised(model: Any) -> Probe | Classifier | Int8:
     """Take a probe or a fine-tuned classifier. A BERT is rounded as it loads, and any other encoder is traced."""
     encoder = model.embedder.encoder if isinstance(model, Probe) else model.encoder
     if isinstance(encoder, BertEncoder):
-        rounded = encoder if encoder.precision == "int8" else encoder.in_8_bits()
+        if encoder.precision == "int8":
+            log.warning("This detector already runs in 8 bits, so its export is no faster. A cascade or a student is.")
+            return model
+        rounded = encoder.in_8_bits()
         if isinstance(model, Probe):
             return replace(model, embedder=replace(model.embedder, encoder=rounded, cache=None))
         return replace(model, encoder=rounded)

@@ -54,8 +54,6 @@ class Detector:
 
     def predict_proba(self, posts: Input, **read_options: Any) -> np.ndarray:
         """Return the probability of misinformation (n,), with NaN for a row that has no text."""
-        if isinstance(posts, list | tuple) and not posts:
-            return np.zeros(0)
         return self.score_texts(Reader(ReadOptions.parse(read_options, "reading")).read(posts, "posts").texts)
 
     def predict(self, posts: Input, **read_options: Any) -> np.ndarray:
@@ -115,7 +113,7 @@ def check_replaceable(path: Path) -> None:
 def load_model(kind: Kind, folder: Path, config: dict[str, Any], device: str) -> Model:
     if kind not in get_args(Kind):
         raise ModelError(f"The detector in {folder} holds a model of the kind {kind!r}. Upgrade infodemic.")
-    # Imported only now, so that a wrong path is refused, and a student is run, without waiting for torch.
+    # Imported only now, so that a wrong path is refused, and a student is run, without loading an encoder's libraries.
     module = importlib.import_module(f"infodemic.models.{kind}")
     return getattr(module, kind.capitalize()).load(folder, config, device)
 

@@ -1,4 +1,4 @@
-"""Which encoder the frozen methods use."""
+"""Which encoder the default method uses, and how it is run."""
 
 import logging
 import re
@@ -9,7 +9,7 @@ from infodemic.models.cache import EmbeddingCache
 from infodemic.models.embedding import MAX_WINDOWS, Embedder
 from infodemic.models.frozen import FrozenEncoder, load_frozen
 from infodemic.models.published import BY_DIGEST, ENGLISH, MULTILINGUAL
-from infodemic.text.language import english_share
+from infodemic.text.language import MIXED_SHARE, english_share
 
 log = logging.getLogger(__name__)
 
@@ -18,10 +18,11 @@ _E5 = re.compile(r"(?<![a-z0-9])e5(?![a-z0-9])", re.IGNORECASE)
 
 
 def choose_encoder(posts: list[str], named: str | None) -> str:
-    if named or english_share(posts) >= 0.5:
+    if named or english_share(posts) > 1 - MIXED_SHARE:
         return named or ENGLISH_ENCODER
     log.warning(
-        "Most posts are not in English, so the encoder is %s. Its accuracy is unmeasured.", MULTILINGUAL_ENCODER
+        "Many posts are not in English, so the encoder is %s. It ranks less well than the English one.",
+        MULTILINGUAL_ENCODER,
     )
     return MULTILINGUAL_ENCODER
 

@@ -1,1 +1,0 @@
-from infodemic.models.tfidf import Tfidf as Ngrams  # noqa: F401
