@@ -1,23 +1,31 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+PLAIN := .venv/.plain
+DEV := .venv/.installed
 
 .PHONY: demo test lint
 
-demo: $(INSTALLED)
-	$(BIN)/infodemic adapt --target examples/posts.csv --out demo-run
-	@$(BIN)/python examples/top_of_queue.py demo-run
+demo: $(PLAIN)
+	$(BIN)/infodemic adapt --target examples/posts.csv --fact-checks examples/fact-checks.csv --out demo-run
+	@$(BIN)/python examples/top_claims.py demo-run
 
-test: $(INSTALLED)
-	$(BIN)/pytest
+test: $(DEV)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: $(INSTALLED)
+lint: $(DEV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+
+$(PLAIN): pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable .
+	touch $@
+
+$(DEV): pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable '.[dev]'
 	touch $@
