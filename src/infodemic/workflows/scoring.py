@@ -19,6 +19,7 @@ from infodemic.io.writing import check_writable
 from infodemic.models.bundle import holds_detector, locate
 from infodemic.models.detector import Detector
 from infodemic.settings import Device, Settings
+from infodemic.workflows.engines import Engine
 from infodemic.workflows.streaming import score_stream, with_scores
 
 if TYPE_CHECKING:
@@ -46,6 +47,9 @@ def score(
     *,
     budget: int | None = None,
     input_format: str | None = None,
+    engine: str = "local",
+    ray_address: str | None = None,
+    workers: int | None = None,
     device: str = "auto",
     **read_options: Unpack[ReadKeywords],
 ) -> "np.ndarray | pl.DataFrame | pd.DataFrame":
@@ -54,8 +58,9 @@ def score(
     With `out`, also write the rows with those two columns.
     `budget` flags that many of the highest posts, in place of those above the detector's threshold.
     "-" is standard input or output; `input_format` is an extension that says what standard input holds.
+    The `engine` "ray" shares the posts among `workers`, here or on the cluster at `ray_address`.
     """
-    budget = check_budget(budget)
+    budget, where = check_budget(budget), Engine.checked(engine, ray_address, workers, device)
     if input_format and not (isinstance(posts, str) and posts == STANDARD_STREAM):
         raise InputError("--input-format describes standard input. A file's format is given by its extension.")
     if not isinstance(model, Detector):
@@ -64,8 +69,8 @@ def score(
     with reader.stream(posts, input_format) as stream:
         if path and path != Path(STANDARD_STREAM):
             check_output(stream.outline, path, reader.paths, stream.rows)
-        detector = model if isinstance(model, Detector) else load(model, device)
-        scores, flags = score_stream(detector, stream, path, budget)
+        with where.scorer(model if isinstance(model, Detector) else Path(model)) as scorer:
+            scores, flags = score_stream(scorer, stream, path, budget)
     if path:
         empty, place = int(np.isnan(scores).sum()), "" if path == Path(STANDARD_STREAM) else f" in {path}"
         rest = f" Rows with no text, and so no score: {empty:,}." if empty else ""
