@@ -28,6 +28,8 @@ def whole_file(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _new_draft(path)
     try:
+        if path.exists():  # it may be private, and then so is its draft
+            draft.touch(0o600)
         yield draft
         _flush(draft)
         if path.exists():
@@ -46,7 +48,7 @@ def whole_folder(path: Path) -> Iterator[Path]:
     draft, previous = _new_draft(path), previous_folder(path)
     if previous.is_dir() and not path.exists():
         previous.rename(path)
-    draft.mkdir(parents=True)
+    draft.mkdir(0o700 if path.exists() else 0o777, parents=True)
     try:
         yield draft
         for file in draft.rglob("*"):
