@@ -1,7 +1,8 @@
-"""Grouping posts that nearly repeat each other, without comparing all pairs."""
+"""Grouping posts that nearly repeat each other, for the audit, without comparing all pairs."""
 
 import re
 import zlib
+from array import array
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,7 +17,7 @@ _BANDS, _ROWS = 12, 3
 _MOST_IN_BUCKET = 8
 _MULTIPLIERS = np.random.RandomState(0).randint(0, 2**63, _BANDS * _ROWS, dtype=np.uint64) | np.uint64(1)
 _WRAPPING = re.compile(r"^rt\b|@\w+|\burl\b")
-# A denial quotes the claim that it denies, and must not be judged with it.
+# A denial quotes the claim that it denies, and is no repeat of it.
 _DENIALS = frozenset(["no", "not", "never", "cannot", "t", "false", "fake", "myth", "hoax", "debunked", "untrue"])
 
 
@@ -24,7 +25,7 @@ def near_repeat_groups(texts: Sequence[str]) -> np.ndarray:
     """For each text, return the row of the first text in its group. MinHash finds the candidates."""
     leaders = np.arange(len(texts))
     by_key: dict[str, int] = {}
-    known: dict[int, tuple[np.ndarray, frozenset[str]]] = {}
+    known: dict[int, tuple[Sequence[int], frozenset[str]]] = {}
     buckets: dict[int, list[int]] = {}
     for row, text in enumerate(texts):
         key = text_key(text)
@@ -33,15 +34,15 @@ def near_repeat_groups(texts: Sequence[str]) -> np.ndarray:
             continue
         words = re.findall(r"\w+", _WRAPPING.sub(" ", key)) or [key]
         parts = [*words, *map(" ".join, pairwise(words))]
-        shingles, denials = np.unique(np.array([zlib.crc32(p.encode()) for p in parts], np.uint64)), _DENIALS & {*words}
-        signature = (shingles[:, None] * _MULTIPLIERS).min(0).reshape(_BANDS, _ROWS)
+        shingles, denials = set(map(zlib.crc32, map(str.encode, parts))), _DENIALS.intersection(words)
+        signature = (np.fromiter(shingles, np.uint64)[:, None] * _MULTIPLIERS).min(0).reshape(_BANDS, _ROWS)
         bands = np.bitwise_xor.reduce(signature, axis=1).tolist()
         for other in sorted({other for band in bands for other in buckets.get(band, ())}):
             if known[other][1] == denials and _similarity(shingles, known[other][0]) >= LEAST_SIMILARITY:
                 leaders[row] = other
                 break
         else:
-            known[row] = shingles, denials
+            known[row] = array("I", shingles), denials  # a set would take 15 times the memory
             for band in bands:
                 if len(bucket := buckets.setdefault(band, [])) < _MOST_IN_BUCKET:
                     bucket.append(row)
@@ -49,6 +50,6 @@ def near_repeat_groups(texts: Sequence[str]) -> np.ndarray:
     return leaders
 
 
-def _similarity(a: np.ndarray, b: np.ndarray) -> float:
-    shared = len(np.intersect1d(a, b, assume_unique=True))
+def _similarity(a: set[int], b: Sequence[int]) -> float:
+    shared = len(a.intersection(b))
     return shared / (len(a) + len(b) - shared)
