@@ -1,5 +1,6 @@
 import os
 import stat
+from pathlib import Path
 
 import filelock
 import polars as pl
@@ -9,6 +10,7 @@ from planted import texts, topic, write_csv
 
 import infodemic
 from infodemic.desk.run_folder import open_run
+from infodemic.files import whole_file, whole_folder
 from infodemic.models.probe import Probe
 
 POSTS = texts(topic("new", 40, seed=9))
@@ -24,9 +26,11 @@ def outputs(folder):
 
 
 def test_the_queue_is_the_target_from_the_highest_score_down(encoder, tmp_path):
-    detector = infodemic.adapt({"note": ["x"] * 41, "text": [None, *POSTS]}, out=tmp_path, encoder=encoder, budget=3)
+    detector = infodemic.adapt(
+        {"claim_id": ["x"] * 41, "text": [None, *POSTS]}, out=tmp_path, encoder=encoder, budget=3
+    )
     queue = pl.read_csv(tmp_path / "queue.csv")
-    assert queue.columns == ["note", "text", "misinfo_score", "misinfo_flag", "claim_id"]
+    assert queue.columns == ["claim_id_previous", "text", "misinfo_score", "misinfo_flag", "claim_id"]
     assert queue["misinfo_score"][:-1].to_list() == pytest.approx(sorted(detector.predict_proba(POSTS))[::-1], abs=1e-6)
     assert queue["misinfo_flag"].to_list() == [1] * 3 + [0] * 37 + [None]
 
@@ -103,3 +107,12 @@ def test_the_folder_is_private_and_what_a_user_put_beside_the_detector_stays(run
     infodemic.train(topic("new", 40), run, encoder=encoder)
     assert stat.S_IMODE(run.stat().st_mode) == 0o700 and (run / "model" / "NOTES.txt").read_text() == "mine"
     assert set(outputs(run)) == {"model/manifest.json", "report.html"}
+
+
+@pytest.mark.parametrize(
+    ("whole", "make", "mode"), [(whole_file, Path.touch, 0o600), (whole_folder, Path.mkdir, 0o700)]
+)
+def test_the_draft_of_a_private_output_is_private(tmp_path, whole, make, mode):
+    make(tmp_path / "out", mode)
+    with whole(tmp_path / "out") as draft:
+        assert stat.S_IMODE(draft.stat().st_mode) == mode

@@ -34,6 +34,14 @@ def test_labels_that_match_nothing_are_refused():
         matched({"id": [7], "label": ["fake"]})
 
 
+def test_ids_that_excel_has_rounded_attach_by_text_or_not_at_all():
+    target = read({"id": ["1344795424855642113", "1344795424855642114"], "text": ["one", "two"]}, "target")
+    labels = {"id": ["1.3448E+18", "1344795424855640000"], "label": ["fake", "real"]}
+    assert with_texts(read(labels | {"text": ["two", "one"]}, "labels"), target, {}).texts == ["two", "one"]
+    with pytest.raises(InputError, match="none of their ids"):
+        with_texts(read(labels, "labels"), target, {})
+
+
 def test_a_label_does_not_move_to_an_unrelated_post():
     assert matched({"id": [1, 2, 3], "text": ["one", "two", "unrelated"], "label": ["fake"] * 3})[2] == "unrelated"
 

@@ -128,6 +128,30 @@ def test_a_purge_leaves_no_word_of_a_post_and_loses_no_label(adapt, out):
     assert [day.purged for day in open_run(out).posts.days()] == [True, False] and found(out, TUESDAY[0][0])
 
 
+def test_a_claim_keeps_its_posts_and_id_as_labels_come_and_on_the_next_day(adapt, out):
+    def the_claim():
+        queue = pl.read_csv(out / "queue.csv").filter(pl.col("text").is_in(texts(rumour)))
+        (claim_id,) = queue["claim_id"].unique()
+        return pl.read_csv(out / "claims.csv").row(by_predicate=pl.col("claim_id") == claim_id, named=True)
+
+    rumour = [
+        (f"RT @user{i}: the council puts poison and a chip in the water, and it is a secret plot", "fake")
+        for i in range(9)
+    ]
+    adapt(MONDAY + rumour, describe_misinfo="secret plot")
+    first = the_claim()
+    assert Snapshot.read(out).settings.describe_misinfo == ("secret plot",)
+    adapt(MONDAY + rumour, labels=rumour[:1])
+    again = the_claim()
+    assert (again["claim_id"], again["posts"], again["labelled_misinformation"]) == (
+        first["claim_id"],
+        first["posts"],
+        9,
+    )
+    adapt(TUESDAY + rumour)
+    assert the_claim()["claim_id"] == first["claim_id"] and infodemic.run_summary(out)["run"] == 3
+
+
 def test_hints_and_fact_checks_are_kept_and_used(adapt, out, tmp_path, caplog):
     hints = write_csv(tmp_path / "hints.csv", [(i, label) for i, (_, label) in enumerate(MONDAY[:30])], ["id", "hint"])
     checks = write_csv(tmp_path / "checks.csv", [(TUESDAY[0][0], "https://example.org/1")], ["claim", "url"])

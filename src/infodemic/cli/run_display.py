@@ -44,6 +44,8 @@ def _trust(run: dict[str, Any], out: Path) -> list[str]:
         f"Share of misinformation: {measured(run['share'])}{change}",
         f"Balanced accuracy: {measured(run['balanced_accuracy'])}",
     ]
+    if run["random_labels"] and run["accuracy_needs"]:
+        lines[-1] += f". {run['accuracy_needs']}"
     if not run["calibrated"]:
         lines.append("Scores rank the posts. They are not calibrated on a random sample, so they are not chances.")
     if not run["balanced_accuracy"] and run["method"] == DEFAULT:
@@ -77,8 +79,8 @@ def _fact_check(claim: dict[str, Any]) -> str:
 
 def _read_first(run: dict[str, Any]) -> list[str]:
     flagged = f"{run['flagged']:,} of {run['posts']:,}"
-    if run["budget"] or run["cut"] == "top tenth":
-        heading = f"{flagged} are marked as posts to read first, which is no count of misinformation. The top ones:"
+    if run["budget"] or run["cut"] in (None, "top tenth"):
+        heading = f"Posts to read first: {flagged} are marked, which is no count of misinformation. The top ones:"
     else:
         heading = f"Flagged {flagged} posts. Read these first:"
     return [heading, *(f"  - {_one_line(post['text'])}" for post in run["read_first"])]

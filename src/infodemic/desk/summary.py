@@ -20,6 +20,7 @@ def figures_of(detector: Detector, shares: Sequence[DayShare] = (), **counts: ob
         "encoder": card.encoder,
         "threshold": detector.threshold,
         "cut": card.details.get("cut"),
+        "accuracy_needs": card.details.get("accuracy_needs"),
         "calibrated": trust.calibrated,
         "label_budget": card.label_budget,
         "balanced_accuracy": trust.balanced_accuracy and asdict(trust.balanced_accuracy),

@@ -27,7 +27,6 @@ from infodemic.workflows.memory import drift_findings, recall
 from infodemic.workflows.publishing import Adapted, publish
 from infodemic.workflows.running import collected_warnings, fitting, run_folder
 from infodemic.workflows.scoring import PathLike, check_budget
-from infodemic.workflows.training import train  # noqa: F401
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from infodemic.auditing.findings import Finding
-from infodemic.claims.identity import Known
 from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
 from infodemic.desk.days import blind_scores, day_of
 from infodemic.desk.pool import Pool
@@ -24,7 +23,8 @@ from infodemic.models.detector import text_hashes
 from infodemic.settings import MethodSettings
 from infodemic.swapping import CLAIMS, QUEUE
 from infodemic.text.fact_checks import checked_claims
-from infodemic.text.repeats import post_key, sample_of
+from infodemic.text.repeats import sample_of
+from infodemic.workflows.grouping import Grouping
 from infodemic.workflows.inputs import Inputs, class_counts
 from infodemic.workflows.memory import Memory
 from infodemic.workflows.queueing import Queue, queue_of
@@ -58,10 +58,9 @@ def publish(
     days = store.posts.days()
     day = _with_blind_scores(day_of(run.inputs.target, run.pool, days), run)
     before = [other for other in days if other.id < day.id]
-    earlier = store.posts.pool(before[-1].id).texts if before else []
-    known = [Known(**claim) for claim in store.posts.kept("claims") or []]
+    grouping = Grouping(store.posts, run.pool, before[-1].id if before else None, fitted.fit.encoder)
     checks = [check for _, check in memory.fact_checks]
-    queue = queue_of(run.inputs.target, fitted, run.settings, budget, memory.tally, checks, earlier, known)
+    queue = queue_of(run.inputs.target, fitted, run.settings, budget, memory.tally, checks, grouping.claims_of)
     if queue.how:
         log.info("%s", queue.how)
 
@@ -95,8 +94,8 @@ def publish(
     )
     others = sorted((one for one in days if one.id != day.id and not one.purged), key=lambda one: -one.run)
     staying, going = ([day, *others[: keep_days - 1]], others[keep_days - 1 :]) if keep_days else ([], [])
-    known = _quoting_only(queue.claims.known, staying) if going else queue.claims.known
-    posts, kept = queue.stored(set(run.pooled_rows)), _kept(run, known)
+    posts = queue.stored(set(run.pooled_rows))
+    kept = _kept(run) | grouping.kept(queue.stream, queue.claims, staying if going else None)
     new = NewRun(figures["method"], figures, day, posts, claims, memory.new_hints, memory.withdrawn, kept)
     claims_table = Table(list(CLAIM_COLUMNS), [[claim[name] for claim in claims] for name in CLAIM_COLUMNS])
     folder.write(
@@ -136,17 +135,11 @@ def _described(run: Adapted, queue: Queue) -> list[tuple[str, str, str]]:
     return [*rows, ("Queue", QUEUE, queue.how)] if queue.how else rows
 
 
-def _kept(run: Adapted, known: list[Known]) -> dict[str, Any]:
+def _kept(run: Adapted) -> dict[str, Any]:
     checks, names = run.memory.fact_checks, FastSettings.model_fields.keys() - {"encoder", "device"}
     return {
         "sources": [[source.texts, source.labels.tolist()] for source in run.fitted.task.sources],
-        "settings": run.settings.model_dump(mode="json", include=names),
+        "settings": {name: value for name, value in run.settings if name in names},
         "fact_checks": [[name, vars(check)] for name, check in checks],
         "checked": vars(checked_claims([check for _, check in checks])),
-        "claims": [asdict(claim) for claim in known],
     }
-
-
-def _quoting_only(known: list[Known], days: list[Day]) -> list[Known]:
-    keys = {key for day in days for key in day.drawn_keys}
-    return [replace(claim, examples=[text for text in claim.examples if post_key(text) in keys]) for claim in known]

@@ -1,15 +1,13 @@
 """From a fitted detector to what is said of every post: its score, its flag, its fact-check and its claim."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from infodemic.claims.finding import find_claims
-from infodemic.claims.identity import Known
 from infodemic.claims.matching import Match, match_columns, match_posts
 from infodemic.claims.records import Claims
 from infodemic.claims.stream import Stream
@@ -27,7 +25,7 @@ from infodemic.settings import MethodSettings
 from infodemic.text.fact_checks import FactCheck
 from infodemic.text.repeats import post_key
 from infodemic.workflows.running import Fitted
-from infodemic.workflows.streaming import flags_of, ranking, with_scores
+from infodemic.workflows.streaming import flags_of, ranking, unused_name, with_scores
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +47,8 @@ class Queue:
         table = with_scores(self.posts.table, scores, np.array(self._by_row(self.flags.tolist()), dtype=bool))
         matched = match_columns(self.stream.matches) if self.stream.matches else {}
         for name, column in {"claim_id": self.claims.ids, **matched}.items():
+            previous = unused_name(f"{name}_previous", table.names)  # the user's own column of that name stays
+            table = replace(table, names=[previous if own == name else own for own in table.names])
             table = table.with_column(name, self._by_row(column))
         return table.take(ranking(scores).tolist())
 
@@ -82,10 +82,8 @@ def queue_of(
     budget: int | None,
     tally: Tally,
     checks: Sequence[FactCheck],
-    earlier: Sequence[str],
-    known: Sequence[Known],
+    claims_of: Callable[[Stream, Embedder | None], Claims],
 ) -> Queue:
-    """`earlier` is the sample of the day before, and `known` the claims of the last run."""
     detector, sample = fitted.detector, fitted.task.target
     rows = [i for i, text in enumerate(posts.texts) if text]
     texts, margins = [posts.texts[i] for i in rows], dict(zip(sample, fitted.margins.tolist(), strict=True))
@@ -102,7 +100,7 @@ def queue_of(
         links=posts.links and [posts.links[i] for i in rows],
         reach_unit=posts.reach_unit,
     )
-    claims = find_claims(stream, embedder, sample, earlier, known)
+    claims = claims_of(stream, embedder)
     flags = flags_of(scores, detector.threshold, budget)
     return Queue(posts, rows, stream, flags, claims, how if len(sample) < len(rows) else "")
 
