@@ -66,7 +66,7 @@ def test_budgets(bench, tmp_path):
 
 def test_review(bench):
     page, rows = bench("review", lambda key: (key["target"], key["draw"]) == ("Constraint", 0))
-    assert [row["result"]["balanced_accuracy"] > 0.9 for row in rows] == [True] * 3 and "100 in review" in page
+    assert [row["result"]["balanced_accuracy"] > 0.9 for row in rows] == [True] * 5 and "100 with claims" in page
 
 
 def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):

@@ -1,25 +1,26 @@
 """`review`, and the export of its labels."""
 
 import getpass
-import logging
 import sys
-import webbrowser
+from contextlib import nullcontext
 from pathlib import Path
 
+from infodemic.desk.label_export import export_table
+from infodemic.desk.review.access import Access, opened_in_browser
+from infodemic.desk.run_folder import open_run
 from infodemic.desk.snapshot import Snapshot
-from infodemic.desk.store import LabelStore
-from infodemic.desk.tally import Tally, export_table
+from infodemic.desk.tally import Tally
 from infodemic.errors import InputError
 from infodemic.io.formats import read_table
 from infodemic.io.options import ReadOptions
 from infodemic.io.writing import write_table
-from infodemic.models import bundle
+from infodemic.settings import EncoderSettings
 from infodemic.web.address import LOOPBACK, Address
 from infodemic.workflows.scoring import PathLike, check_output
 
-log = logging.getLogger(__name__)
-
 REVIEW_PORT = 8765
+_FIRST_COLUMNS = 6
+"""The columns that every release's export begins with."""
 
 
 def review(
@@ -30,42 +31,39 @@ def review(
     token: str | None = None,
     reviewer: str | None = None,
     browser: bool = True,
+    device: str = "auto",
 ) -> None:
-    """Serve the page on which the posts of an `adapt` run are labelled."""
+    """Serve the page on which the posts of an `adapt` run are labelled. With no `token`, it makes its own."""
     path, address = Path(folder).expanduser(), Address.checked(host, port, token)
-    snapshot, model = Snapshot.read(path), bundle.locate(path)
-    manifest = bundle.read_manifest(model)
-    LabelStore(path).history()  # a store that cannot be used is refused before the slow part
+    EncoderSettings.parse({"device": device}, "review")
+    open_run(path).labels.revision()  # a store that cannot be used is refused before the slow part
     with address.bind() as listener:
         from infodemic.desk.review.app import review_app
         from infodemic.desk.review.desk import Desk
-        from infodemic.desk.review.learner import Learner
-        from infodemic.methods.fast.topic import Topic
         from infodemic.web.server import run
 
-        log.info("Preparing %s posts.", f"{len(snapshot.pool.texts):,}")
-        own = {"encoder": str(model / "encoder"), "prefix": manifest.model.get("prefix", "")}
-        topic = Topic.of(snapshot.pool.texts, snapshot.given, snapshot.settings.model_copy(update=own))
-        desk = Desk(path, snapshot, Learner(topic, snapshot.pool, snapshot.sources, snapshot.given))
-        # With a token, several people may connect, and each must give their own name.
-        reviewer = reviewer or ("" if address.token else getpass.getuser())
-        app, url = review_app(desk, address.token, reviewer), address.url(listener)
+        desk = Desk(path, device)
+        access = Access(address.token) if address.token else Access.made(path, listener.getsockname()[1])
+        # A token that was chosen is there to be shared, so each reviewer must give their own name.
+        app = review_app(desk, access, reviewer or ("" if address.token else getpass.getuser()))
         listener.listen()
-        print(f"Review at {url}{'#token=YOUR_TOKEN' if address.token else ''} (Ctrl-C stops it)", flush=True)
-        if browser and not address.token and sys.stdout.isatty():
-            webbrowser.open(url)
-        run(app, listener)
+        # It is not printed either, since it outlasts this start, and a service's output is often logged.
+        link = f"{address.url(listener)}#token={'YOUR_TOKEN' if address.token else access.token}"
+        print(f"Review at {link} (Ctrl-C stops it)", flush=True)
+        opening = browser and not address.token and sys.stdout.isatty()
+        with opened_in_browser(path, link) if opening else nullcontext():
+            run(app, listener)
 
 
 def export_labels(folder: PathLike, out: PathLike) -> int:
-    """Write a run's labels to a file that `--labels` reads. Return the number of rows."""
+    """Write every day's labels to a file that `--labels` reads. Return the number of rows."""
     path, file = Path(folder).expanduser(), Path(out).expanduser()
-    store, snapshot = LabelStore(path), Snapshot.read(path)
-    table = export_table(snapshot.given, Tally(store.history()).labels(snapshot.pool))
+    store = open_run(path)
+    table = export_table(Tally(store.labels.history()), Snapshot.read(path).pool)
     if not len(table):
         raise InputError(f"{path} has no labels yet. Add some with `infodemic review {path}`.")
-    check_output(table, file, [store.path])
-    if file.exists() and read_table(file, ReadOptions()).names != table.names:
+    check_output(table, file, [store.labels.path, store.posts.path])
+    if file.exists() and read_table(file, ReadOptions()).names[:_FIRST_COLUMNS] != table.names[:_FIRST_COLUMNS]:
         raise InputError(f"{file} exists and is not an earlier export, so it is left alone. Choose another name.")
     write_table(table, file)
     return len(table)

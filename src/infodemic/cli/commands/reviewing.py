@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from infodemic.cli.parameters import Host, Port, Token
+from infodemic.cli.parameters import Device, Host, Port
 from infodemic.web.address import LOOPBACK
 from infodemic.workflows import reviewing
 
@@ -14,13 +14,16 @@ def review(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of adapt.")],
     port: Port = reviewing.REVIEW_PORT,
     host: Host = LOOPBACK,
-    token: Token = None,
+    token: Annotated[
+        str | None, typer.Option(help="What reviewers' links must hold. Default: INFODEMIC_TOKEN, or a new one.")
+    ] = None,
     reviewer: Annotated[str | None, typer.Option(help="The name on your answers. Default: your login.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in the browser.")] = True,
+    device: Device = "auto",
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the labels to a file, and stop.")] = None,
 ) -> None:
     """Label a run's posts on a local page, which learns as you go."""
     if export:
         print(f"Wrote {reviewing.export_labels(folder, export):,} labels: {export}")
     else:
-        reviewing.review(folder, port, host=host, token=token, reviewer=reviewer, browser=browser)
+        reviewing.review(folder, port, host=host, token=token, reviewer=reviewer, browser=browser, device=device)

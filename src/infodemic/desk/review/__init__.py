@@ -1,1 +1,1 @@
-"""The review desk: the label store, what to ask next, and the page."""
+"""The review page: what to ask next, what the page shows, and its server."""

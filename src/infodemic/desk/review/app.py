@@ -8,96 +8,122 @@ from typing import Annotated
 from fastapi import FastAPI, Response
 from pydantic import BaseModel, Field, StringConstraints
 
-from infodemic.desk.review.desk import Desk, View
-from infodemic.desk.review.questions import Mode, Question
+from infodemic.desk.review import cards, claim_views
+from infodemic.desk.review.access import Access
+from infodemic.desk.review.desk import Desk
+from infodemic.desk.review.questions import Mode
+from infodemic.desk.review.queue import Filters, queue
+from infodemic.desk.review.state import Number, View
 from infodemic.desk.store import Verdict
-from infodemic.errors import InputError
 from infodemic.io.writing import write_table
 from infodemic.web.server import guarded_app
 
-_ASSETS = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
-}
+# Not from `mimetypes`, since Windows' registry may call a script plain text.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 
 
 class Caller(BaseModel):
     tab: Name
     reviewer: Name
-    target: str
 
 
 class Next(Caller):
     mode: Mode = "learn"
 
 
-class Post(Caller):
-    row: int
+class AboutPost(Caller):
+    post: Number
+    count: Number = Field(20, ge=1)
 
 
-class Given(Post):
+class AboutClaim(Caller):
+    claim: Name
+    count: Number = Field(claim_views.LISTED_POSTS, ge=1)
+
+
+class PostAnswer(AboutPost):
     request: Name
     verdict: Verdict
-    draw: int | None = None
+    draw: int | None = Field(None, ge=0)
+    settle: bool = False
+
+
+class ClaimAnswer(AboutClaim):
+    request: Name
+    verdict: Verdict
+    posts: list[Number] = Field(min_length=1)
 
 
 class Undo(Caller):
     answer: int | None = None
 
 
-class Search(Caller):
-    search: str = Field("", max_length=500)
-    count: int = Field(30, ge=1)
-    hidden_row: int | None = None
+def review_app(desk: Desk, access: Access, reviewer: str) -> FastAPI:
+    static = files(__package__).joinpath("static").iterdir()
+    assets = {
+        f"/{file.name}".removesuffix("index.html"): file for file in static if Path(file.name).suffix in _MEDIA_TYPES
+    }
+    app = guarded_app("infodemic review", access.token, [*assets, "/nonce"], openapi_url=None)
 
-
-def review_app(desk: Desk, token: str | None, reviewer: str) -> FastAPI:
-    app = guarded_app("infodemic review", token, _ASSETS, openapi_url=None)
-
-    def for_posts_of(caller: Caller) -> Desk:
-        """A tab left open from yesterday's posts must not label today's by their row numbers."""
-        if caller.target != desk.target:
-            raise InputError("The posts under review have changed. Reload the page.")
-        return desk
-
-    def add_asset(path: str, name: str, media_type: str) -> None:
-        content = files(__package__).joinpath("static", name).read_bytes()
+    def add_asset(path: str, content: bytes, media_type: str) -> None:
         app.add_api_route(path, lambda: Response(content, media_type=media_type))
 
-    for path, (name, media_type) in _ASSETS.items():
-        add_asset(path, name, media_type)
+    for path, file in assets.items():
+        add_asset(path, file.read_bytes(), _MEDIA_TYPES[Path(file.name).suffix])
+
+    @app.get("/nonce")
+    def nonce() -> str | None:
+        return access.nonce
 
     @app.get("/api/status")
     def status() -> View:
-        return desk.status() | {"reviewer": reviewer}
+        return desk.status() | {"reviewer": reviewer, "key": access.key}
 
     @app.post("/api/next")
     def next_post(asked: Next) -> View | None:
-        return for_posts_of(asked).next(asked.tab, asked.reviewer, asked.mode)
+        return desk.next(asked.tab, asked.reviewer, asked.mode)
 
     @app.post("/api/open")
-    def open_post(asked: Post) -> View:
-        return for_posts_of(asked).open(asked.tab, Question(asked.row, "picked"))
-
-    @app.post("/api/words")
-    def words(asked: Post) -> list[View]:
-        return for_posts_of(asked).words(asked.row)
+    def open_post(asked: AboutPost) -> View:
+        return desk.open(asked.tab, asked.reviewer, asked.post)
 
     @app.post("/api/answer")
-    def answer(given: Given) -> int:
-        question = Question(given.row, "picked", given.draw)
-        return for_posts_of(given).answer(given.request, given.reviewer, given.verdict, question)
+    def answer(given: PostAnswer) -> View:
+        return desk.answer(given.request, given.reviewer, given.verdict, given.post, given.draw, given.settle)
+
+    @app.post("/api/answer-claim")
+    def answer_claim(given: ClaimAnswer) -> View:
+        return desk.answer_claim(given.request, given.reviewer, given.verdict, given.claim, given.posts)
 
     @app.post("/api/undo")
-    def undo(asked: Undo) -> View | None:
-        return for_posts_of(asked).undo(asked.tab, asked.reviewer, asked.answer)
+    def undo(asked: Undo) -> View:
+        return desk.undo(asked.tab, asked.reviewer, asked.answer)
+
+    @app.post("/api/reasons")
+    def reasons(asked: AboutPost) -> View:
+        with desk.state() as state:
+            return cards.reasons(state, state.post(asked.post))
+
+    @app.post("/api/variants")
+    def variants(asked: AboutPost) -> View:
+        with desk.state() as state:
+            return cards.variants(state, state.post(asked.post), asked.count)
 
     @app.post("/api/queue")
-    def queue(asked: Search) -> View:
-        return for_posts_of(asked).queue(asked.search, asked.count, asked.hidden_row)
+    def posts(filters: Filters) -> View:
+        with desk.state() as state:
+            return queue(state, filters)
+
+    @app.post("/api/claims")
+    def claims(filters: Filters) -> View:
+        with desk.state() as state:
+            return claim_views.claim_list(state, filters.search, filters.count)
+
+    @app.post("/api/claim")
+    def claim(asked: AboutClaim) -> View:
+        with desk.state() as state:
+            return claim_views.claim_view(state, asked.claim, asked.count)
 
     @app.get("/api/labels.csv")
     def export() -> Response:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
-import numpy as np
-
 from infodemic.desk.pool import Pool
 from infodemic.desk.review.choosing import RANDOM_EVERY
 from infodemic.desk.tally import Tally
@@ -21,7 +19,7 @@ _LEASE_SECONDS = 300
 
 @dataclass(frozen=True)
 class Question:
-    row: int
+    key: str
     reason: Reason
     draw: int | None = None
 
@@ -38,35 +36,27 @@ class Questions:
         self._leases: dict[str, tuple[Question, float]] = {}
 
     def next(
-        self,
-        tab: str,
-        reviewer: str,
-        mode: Mode,
-        tally: Tally,
-        given: Iterable[str],
-        chosen: list[int],
-        ranked: np.ndarray,
+        self, tab: str, reviewer: str, mode: Mode, tally: Tally, chosen: Iterable[str], ranked: Iterable[str]
     ) -> Question | None:
-        """`given` is the keys of the posts in `--labels`. `chosen` and `ranked` are groups, best first."""
-        pool, now = self._pool, time.monotonic()
+        """`chosen` and `ranked` are the keys of posts, best first."""
+        now, judged = time.monotonic(), tally.verdicts()
         self._leases = {other: lease for other, lease in self._leases.items() if lease[1] > now and other != tab}
         held = [question for question, _ in self._leases.values()]
-        judged = pool.judged([*given, *tally.answers])
-        turn = 1 + sum(answer.reviewer == reviewer for answer in tally.standing)
+        turn = 1 + sum(answer.reviewer == reviewer and answer.kind != "claim" for answer in tally.standing)
 
-        def open_groups(groups: Iterable[int], reason: Reason) -> Iterator[Question]:
-            return (Question(int(pool.leaders[group]), reason) for group in groups if group not in judged)
+        def unjudged(keys: Iterable[str], reason: Reason) -> Iterator[Question]:
+            return (Question(key, reason) for key in keys if key not in judged)
 
         def is_held(question: Question) -> bool:
-            if question.reason == "random":  # passing over a whole group would bias the sample against big ones
+            if question.reason == "random":  # passing over all copies would bias the sample against repeated posts
                 return question in held
-            return any(pool.group_of[question.row] == pool.group_of[other.row] for other in held)
+            return any(question.key == other.key for other in held)
 
-        streams = [open_groups(chosen, "chosen")] if mode == "learn" else []
-        streams.append(open_groups(ranked, "highest"))
+        streams = [unjudged(chosen, "chosen")] if mode == "learn" else []
+        streams.append(unjudged(ranked, "highest"))
         if mode == "measure":
             streams = [self._random(tally)]
-        elif turn % RANDOM_EVERY == 0 and len(judged) < len(pool.leaders):
+        elif turn % RANDOM_EVERY == 0 and any(key not in judged for key in self._pool.row_of):
             streams.insert(0, self._random(tally))
         elif turn % _SECOND_OPINION_EVERY == _SECOND_OPINION_EVERY // 2:
             streams.insert(0, self._second_opinions(tally, reviewer))
@@ -83,12 +73,13 @@ class Questions:
         return question
 
     def _random(self, tally: Tally) -> Iterator[Question]:
-        answered = self._pool.judged(tally.answers)
+        read = tally.read
         for draw, row in enumerate(self._pool.order):
-            if self._pool.group_of[row] not in answered:
-                yield Question(int(row), "random", draw)
+            if (key := self._pool.keys[row]) not in read:
+                yield Question(key, "random", draw)
 
     def _second_opinions(self, tally: Tally, reviewer: str) -> Iterator[Question]:
         for key, by_reviewer in tally.answers.items():
-            if len(by_reviewer) == 1 and reviewer not in by_reviewer and key in self._pool.row_of:
-                yield Question(self._pool.row_of[key], "second")
+            kinds = [answer.kind for answer in by_reviewer.values()]
+            if kinds == ["post"] and reviewer not in by_reviewer and key in self._pool.row_of:
+                yield Question(key, "second")

@@ -1,0 +1,24 @@
+// How far the work has come, in words.
+import { $, NAMES, counted, dayName, element, percent } from "./dom.js";
+
+const about = ({ value, low, high }) =>
+  [element("strong", "", `about ${percent(value)}`), ` (probably ${percent(low)} to ${percent(high)})`];
+
+function measured({ trust, accuracy_needs, run }) {
+  const drawn = counted(trust.random_labels, "post");
+  const share = trust.prevalence ? [`Going by ${drawn} drawn at random, `, ...about(trust.prevalence), " are misinformation. "] : [];
+  if (!trust.balanced_accuracy) return [...share, "How often the detector is right is not measured yet. ", accuracy_needs];
+  const detector = run.method === "fast" ? "the detector" : `this page’s own detector (not ${run.method}’s)`;
+  return [...share, `On an even mix of fine posts and misinformation, ${detector} gets `, ...about(trust.balanced_accuracy), " right."];
+}
+
+export function showProgress(status) {
+  const { name, run, counts, agreement } = status;
+  $("name").textContent = `${name}: ${counted(run.posts, "post")}, ${dayName(run.day)}`;
+  $("counts").replaceChildren(...Object.entries(counts).map(([label, count]) =>
+    element("span", label, element("strong", "", count.toLocaleString()), ` ${NAMES[label].toLowerCase()} `)));
+  $("measured").replaceChildren(...measured(status).filter(Boolean));
+  $("agreement").textContent = !agreement ? ""
+    : `Where two reviewers saw one post, their first answers agreed in ${Math.round(agreement.share * agreement.pairs)} of ${counted(agreement.pairs, "case")}.`;
+  $("refitting").hidden = !status.refitting;
+}
