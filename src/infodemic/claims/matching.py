@@ -50,8 +50,6 @@ def match_posts(
     if not row_of or not checks:
         return [None] * len(texts)
     checks = distinct_checks(checks)
-    claims = [clean(check.claim, "light") for check in checks]
-    titles, claim_embeddings = [clean(check.title, "light") for check in checks], embedder(claims)
 
     # Shuffled, so that the first part is a fair sample of the stream, whatever the order of the rows.
     distinct = np.random.RandomState(0).permutation(np.array(sorted(row_of), dtype=object)).tolist()
@@ -59,16 +57,23 @@ def match_posts(
     for start in range(0, len(distinct), _POSTS_AT_ONCE):
         posts = distinct[start : start + _POSTS_AT_ONCE]
         vectors = embedder(posts) if embeddings is None else embeddings[[row_of[post] for post in posts]]
-        index = index or ClaimIndex(claims, titles, claim_embeddings, posts, vectors, embedder)
+        index = index or claim_index(checks, posts, vectors, embedder)
         nearest = index.nearest(posts, vectors)[:, 0]
         similarities = index.similarity(posts, vectors, nearest).round(3)
         kept = np.flatnonzero(similarities >= min_similarity)
         matched, rows = [posts[i] for i in kept], nearest[kept]
-        sides = stances(matched, [claims[row] for row in rows], embedder, vectors[kept], claim_embeddings[rows])
+        sides = stances(matched, [checks[row].claim for row in rows], embedder, vectors[kept], index.embeddings[rows])
         found |= dict(
             zip(matched, map(Match, [checks[row] for row in rows], similarities[kept].tolist(), sides), strict=True)
         )
     return [found.get(text) for text in cleaned]
+
+
+def claim_index(
+    checks: Sequence[FactCheck], posts: Sequence[str], embeddings: np.ndarray, embedder: Embedder
+) -> ClaimIndex:
+    claims, titles = [clean(c.claim, "light") for c in checks], [clean(c.title, "light") for c in checks]
+    return ClaimIndex(claims, titles, posts, embeddings, embedder)
 
 
 def distinct_checks(checks: Sequence[FactCheck]) -> list[FactCheck]:

@@ -34,15 +34,15 @@ class ClaimIndex:
         self,
         claims: Sequence[str],
         titles: Sequence[str],
-        claim_embeddings: np.ndarray,
         posts: Sequence[str],
         post_embeddings: np.ndarray,
         embedder: Embedder,
     ) -> None:
         self._claims, self._embedder = claims, embedder
-        self._meanings = Meanings.fit([post_embeddings, claim_embeddings, embedder(BACKGROUND)])
+        self.embeddings = embedder(claims)
+        self._meanings = Meanings.fit([post_embeddings, self.embeddings, embedder(BACKGROUND)])
         self._wording = Wording.fit([*posts, *claims, *BACKGROUND])
-        self._claim_meanings = self._meanings(claim_embeddings)
+        self._claim_meanings = self._meanings(self.embeddings)
         titled = [f"{claim} {title}" for claim, title in zip(claims, titles, strict=True)]
         self._claim_wording = self._wording(titled)
         self._mean_word = last_layer(embedder(sorted(set(words_of(" ".join(BACKGROUND)))))).mean(0)
