@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 log = logging.getLogger(__name__)
 
-Advance = Callable[[float], object]
+Advance = Callable[[float], None]
 """Takes the amount just finished."""
 
 _outer: ContextVar[Advance | None] = ContextVar("outer", default=None)
@@ -57,7 +57,11 @@ def progress(title: str, total: int, done: int = 0) -> Iterator[Advance]:
         mininterval=kind.seconds_between,
         miniters=0,
     ) as bar:
-        yield lambda amount: bar.update(min(amount, total - bar.n))
+
+        def advance(amount: float) -> None:
+            bar.update(min(amount, total - bar.n))
+
+        yield advance
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import logging
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from infodemic.io.writing import write_table
 from infodemic.launch import process_count
 from infodemic.methods.interface import require_both_classes
 from infodemic.models.detector import text_hashes
+from infodemic.settings import EncoderSettings
 from infodemic.text.labelled import content_checksum
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.scoring import PathLike, check_output
@@ -74,7 +75,7 @@ def cleanse(
 
     from infodemic.cleansing.comparison import Comparison
 
-    comparison = Comparison(training, trusted, checked)
+    comparison = Comparison(training, trusted, cast(EncoderSettings, checked))
     found = estimator.influences(comparison, workspace)
     worst = comparison.probably_wrong() if drop is None else most_harmful(found, drop)
     if len(set(np.delete(training.labels, worst))) < 2:
