@@ -23,21 +23,20 @@ def score(
     ],
     budget: Budget = None,
     input_format: Annotated[str | None, typer.Option(help="What standard input holds: csv, tsv, txt, jsonl…")] = None,
-    engine: Annotated[str, typer.Option(help="local, or ray to share out a folder's files.")] = "local",
+    engine: Annotated[str, typer.Option(help="local, or ray to share out the work among processes.")] = "local",
     ray_address: Annotated[str | None, typer.Option(help="The Ray cluster to join. Default: start one here.")] = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="On Ray. Default: one for each core or GPU.")] = None,
     device: Device = "auto",
     **options: Any,
 ) -> None:
     """Write each row with its misinfo_score and misinfo_flag."""
-    is_folder = os.path.isdir(file) and not corpora.is_name(file)  # noqa: PTH112 - it takes a name of any length
-    if not (is_folder or engine != "local" or ray_address or workers):
-        scoring.score(model, file, out, budget=budget, input_format=input_format, device=device, **options)
-    elif budget or input_format or str(out) == "-":
-        raise InputError("--budget, --input-format and --out - need a single input, and no --engine.")
+    options |= {"engine": engine, "ray_address": ray_address, "workers": workers, "device": device}
+    if not os.path.isdir(file) or corpora.is_name(file):  # noqa: PTH112 - it takes a name of any length
+        scoring.score(model, file, out, budget=budget, input_format=input_format, **options)
+    elif budget is not None or input_format or str(out) == "-":
+        raise InputError("--budget, --input-format and --out - need a single input, and this is a folder.")
     else:
-        where: dict[str, Any] = {"engine": engine, "ray_address": ray_address, "workers": workers, "device": device}
-        folders.score_folder(model, file, out, **where | options)
+        folders.score_folder(model, file, out, **options)
 
 
 @with_options()
