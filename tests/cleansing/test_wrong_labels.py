@@ -40,10 +40,11 @@ def test_a_trusted_copy_settles_a_label_however_little_the_texts_tell():
 
 
 @needs_corpora
-def test_constraint_keeps_its_published_labels_and_loses_flipped_ones():
+def test_constraint_keeps_its_published_labels_and_loses_flipped_ones(real_encoder):
     """A fifth of the training file, for speed. `bench robustness` runs on all of it."""
     splits = corpora.read_splits("constraint", DATA)
-    posts, trusted = splits["train"][:1200], [(row.text, row.is_misinfo) for row in splits["validation"][:100]]
+    posts = splits["train"][:1200]
+    trusted = [{"text": row.text, "is_misinfo": int(row.is_misinfo)} for row in splits["validation"][:100]]
     flips = np.random.default_rng(0).permutation(len(posts)) < len(posts) / 5
 
     def dropped(flipped):
@@ -51,7 +52,7 @@ def test_constraint_keeps_its_published_labels_and_loses_flipped_ones():
             {"text": row.text, "is_misinfo": int(row.is_misinfo ^ flip)}
             for row, flip in zip(posts, flipped, strict=True)
         ]
-        return infodemic.cleanse(rows, [{"text": text, "is_misinfo": int(label)} for text, label in trusted]).dropped
+        return infodemic.cleanse(rows, trusted, encoder=real_encoder).dropped
 
     assert dropped(np.zeros_like(flips)).mean() <= 0.01
     assert dropped(flips)[flips].mean() >= 0.7
