@@ -17,6 +17,9 @@ from infodemic.claims.unsampled import nearest_groups
 from infodemic.claims.wording import wording
 from infodemic.models.embedding import Embedder
 
+_LEAST_SPAN = np.timedelta64(36, "h")
+"""Within less, a file's halves differ by the time of day, and by which countries are awake."""
+
 
 def find_claims(
     stream: Stream,
@@ -47,8 +50,9 @@ def find_claims(
     claims = [
         describe(group, rows, disputes, stream, trends[group])
         for group, rows in enumerate(np.split(order, np.searchsorted(groups[order], range(len(found.means))))[1:])
-        if len(rows) >= (1 if group in ids else LEAST_POSTS) and not disputes[rows[0]]
+        if not disputes[rows].all()
     ]
+    claims = [claim for claim in claims if claim.posts >= LEAST_POSTS or claim.trend == "fading"]
     # Until here a claim's id is its group. New ids go in order of rank, so that a first run reads 1, 2, 3.
     unused = count(highest_id(known) + 1)
     claims = [replace(claim, id=ids.get(claim.id) or next(unused)) for claim in ranked(claims, stream)]
@@ -92,9 +96,9 @@ def _trends(
         )
         return "the last run", changes(old, new, before.total(), now.total())
     if stream.dates is not None and len(dates := np.sort(stream.dates[~np.isnat(stream.dates)])):
-        middle = dates[(len(dates) - 1) // 2]
+        early, middle, late = dates[(np.array([0.1, 0.5, 0.9]) * (len(dates) - 1)).astype(int)]
         first, second = stream.dates <= middle, stream.dates > middle
-        if second.any():
+        if second.any() and late - early >= _LEAST_SPAN:
             old, new = (np.bincount(making[half & (making >= 0)], minlength=n) for half in (first, second))
             return "the first half of the file", changes(old, new, int(first.sum()), int(second.sum()))
     return None, [None] * n

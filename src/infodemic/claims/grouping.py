@@ -11,6 +11,8 @@ from infodemic.claims.post_similarity import Similarity, Vectors
 
 CUT = 0.18
 """The least mean similarity at which two groups join. Pairwise F1 on the fictional stories peaks near 0.17."""
+_LEAST_COHESION, _POSTS_FOR_HALF_COHESION = 0.55, 100
+"""Over the root of its size, a group's least mean similarity. From those stories mixed with LIAR's training claims."""
 # These hardly move that F1. They were set by reading real streams: without the first two, large claims came out in
 # pieces, and without the others, long messages on one subject came out as a claim.
 _CENTRES_CUT, _JOINING_CUT = 0.33, 0.22
@@ -34,7 +36,7 @@ def group(wordings: Sequence[str], embeddings: np.ndarray, block: int = BLOCK) -
         similarity = Similarity.fit(wordings, embeddings, 1 / np.bincount(groups)[groups])
         posts = similarity(wordings, embeddings)
         groups = _sharing_words(posts, _gathered(posts, _average_linkage(posts, CUT, block, rounds), block))
-    return groups, similarity
+    return _close_enough(posts, groups), similarity
 
 
 def _gathered(posts: Vectors, groups: np.ndarray, block: int) -> np.ndarray:
@@ -62,15 +64,27 @@ def _gathered(posts: Vectors, groups: np.ndarray, block: int) -> np.ndarray:
 
 def _sharing_words(posts: Vectors, groups: np.ndarray) -> np.ndarray:
     """Set apart each post whose words are unlike those of the rest of its group: it shares a subject, not a claim."""
-    words = Vectors(posts.meaning[:, :0], posts.words)
+    words = posts.by_words()
     own = words.paired(words)
     for _ in range(_PRUNING_ROUNDS):
         sizes, means = np.bincount(groups), words.means(groups)
         with_sum = sizes[groups] * words.paired(means.take(groups))
         rest_length = np.sqrt(((sizes**2 * means.paired(means))[groups] - 2 * with_sum + own).clip(1e-6))
         unlike = with_sum - own < _LEAST_SHARED_WORDS * rest_length
-        groups = np.unique(np.where(unlike, -1 - np.arange(len(groups)), groups), return_inverse=True)[1]
+        groups = _set_apart(groups, unlike)
     return groups
+
+
+def _close_enough(posts: Vectors, groups: np.ndarray) -> np.ndarray:
+    """Dissolve small, loose groups. The larger the file, the more posts resemble each other by chance."""
+    sizes, means = np.bincount(groups), posts.means(groups)
+    between = (sizes**2 * means.paired(means) - np.bincount(groups, posts.paired(posts))) / (sizes**2 - sizes).clip(1)
+    least = _LEAST_COHESION * len(posts) / (len(posts) + _POSTS_FOR_HALF_COHESION) / np.sqrt(sizes)
+    return _set_apart(groups, (between < least)[groups])
+
+
+def _set_apart(groups: np.ndarray, which: np.ndarray) -> np.ndarray:
+    return np.unique(np.where(which, -1 - np.arange(len(groups)), groups), return_inverse=True)[1]
 
 
 def _average_linkage(posts: Vectors, cut: float, block: int, rounds: int) -> np.ndarray:

@@ -15,8 +15,8 @@ from infodemic.models.embedding import Embedder
 
 LEAST_POSTS = 3
 _LEAST_WORDS = 3
-_MOST_CHATTER = 0.4
-"""Below a half, since real streams are chattier than the texts that the chance was learned from."""
+_MOST_CHATTER = 0.35
+"""Of a group's median post, so that jokes about a rumour do not hide it. Set by reading real tweets' groups."""
 _CLEAR_WORDS = 7, 24
 """The lengths between which a post can state a claim and say little else."""
 
@@ -51,7 +51,7 @@ def claim_groups(texts: Mapping[str, str], copies: Counter[str], embedder: Embed
     groups, similarity = group(wordings, embeddings)
     chatter = traits_of(embedder, embeddings).chatter if embedder else np.zeros(len(read))
     sizes = np.bincount(groups, [copies[words] for words in wordings])
-    is_claim = (sizes >= LEAST_POSTS) & (np.bincount(groups, chatter) / np.bincount(groups) <= _MOST_CHATTER)
+    is_claim = (sizes >= LEAST_POSTS) & (2 * np.bincount(groups, chatter <= _MOST_CHATTER) >= np.bincount(groups))
     if not len(rows := np.flatnonzero(is_claim[groups])):
         return None
 

@@ -39,6 +39,9 @@ class Vectors:
         """The similarity of each row to the same row of `others`."""
         return self._blend((self.meaning * others.meaning).sum(1), (self.words * others.words).sum(1))
 
+    def by_words(self) -> Vectors:
+        return Vectors(self.meaning[:, :0], self.words)
+
     def unit(self) -> Vectors:
         lengths = np.sqrt(self.paired(self)).clip(1e-6)[:, None]
         return Vectors(self.meaning / lengths, (self.words / lengths).tocsr())

@@ -7,7 +7,7 @@ import ftfy
 
 from infodemic.text.cleaning import MAX_CHARACTERS
 
-_LEADING_HANDLES = re.compile(r"^(?:@\w+[\s,]+){2,}(?=\S)")
+_LEADING_HANDLES = re.compile(r"^(?:@\w+[\s,]+){3,}(?=\S)")
 
 
 def repaired(text: str) -> str:
@@ -17,10 +17,10 @@ def repaired(text: str) -> str:
 
 
 def readable(text: str) -> str:
-    """Repair a post, and fold the handles that a reply begins with into the first and a count."""
+    """Repair a post, and fold three or more handles that a reply begins with into the first and a count."""
 
     def folded(found: re.Match[str]) -> str:
         first, *others = re.findall(r"@\w+", found[0])
-        return f"{first} +{len(others)} "
+        return f"{first} (and {len(others)} others) "
 
     return _LEADING_HANDLES.sub(folded, repaired(text))

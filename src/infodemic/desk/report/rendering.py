@@ -31,7 +31,7 @@ def render(run: Run) -> str:
     }
     environment.tests |= {"web_link": lambda link: link.lower().startswith(("http://", "https://"))}
     stream, card, labels = run.stream, run.detector.card, run.labels
-    sample = run.held_out if run.claims and workload.can_measure(run.held_out) else None
+    sample = run.held_out if run.claims and card.trust.balanced_accuracy else None
     work = sample and workload.workload(stream.scores, run.flags, labels, sample)
     dates = [] if stream.dates is None else np.sort(stream.dates[~np.isnat(stream.dates)]).astype("datetime64[s]")
     return environment.get_template("report.html").render(
@@ -46,7 +46,6 @@ def render(run: Run) -> str:
         shown=select(run),
         today=run.shares[-1] if run.shares else None,
         work=work,
-        needs=(workload.LEAST_LABELS, workload.LEAST_OF_EACH),
         steps=[step for step in _READING_STEPS if step < len(stream.texts)][-6:],
         share_plot=plots.share_by_day(run.shares),
         reading_plot=work and plots.found_by_reading(work.found),

@@ -11,7 +11,7 @@ from infodemic.desk.report.plots import time_bins
 from infodemic.desk.report.run import Run
 from infodemic.text.display import readable
 
-_TOP_CLAIMS, _OTHER_CLAIMS, _CHANGED_CLAIMS, _FIRST_POSTS = 8, 5, 6, 8
+_TOP_CLAIMS, _OTHER_CLAIMS, _CHANGED_CLAIMS, _FIRST_POSTS = 8, 4, 5, 6
 _EXAMPLES, _CANDIDATES = 2, 200
 _MOST_SHARED_TERMS = 0.6
 
@@ -48,10 +48,12 @@ def select(run: Run) -> Selection:
     claims = run.claims.ranked if run.claims else []
     top, bins = claims[:_TOP_CLAIMS], time_bins(run.stream.dates)
     changed = [claim for trend in (("new", "growing"), ("fading",)) for claim in claims if claim.trend in trend]
+    changed = changed[:_CHANGED_CLAIMS]
+    shown = {claim.id for claim in [*top, *changed]}
     return Selection(
         [_shown(claim, run, bins) for claim in top],
-        changed[:_CHANGED_CLAIMS],
-        sorted(claims[_TOP_CLAIMS:], key=lambda claim: -claim.posts)[:_OTHER_CLAIMS],
+        changed,
+        sorted((claim for claim in claims if claim.id not in shown), key=lambda claim: -claim.posts)[:_OTHER_CLAIMS],
         [_post(row, run) for row in _read_first(run, {claim.id for claim in top})],
     )
 

@@ -9,8 +9,6 @@ from infodemic.evaluation.held_out import HeldOut
 from infodemic.evaluation.intervals import Estimate, share_estimate
 from infodemic.shift.calibration import calibrate
 
-LEAST_LABELS, LEAST_OF_EACH = 20, 3
-
 
 @dataclass(frozen=True)
 class Workload:
@@ -20,11 +18,6 @@ class Workload:
     """The share of such posts' misinformation that is not flagged."""
     found: np.ndarray
     """The expected number of misinformation posts among the queue's first 1, 2, ... posts."""
-
-
-def can_measure(sample: HeldOut | None) -> bool:
-    counts = np.bincount(sample.labels, minlength=2) if sample else np.zeros(2)
-    return bool(counts.sum() >= LEAST_LABELS and counts.min() >= LEAST_OF_EACH)
 
 
 def workload(scores: np.ndarray, flags: np.ndarray, labels: np.ndarray, sample: HeldOut) -> Workload:
