@@ -8,8 +8,8 @@ import pytest
 from planted import topic
 
 from infodemic.bench import context as shared
-from infodemic.bench.budgets import protocol as budgets
-from infodemic.bench.context import Context, thinned
+from infodemic.bench.budgets import coverage, streams
+from infodemic.bench.context import Context, draw_labels, thinned
 from infodemic.bench.robustness import profiles
 from infodemic.bench.running import run_benchmark
 from infodemic.bench.store import Cell, Store
@@ -24,7 +24,7 @@ def bench(monkeypatch, tmp_path, encoder):
 
     def splits(name, data_dir):
         kind = "old" if name in ("liar", "tweets19") else "new"
-        sizes = {"train": 300, "train90": 200, "train10": 40, "validation": 60, "test": 60, "all": 60}
+        sizes = {"train": 300, "train90": 200, "train10": 40, "validation": 60, "test": 60, "all": 150}
         made = {split: rows(kind, n, seed) for seed, (split, n) in enumerate(sizes.items())}
         return made | {f"unique-{split}": part for split, part in made.items()}
 
@@ -49,7 +49,7 @@ def test_a_stopped_run_resumes(tmp_path):
 
 def test_draws_and_thinning():
     pool = Labelled.of(map(str, range(1000)), np.arange(1000) < 300)
-    twenty, hundred = (budgets.draw_labels(pool, budget, 0, 1) for budget in ("20", "100"))
+    twenty, hundred = (draw_labels(pool, budget, 0, 1) for budget in ("20", "100"))
     assert (len(twenty), twenty.labels.sum(), twenty.sampled.any()) == (20, 10, False)
     assert len(set(hundred.texts)) == 100 and hundred.sampled.all()
     assert [thinned(pool, share, 0).labels.mean() for share in (0.05, 0.7)] == pytest.approx([0.05, 0.7], abs=0.002)
@@ -57,11 +57,23 @@ def test_draws_and_thinning():
 
 def test_budgets(bench, tmp_path):
     page, rows = bench(
-        "budgets", lambda key: (key["target"], key["draw"]) == ("Constraint", 0) and key["method"] != "setfit"
+        "budgets", lambda key: (key.get("target"), key.get("draw")) == ("Constraint", 0) and key["method"] != "setfit"
     )
     (row,) = [row for row in rows if (row["cell"]["method"], row["cell"]["labels"]) == ("fast", "100")]
     assert f"| 100 | fast | {row['result']['balanced_accuracy']:.3f} | not run |" in page
     assert row["result"]["balanced_accuracy"] > 0.9 and (tmp_path / "budgets.png").exists()
+
+
+def test_whole_files_and_the_interval(bench, monkeypatch):
+    def wanted(key):
+        is_stream = key.get("stream") == "PHEME" and key.get("draw") == 0 and key["given"] != "sources"
+        return is_stream or (key.get("labels"), key.get("share")) == (30, 0.5)
+
+    monkeypatch.setattr(coverage, "SAMPLES", 5)
+    monkeypatch.setattr(streams, "HINTED_POSTS", 30)
+    page, rows = bench("budgets", wanted)
+    (hinted,) = [row["result"] for row in rows if row["cell"].get("given") == "noisy hints"]
+    assert hinted["auroc"] > 0.8 and f"| {hinted['auroc']:.3f} |" in page and " of 5 (" in page
 
 
 def test_review(bench):

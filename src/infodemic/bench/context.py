@@ -69,6 +69,15 @@ def _splits(name: str, data_dir: Path | None) -> corpora.Splits:
     return corpora.read_splits(name, data_dir)
 
 
+def draw_labels(pool: Labelled, budget: str, tenth: int, draw: int) -> Labelled:
+    """Twenty labels are ten of each class. Any other number is a random sample."""
+    shuffled = np.random.default_rng(draw).permutation(len(pool))
+    if budget == "20":
+        return pool.take(np.concatenate([shuffled[pool.labels[shuffled] == k][:10] for k in (0, 1)]))
+    drawn = pool.take(shuffled[: tenth if budget == "10%" else int(budget)])
+    return replace(drawn, sampled=np.ones(len(drawn), dtype=bool))
+
+
 def thinned(posts: Labelled, prevalence: float, seed: int) -> Labelled:
     """Drop posts of one class at random, until misinformation is the given share."""
     shuffled = np.random.default_rng(seed).permutation(len(posts))

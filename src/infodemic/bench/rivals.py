@@ -45,3 +45,12 @@ def setfit(training: Labelled, test: list[str], encoder: str, seed: int) -> np.n
         )
         Trainer(model, arguments, train_dataset=data).train()
     return np.asarray(model.predict(prepare(test), use_labels=False), dtype=np.int64)
+
+
+def zero_shot(texts: list[str], model: str) -> np.ndarray:
+    """Transformers' zero-shot pipeline, choosing between two names. Return each post's chance of the first."""
+    from transformers import pipeline
+
+    names = ["misinformation", "reliable information"]
+    answers = pipeline("zero-shot-classification", model)([clean(text, "light") for text in texts], names)
+    return np.array([answer["scores"][answer["labels"].index(names[0])] for answer in answers])

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from infodemic.bench.budgets.protocol import BUDGETS, DRAWS, MAIN, OTHER, OTHER_DRAWS, THINNED
+from infodemic.bench.budgets.ranking_page import coverage_sections, ranking_sections
 from infodemic.bench.context import Context
 from infodemic.bench.store import Row
 from infodemic.bench.tables import encoders, figure, machines, select, table, values, write_page
@@ -20,19 +21,26 @@ _PUBLISHED = (
 )
 
 
-def write(context: Context, rows: list[Row]) -> Path:
+def write(context: Context, every_row: list[Row]) -> Path:
+    rows = [row for row in every_row if "target" in row]
     plain = select(rows, prevalence=None)
     _plot(plain, context.out / "budgets.png")
     write_page(
         path := context.out / "budgets.md",
         "# Accuracy against labels",
         f"""Made by `infodemic bench budgets --data-dir DATA --out FOLDER`, from the rows in `budgets.json`.
-Encoder: {encoders(rows)}. Hardware: {machines(rows)}.
-
-Figures are balanced accuracy on `Constraint_Val.csv` and the 20% test splits. LIAR is the source. The target is the
-training split, and every label is drawn from it: 20 are ten of each class, and the others a random sample. 10% is
+Encoders: {encoders([row for row in every_row if "encoder" in row])}.
+Hardware: {machines(every_row)}.
+[Results](../results.md#how-the-defaults-were-chosen) says which of these files the defaults were chosen on.""",
+        *ranking_sections(every_row),
+        "## The papers' corpora",
+        f"""Figures are balanced accuracy on `Constraint_Val.csv` and the 20% test splits. LIAR is the source.
+The target is the training split, and every
+label is drawn from it: 20 are ten of each class, and the others a random sample. 10% is
 {", ".join(str(target.tenth) for target in MAIN)} labels, in the order of the columns. Each figure is the mean and
 standard deviation of {DRAWS} draws (seeds from 0), the same for every method; with no labels there is nothing to draw.
+Every run of `fast` with no labels from here on has `--prevalence 0.5`, for an even cut.
+By default it would flag only a tenth.
 
 The rival is class-balanced logistic regression on the same encoder's sentence embeddings, trained on the labels, or
 on LIAR when there are none. SetFit has its own defaults and a class-balanced head. It is slow, so it runs on the
@@ -48,12 +56,13 @@ which 76% of the posts are here. CoAID as published holds repeats and block page
         "The target is thinned at random. `source-only` fine-tunes the same encoder on LIAR, and never sees it.",
         _thinned_table(rows),
         "## How far its own estimates hold",
-        "With random labels: the calibration error on the test posts, and the runs whose 95% interval held the "
-        "figure on the test posts (which has an error of its own) or the target's true share.",
+        "With random labels, this is the calibration error on the test posts, and the runs whose 95% interval held the "
+        "target's true share of misinformation.",
         _trust_table(plain),
+        *coverage_sections(every_row),
         "## Other topics",
         f"""`fast`, with the rival in brackets; {OTHER_DRAWS} draws. An event's test posts are those outside PHEME's
-training split. The defaults were chosen on the training splits of all the corpora on this page.""",
+training split.""",
         _other_table(rows),
     )
     return path
@@ -81,10 +90,10 @@ def _trust_table(rows: list[Row]) -> str:
     for budget in BUDGETS[2:]:
         cells = [select(rows, target=target.title, method="fast", labels=budget) for target in MAIN]
         runs = [row for cell in cells for row in cell]
-        covered = (values(runs, field) for field in ("accuracy_covered", "prevalence_covered"))
+        hits = values(runs, "prevalence_covered")
         errors = (figure(cell, "calibration_error") for cell in cells)
-        lines.append([budget, *errors, *(f"{sum(hits)} of {len(hits)}" for hits in covered)])
-    return table(["labels", *(target.title for target in MAIN), "accuracy held", "prevalence held"], lines)
+        lines.append([budget, *errors, f"{sum(hits)} of {len(hits)}"])
+    return table(["labels", *(target.title for target in MAIN), "share held"], lines)
 
 
 def _other_table(rows: list[Row]) -> str:

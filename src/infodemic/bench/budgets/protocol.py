@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from infodemic.bench.context import Context, thinned
+from infodemic.bench.budgets import coverage, streams
+from infodemic.bench.context import Context, draw_labels, thinned
 from infodemic.bench.store import Cell, Row
 from infodemic.evaluation.metrics import auroc, balanced_accuracy, calibration_error
 from infodemic.methods.fast.encoders import ENGLISH_ENCODER
@@ -60,15 +61,6 @@ OTHER = (
 THINNED = {share: [replace(target, prevalence=share) for target in MAIN] for share in (0.05, 0.2)}
 
 
-def draw_labels(pool: Labelled, budget: str, tenth: int, draw: int) -> Labelled:
-    """Twenty labels are ten of each class. Any other number is a random sample."""
-    shuffled = np.random.default_rng(draw).permutation(len(pool))
-    if budget == "20":
-        return pool.take(np.concatenate([shuffled[pool.labels[shuffled] == k][:10] for k in (0, 1)]))
-    drawn = pool.take(shuffled[: tenth if budget == "10%" else int(budget)])
-    return replace(drawn, sampled=np.ones(len(drawn), dtype=bool))
-
-
 def cells(context: Context) -> list[Cell]:
     plan = []
     for targets, budgets, draws in ((MAIN, BUDGETS, DRAWS), (OTHER, BUDGETS[:3], OTHER_DRAWS)):
@@ -82,7 +74,7 @@ def cells(context: Context) -> list[Cell]:
     plan += [(target, "source-only", "0", 0) for target in MAIN]
     plan += [(target, "setfit", "20", 0) for target in MAIN]
     encoder = context.encoder or ENGLISH_ENCODER
-    return [
+    accuracy = [
         Cell(
             {"target": t.title, "prevalence": t.prevalence, "method": m, "labels": b, "draw": d, "encoder": encoder},
             partial(_run, context, t, m, b, d, encoder),
@@ -90,6 +82,7 @@ def cells(context: Context) -> list[Cell]:
         )
         for t, m, b, d in plan
     ]
+    return [*streams.cells(context), *accuracy, *coverage.cells(context)]
 
 
 def _run(context: Context, target: Target, method: str, budget: str, draw: int, encoder: str) -> Row:
@@ -107,7 +100,8 @@ def _run(context: Context, target: Target, method: str, budget: str, draw: int, 
         flags = Detector.load(folder).predict(test.texts)
     else:
         task = Task(pool.texts, [source] if method == "fast" else [], labels)
-        detector = context.fit("adapt", "fast", task, encoder=encoder, seed=draw)
+        even_cut = 0.5 if budget == "0" else None  # without it, only the top tenth is flagged
+        detector = context.fit("adapt", "fast", task, encoder=encoder, seed=draw, prevalence=even_cut)
         return _measure(detector, pool, test) | {"seconds": time.perf_counter() - started}
     return {"balanced_accuracy": balanced_accuracy(test.labels, flags), "seconds": time.perf_counter() - started}
 
@@ -121,7 +115,6 @@ def _measure(detector: Detector, pool: Labelled, test: Labelled) -> Row:
         "calibration_error": calibration_error(test.labels, scores),
         "chosen": detector.card.details["chosen"],
     }
-    if trust.balanced_accuracy and trust.prevalence:
-        row["accuracy_covered"] = trust.balanced_accuracy.low <= accuracy <= trust.balanced_accuracy.high
+    if trust.prevalence:
         row["prevalence_covered"] = bool(trust.prevalence.low <= pool.labels.mean() <= trust.prevalence.high)
     return row
