@@ -1,3 +1,4 @@
+import emoji
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,3 +55,7 @@ def test_copies_vote_on_their_label():
         [1, 0],
         [0, 0, 0, -1, -1, 1],
     )
+
+
+def test_every_emoji_becomes_words():
+    assert not [one for one in emoji.EMOJI_DATA if emoji.emoji_count(clean(f"a {one} b", "light"))]

@@ -15,6 +15,7 @@ MAX_CHARACTERS = 20_000
 
 _REMEMBERED_CHARACTERS = 1000
 _URL = re.compile(r"(?:https?://|\bwww\.)\S+", re.IGNORECASE)
+_MAYBE_EMOJI = re.compile("[\xa9\xae\u203c-\u3299\ufe0e\ufe0f\U0001f000-\U0010ffff]")  # far quicker than looking
 _MENTION = re.compile(r"(?<!\w)@\w+")
 _HASHTAG = re.compile(r"(?<!\w)#(\w+)")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
@@ -35,7 +36,7 @@ def clean(text: str, style: Style) -> str:
 
 def _clean(text: str, style: Style) -> str:
     text = _URL.sub(" url ", _repair(text))
-    if not text.isascii():
+    if _MAYBE_EMOJI.search(text):
         text = emoji.replace_emoji(text, lambda _, data: f" {_emoji_name(data['en'])} ")
     if style == "canmd":
         text = _MENTION.sub(" user ", text)
