@@ -1,6 +1,10 @@
 """The hints file: what goes into it, and going on with it."""
 
 import json
+import signal
+import subprocess
+import sys
+import threading
 
 import numpy as np
 import polars as pl
@@ -40,11 +44,12 @@ def test_the_command_says_what_goes_where_and_a_higher_count_asks_only_for_more(
     assert set(written["reason"]) == {f"It has {len(post)} characters." for post in server.posts}
 
 
-def test_the_choice_depends_on_the_seed_and_not_on_the_order_of_rows(ask, tmp_path, encoder):
-    def chosen(name, posts, seed):
-        ask(posts, out=tmp_path / f"{name}.csv", count=10, encoder=encoder, seed=seed)
+def test_the_choice_depends_on_the_seed_and_not_on_the_order_of_rows_or_a_break(ask, tmp_path, encoder):
+    def chosen(name, posts, seed, count=10):
+        ask(posts, out=tmp_path / f"{name}.csv", count=count, encoder=encoder, seed=seed)
         return set(hints_in(tmp_path / f"{name}.csv"))
 
+    chosen("b", POSTS, 0, count=4)
     assert chosen("a", POSTS, 0) == chosen("b", POSTS[::-1], 0) != chosen("c", POSTS, 1)
 
 
@@ -71,6 +76,28 @@ def test_a_run_that_the_server_stops_keeps_its_answers_and_goes_on(ask, server, 
     assert len(hints_in(out)) == 7 and len(server.posts) == 8
     server.reply, server.posts[:] = judged, []
     assert ask(POSTS).answered == len(POSTS) == len(server.posts) + 7
+
+
+def test_ctrl_c_does_not_wait_for_the_server(server, out, tmp_path):
+    waiting, released = threading.Event(), threading.Event()
+
+    def reply(post):
+        waiting.set()
+        released.wait()
+        return judged(post)
+
+    server.reply = reply
+    # A test run in the background would pass on its own indifference to the signal.
+    code = "from signal import *; signal(SIGINT, default_int_handler); from infodemic.__main__ import start; start()"
+    posts = write_csv(tmp_path / "posts.csv", POSTS[:1], ["text"])
+    command = [sys.executable, "-c", code, "ask", posts, "--url", server.url, "--model", "judge", "--out", out]
+    with subprocess.Popen(command) as process:
+        try:
+            assert waiting.wait(300)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(120) == 130
+        finally:
+            released.set()
 
 
 def test_edits_and_added_columns_are_kept(ask, out):

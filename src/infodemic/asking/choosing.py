@@ -3,26 +3,27 @@
 import numpy as np
 
 from infodemic.methods.fast.settings import FastSettings
-from infodemic.text.cleaning import clean
 from infodemic.text.labelled import Labelled
-from infodemic.text.repeats import sample_of
 
-# Both come from a small grid on nine corpora with simulated answers; docs/hints.md has the comparison.
+# The best of a small grid on nine corpora, with simulated noisy answers. 0.6 and 0.9 still beat a random choice.
 _FAVOURED_QUANTILE = 0.75
 _SPREAD = 0.2
 
 
-def choose_posts(texts: list[str], count: int, settings: FastSettings) -> list[str]:
-    """Return `count` of these distinct posts, in the order to ask about them."""
-    if len(texts) <= count:
-        return texts
-    from infodemic.methods.fast.topic import Topic
+def choose_posts(posts: dict[str, str], asked: set[str], count: int, settings: FastSettings) -> list[str]:
+    """Return `count` texts to ask about next. `posts` maps keys to texts, and `asked` holds some of those keys.
 
-    # Sorted first, so that the same posts in another order give the same choice.
-    candidates = sample_of(sorted(texts), max(count, settings.max_target_posts), settings.seed)
-    topic = Topic.of(candidates, Labelled.of(), settings)
-    scores = topic.prior([], Labelled.of()).score(topic.features([clean(text, "light") for text in candidates]))
-    return [candidates[i] for i in teaching_order(scores, settings.seed)[:count]]
+    Posts that were asked about stay in the draw, so that a run which goes on chooses as an unbroken one would.
+    """
+    keys = list(posts)
+    if len(asked) + count < len(posts):
+        from infodemic.methods.fast.topic import Topic
+
+        enough = {"max_target_posts": max(settings.max_target_posts, len(asked) + count)}
+        topic = Topic.of(list(posts.values()), Labelled.of(), settings.model_copy(update=enough))
+        scores = topic.prior([], Labelled.of()).score(topic.posts)
+        keys = [topic.texts[i].casefold() for i in teaching_order(scores, settings.seed)]
+    return [posts[key] for key in keys if key not in asked][:count]
 
 
 def teaching_order(scores: np.ndarray, seed: int) -> np.ndarray:

@@ -11,10 +11,11 @@ from pydantic import Field
 
 from infodemic.asking.choosing import choose_posts
 from infodemic.asking.endpoint import KEY_VARIABLE, Endpoint
-from infodemic.asking.questions import answers_to
+from infodemic.asking.questions import Answers, answers_to
 from infodemic.errors import ServerError
 from infodemic.extras import import_extra
 from infodemic.io.options import ReadKeywords, ReadOptions
+from infodemic.io.posts import Posts
 from infodemic.io.reader import Input, Reader
 from infodemic.io.table import Table
 from infodemic.methods.fast.settings import FastSettings
@@ -74,49 +75,43 @@ def ask(
     check_output(Table(["text"], [[max(read.texts, key=len)]]), path, reader.paths)
     hints = HintsFile(path, settings.model)
 
-    asked = hints.asked()
-    new = [text for key, text in distinct.items() if key not in asked]
-    if done := len(distinct) - len(new):
-        log.info("%s has %s of these posts already.", path, f"{done:,}")
-    if (wanted := min(settings.count - done, len(new))) > 0:
-        ids = dict(zip(read.texts, read.ids or [], strict=False))
-        _send(new, ids, wanted, endpoint, settings, choosing, hints)
+    if asked := hints.asked() & distinct.keys():
+        log.info("%s has %s of these posts already.", path, f"{len(asked):,}")
+    if (wanted := min(settings.count, len(distinct)) - len(asked)) > 0:
+        from infodemic.asking.client import Client
 
+        with closing(Client(endpoint, settings.model)) as client:
+            client.check_reachable()
+            _announce(wanted, endpoint, settings.model)
+            chosen = choose_posts(distinct, asked, wanted, choosing)
+            _save(answers_to(chosen, client.ask, settings.parallel), wanted, read, hints)
+    return _outcome(hints, path, settings.model)
+
+
+def _announce(count: int, endpoint: Endpoint, model: str) -> None:
+    posts = "1 post" if count == 1 else f"{count:,} posts"
+    where = "this machine" if endpoint.on_this_machine else "another machine"
+    # A warning, so that Python shows it too.
+    log.warning("Sending the text of %s to %s at %s, on %s.", posts, model, endpoint.url, where)
+
+
+def _save(answers: Answers, count: int, posts: Posts, hints: HintsFile) -> None:
+    ids = dict(zip(posts.texts, posts.ids, strict=True)) if posts.ids else {}
+    with progress("Asking", count) as advance, closing(answers):
+        try:
+            for text, answer in answers:
+                hints.add(ids.get(text), text, answer)
+                advance(1)
+        except ServerError as error:
+            raise ServerError(f"{error.for_command_line} Any answers are saved, so run it again to go on.") from None
+
+
+def _outcome(hints: HintsFile, path: Path, model: str) -> Asked:
     statuses = hints.statuses()
     result = Asked(statuses["answered"], statuses["refused"], statuses["unreadable"])
     counts = f"{result.answered:,} answered, {result.refused:,} refused and {result.unreadable:,} unreadable"
     if not result.answered:
-        raise ServerError(f"{settings.model} gave no hints: {counts}. Try a stronger --model, with another --out.")
+        advice = "Try a stronger --model, with another --out" if statuses else "The server failed on every post"
+        raise ServerError(f"{model} gave no hints: {counts}. {advice}.")
     log.info("%s: %s. Give it to adapt with --hints.", path, counts)
     return result
-
-
-def _send(
-    texts: list[str],
-    ids: dict[str, str],
-    count: int,
-    endpoint: Endpoint,
-    settings: _AskSettings,
-    choosing: FastSettings,
-    hints: HintsFile,
-) -> None:
-    from infodemic.asking.client import Client
-
-    with closing(Client(endpoint, settings.model)) as client:
-        client.check_reachable()
-        where = "on this machine" if endpoint.on_this_machine else "on another machine"
-        # A warning, so that Python shows it too.
-        log.warning("Sending the text of %s posts to %s at %s, %s.", f"{count:,}", settings.model, endpoint.url, where)
-        chosen = choose_posts(texts, count, choosing)
-        with (
-            progress("Asking", count) as advance,
-            closing(answers_to(chosen, client.ask, settings.parallel)) as answers,
-        ):
-            try:
-                for text, answer in answers:
-                    hints.add(ids.get(text), text, answer)
-                    advance(1)
-            except ServerError as error:
-                raise ServerError(
-                    f"{error.for_command_line} Any answers are saved, so run it again to go on."
-                ) from None
