@@ -114,7 +114,7 @@ def test_each_shape_of_sources_means_the_same():
     assert len(as_sources([pairs, columns])) == 2
 
 
-@pytest.mark.parametrize("teacher", ["sources"])
+@pytest.mark.parametrize("teacher", ["sources", "hints", "claims"])
 def test_with_no_labels_it_follows_sources_hints_or_claims(encoder, teacher):
     def taught(labels):
         claims = {"debunked": np.array(X)[labels == 1], "confirmed": np.array(X)[labels == 0]}
