@@ -1,4 +1,4 @@
-"""Claims found by words alone, on planted stories. `test_real_streams` reads real posts with the real encoder."""
+"""Claims found by words alone, on planted stories. `test_real_posts` uses the real encoder."""
 
 import json
 from dataclasses import asdict

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from infodemic.claims.cues import Cues
 from infodemic.claims.grouping import group
 from infodemic.claims.post_similarity import Similarity, Vectors
 from infodemic.claims.stance import denial_chances, stances
-from infodemic.claims.wording import encoder_text
+from infodemic.claims.wording import bare, encoder_text
 from infodemic.methods.fast.traits import traits_of
 from infodemic.models.embedding import Embedder
 
@@ -17,6 +18,7 @@ LEAST_POSTS = 3
 _LEAST_WORDS = 3
 _MOST_CHATTER = 0.35
 """Of a group's median post, so that jokes about a rumour do not hide it. Set by reading real tweets' groups."""
+_PLAIN_DENIAL = 0.85
 _CLEAR_WORDS = 7, 24
 """The lengths between which a post can state a claim and say little else."""
 
@@ -29,6 +31,7 @@ class Groups:
     groups: np.ndarray
     """Numbered from 0."""
     clarity: np.ndarray
+    """High for a post that is typical of its group, and asserts something in a form that can stand alone."""
     disputes: np.ndarray
     """Whether it disputes its group's clearest post."""
     similarity: Similarity
@@ -60,20 +63,24 @@ def claim_groups(texts: Mapping[str, str], copies: Counter[str], embedder: Embed
     vectors = similarity(wordings, embeddings)
     means = vectors.means(groups)
     typicality = vectors.paired(means.take(groups))
-    clarity = _clarity(wordings, read, typicality, chatter[rows], denial_chances(read, embedder, embeddings))
+    denial = denial_chances(read, embedder, embeddings)
+    clarity = (
+        typicality * (1 - denial) * (1 - chatter[rows] / 2) * _form(wordings, [texts[words] for words in wordings])
+    )
     order = np.lexsort((-clarity, groups))
     leaders = order[np.unique(groups[order], return_index=True)[1]]
     shown = leaders[groups]
     found = stances(read, [read[row] for row in shown], embedder, embeddings, embeddings[shown])
     disputes = (np.array(found) == "disputes") & (shown != np.arange(len(rows)))
+    # The clearest post was picked for denying least, so a post can seem opposed to it and deny nothing.
+    for row in np.flatnonzero(disputes & (denial < _PLAIN_DENIAL)):
+        disputes[row] = Cues.of(read[row]).denies(Cues.of(read[shown[row]]))
     return Groups(wordings, groups, clarity, disputes, similarity, means, [read[row] for row in leaders])
 
 
-def _clarity(
-    wordings: list[str], texts: list[str], typicality: np.ndarray, chatter: np.ndarray, denial: np.ndarray
-) -> np.ndarray:
-    """A clear post is typical of its group, asserts and does not ask or deny, and is about a sentence long."""
+def _form(wordings: list[str], texts: list[str]) -> np.ndarray:
+    """How well each post could stand for a claim, up to 1: a sentence or so, and neither a question nor a reply."""
     lengths = np.array([len(words.split()) for words in wordings])
     fit = np.minimum(lengths / _CLEAR_WORDS[0], _CLEAR_WORDS[1] / lengths).clip(max=1) ** 0.5
-    asks = np.array([any(mark in text for mark in "?؟") for text in texts])
-    return typicality * fit * (1 - denial) * (1 - chatter / 2) * np.where(asks, 0.75, 1)
+    asks = [any(mark in bare(text) for mark in "?؟") for text in texts]
+    return fit * np.where(asks, 0.75, 1) * np.where([text.startswith("@") for text in texts], 0.75, 1)
