@@ -1,0 +1,1 @@
+"""`bench claims`: grouping posts into claims, and matching them to fact-checks."""
