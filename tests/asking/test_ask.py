@@ -12,7 +12,7 @@ import pytest
 from chat_server import completion, failure, judged
 from planted import texts, topic, write_csv
 
-from infodemic import InputError, ServerError
+from infodemic import InputError, ServerError, adapt, evaluate
 from infodemic.asking.choosing import teaching_order
 from infodemic.asking.prompt import INSTRUCTIONS, MOST_POST_CHARACTERS
 from infodemic.io.options import ReadOptions
@@ -42,6 +42,13 @@ def test_the_command_says_what_goes_where_and_a_higher_count_asks_only_for_more(
     assert sorted(server.posts) == sorted(set(written["text"])) and len(written) == 30
     assert set(written.select("id", "text").rows()) <= set(rows)
     assert set(written["reason"]) == {f"It has {len(post)} characters." for post in server.posts}
+
+
+def test_adapt_learns_the_other_posts_from_what_ask_wrote(ask, out, encoder):
+    posts, unseen = texts(topic("new", 150)), topic("new", 100, seed=1)
+    ask(posts, count=50, encoder=encoder)
+    detector = adapt(posts, hints=out, encoder=encoder)
+    assert evaluate(detector, unseen)["auroc"] > 0.95 and detector.card.label_budget == 0
 
 
 def test_the_choice_depends_on_the_seed_and_not_on_the_order_of_rows_or_a_break(ask, tmp_path, encoder):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from infodemic.asking.prompt import Answer
 from infodemic.errors import InputError, listing
+from infodemic.io.cells import as_text
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Reader
-from infodemic.io.table import Table, as_text
+from infodemic.io.table import Table
 from infodemic.io.writing import write_table
 from infodemic.text.cleaning import text_key
 
