@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from infodemic.errors import InputError, listing
+from infodemic.io.cells import as_text
 from infodemic.io.options import ReadOptions
-from infodemic.io.table import Table, as_text
+from infodemic.io.table import Table
 from infodemic.io.verdicts import verdict_of
 from infodemic.text.cleaning import whole_characters
 from infodemic.text.fact_checks import FactCheck, Verdict

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from infodemic.errors import InputError, NoRowsError, listing
+from infodemic.io.cells import as_text, cells
 from infodemic.io.claim_review import published_checks
 from infodemic.io.columns import MISINFO_FLAGS, RELIABLE_FLAGS, chosen_columns, plain
 from infodemic.io.labels import parse_labels, spelling
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Input, Reader
-from infodemic.io.table import Table, as_text, cells
+from infodemic.io.table import Table
 from infodemic.io.verdicts import usual_verdict, verdict_of
 from infodemic.io.writing import write_table
 from infodemic.text.cleaning import whole_characters
