@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from infodemic.claims.words import stem, words_of
+from infodemic.claims.words import stem, telling_words
 
 _NEGATIONS = r"""
     no not never none nobody nothing neither nor cannot \w+n't (?:do|does|did|is|are|was|were|has|have|ca|wo|ai)nt
@@ -73,5 +73,4 @@ class Cues:
 
 
 def _telling_stems(text: str) -> frozenset[str]:
-    """Most short words of a Latin script are grammar."""
-    return frozenset(stem(word) for word in words_of(text) if len(word) > 3 or not word.isascii())
+    return frozenset(map(stem, telling_words(text)))

@@ -11,7 +11,7 @@ import scipy
 
 from infodemic.claims.background import BACKGROUND
 from infodemic.claims.vectors import Meanings, Wording, hashed, last_layer
-from infodemic.claims.words import stems_of, words_of
+from infodemic.claims.words import stems_of, telling_words, words_of
 from infodemic.models.embedding import Embedder
 
 # From a logistic regression on CheckThat!'s train split and on model-written topics, with from one claim to 10,000.
@@ -23,6 +23,7 @@ _USUAL_SPREAD = 0.06
 _FAINT, _CLEAR = 0.01, 0.15
 """Cosines of a word and its claim: the least that any word counts for, and the least that a post is held to."""
 
+_QUOTED_SHARE, _LEAST_QUOTED_STEMS = 0.75, 3
 _MOST_WORDS = 60
 _PAIRS_AT_ONCE = 5_000_000
 
@@ -40,8 +41,9 @@ class ClaimIndex:
     ) -> None:
         self._claims, self._embedder = claims, embedder
         self.embeddings = embedder(claims)
-        self._meanings = Meanings.fit([post_embeddings, self.embeddings, embedder(BACKGROUND)])
-        self._wording = Wording.fit([*posts, *claims, *BACKGROUND])
+        topic = _not_quoting(posts, claims)
+        self._meanings = Meanings.fit([post_embeddings[topic], self.embeddings, embedder(BACKGROUND)])
+        self._wording = Wording.fit([*(posts[i] for i in topic), *claims, *BACKGROUND])
         self._claim_meanings = self._meanings(self.embeddings)
         titled = [f"{claim} {title}" for claim, title in zip(claims, titles, strict=True)]
         self._claim_wording = self._wording(titled)
@@ -51,8 +53,8 @@ class ClaimIndex:
         """Return the rows (n, count) of each post's nearest claims, best first. Of equals, the earlier is first."""
         meanings, wording = self._meanings(embeddings), self._wording(posts)
         claim_wording = self._claim_wording.T.tocsr()
-        found, step = np.zeros((len(posts), count), dtype=np.int64), max(1, _PAIRS_AT_ONCE // len(self._claims))
-        for part in (slice(start, start + step) for start in range(0, len(posts), step)):
+        found = np.zeros((len(posts), count), dtype=np.int64)
+        for part in _parts(len(posts), len(self._claims)):
             scores = meanings[part] @ self._claim_meanings.T + (wording[part] @ claim_wording).toarray()
             for place in range(count):
                 found[part, place] = best = scores.argmax(1)
@@ -87,6 +89,20 @@ class ClaimIndex:
             meant = meanings[near] @ word_meanings[own].T / carried.clip(_CLEAR)
             covered[near] = np.average(np.maximum(written, meant).clip(0, 1), axis=1, weights=carried * rarity[own])
         return covered
+
+
+def _not_quoting(posts: Sequence[str], claims: Sequence[str]) -> np.ndarray:
+    """Return the rows of the posts that show the topic. A claim that fills the stream must not be taken for it."""
+    post_stems, claim_stems = hashed(posts, telling_words), hashed(claims, telling_words)
+    needed = (_QUOTED_SHARE * claim_stems.getnnz(axis=1)).clip(_LEAST_QUOTED_STEMS)
+    by_stem = claim_stems.T.tocsr()
+    quoting = [((post_stems[part] @ by_stem).toarray() >= needed).any(1) for part in _parts(len(posts), len(claims))]
+    return np.flatnonzero(~np.concatenate(quoting))
+
+
+def _parts(posts: int, claims: int) -> list[slice]:
+    step = max(1, _PAIRS_AT_ONCE // claims)
+    return [slice(start, start + step) for start in range(0, posts, step)]
 
 
 def _written(words: list[str], posts: list[str]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Meanings and words, as vectors in which what a whole topic shares counts for little."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -63,12 +63,12 @@ class Wording:
         return normalize(stems)
 
 
-def hashed(texts: Sequence[str]) -> "sparse.csr_matrix":
+def hashed(texts: Sequence[str], words: Callable[[str], list[str]] = words_of) -> "sparse.csr_matrix":
     """Mark each text's stems."""
     from sklearn.feature_extraction.text import HashingVectorizer
 
     hasher = HashingVectorizer(analyzer=stems_of, binary=True, norm=None, alternate_sign=False, dtype=np.float32)
-    return hasher.transform(map(words_of, texts))
+    return hasher.transform(map(words, texts))
 
 
 def last_layer(embeddings: np.ndarray) -> np.ndarray:

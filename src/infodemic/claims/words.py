@@ -14,11 +14,17 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|((?:(?![{UNSPACED}])[\w{_INDIC}])+)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SHORT_STEM, _LONG_STEM = 4, 6
+_LONGEST_GRAMMAR = 3
 
 
 def words_of(cleaned: str) -> list[str]:
     """In a script without spaces, each pair of characters is a word."""
     return [pair or word for pair, word in _WORD.findall(_JOINT.sub(" ", _LINK.sub(" ", cleaned)).lower())]
+
+
+def telling_words(cleaned: str) -> list[str]:
+    """Most short words of the Latin script are grammar."""
+    return [word for word in words_of(cleaned) if len(word) > _LONGEST_GRAMMAR or not word.isascii()]
 
 
 def stems_of(words: Iterable[str]) -> set[str]:

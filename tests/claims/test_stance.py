@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from infodemic.claims.stance import denial_chances, stances
+
+CURE = "Vinegar cures the river fever"
+
+
+@pytest.mark.parametrize(
+    ("post", "claim", "stance"),
+    [
+        ("vinegar cured my river fever overnight", CURE, "repeats"),
+        ("Vinegar cures river fever and the doctors will not tell you", CURE, "repeats"),
+        ("Vinegar doesn’t cure the river fever", CURE, "disputes"),
+        ("@ana No, vinegar is for chips", CURE, "disputes"),
+        ("The vinegar cure is a myth", CURE, "disputes"),
+        ("Does vinegar cure river fever? https://example.org/a", CURE, "unclear"),
+        ("Masks don't stop anything", "Masks do not stop the fever", "repeats"),
+        ("Masks stop the fever", "Masks do not stop the fever", "disputes"),
+        ("It is false that masks do not stop the fever", "Masks do not stop the fever", "disputes"),
+        ("the flood is fake", "The flood is a hoax", "repeats"),
+        ("The flood is not a hoax", "The flood is a hoax", "disputes"),
+        ("Vinagre não cura a febre", "Vinagre cura a febre", "disputes"),
+        ("辟谣：喝醋能治河热", "喝醋能治河热", "disputes"),
+    ],
+)
+def test_words_alone_tell_a_side(post, claim, stance):
+    assert stances([post], [claim], None) == [stance]
+
+
+@given(st.text())
+def test_any_text_repeats_itself(text):
+    assert stances([text], [text], None) == ["repeats"]
+
+
+def test_a_correction_is_likelier_a_denial_than_a_mere_negation():
+    plain, negating, correcting = denial_chances([CURE, "I do not like vinegar", "Debunked: vinegar"], None)
+    assert plain < negating < 0.5 < correcting
