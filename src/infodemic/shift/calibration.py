@@ -10,7 +10,8 @@ _LEAST_SLOPE = 0.02
 
 def expit(log_odds: np.ndarray) -> np.ndarray:
     """SciPy has this and `logit` too, but importing them is a third of the time that scoring one post takes."""
-    return np.exp(-np.logaddexp(0, -log_odds))
+    with np.errstate(invalid="ignore"):  # a row with no text is NaN
+        return np.exp(-np.logaddexp(0, -log_odds))
 
 
 def logit(probability: float) -> float:

@@ -2,9 +2,11 @@
 
 from importlib.metadata import version
 
+from infodemic.claims.matching import Match
 from infodemic.errors import CollapseError, InfodemicError, InputError, ModelError, ServerError
 from infodemic.evaluation.summary import Evaluation
 from infodemic.models.detector import Detector
+from infodemic.text.fact_checks import FactCheck
 from infodemic.workflows import datasets
 from infodemic.workflows.adapting import adapt, run_summary
 from infodemic.workflows.asking import Asked, ask
@@ -12,6 +14,7 @@ from infodemic.workflows.auditing import audit
 from infodemic.workflows.cleansing import Cleansing, cleanse
 from infodemic.workflows.exporting import export
 from infodemic.workflows.folders import score_folder
+from infodemic.workflows.matching import match
 from infodemic.workflows.reviewing import export_labels, review
 from infodemic.workflows.scoring import evaluate, load, score
 from infodemic.workflows.serving import serve
@@ -24,8 +27,10 @@ __all__ = [
     "CollapseError",
     "Detector",
     "Evaluation",
+    "FactCheck",
     "InfodemicError",
     "InputError",
+    "Match",
     "ModelError",
     "ServerError",
     "adapt",
@@ -37,6 +42,7 @@ __all__ = [
     "export",
     "export_labels",
     "load",
+    "match",
     "review",
     "run_summary",
     "score",

@@ -8,6 +8,7 @@ from infodemic.cli.commands.bench import bench
 from infodemic.cli.commands.cache import cache_app
 from infodemic.cli.commands.checking import audit, cleanse
 from infodemic.cli.commands.datasets import datasets_app
+from infodemic.cli.commands.matching import match
 from infodemic.cli.commands.reviewing import review
 from infodemic.cli.commands.scoring import evaluate, export, score
 from infodemic.cli.commands.serving import serve
@@ -18,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (adapt, ask, train, score, export, evaluate, cleanse, audit, review, serve, bench):
+for command in (adapt, ask, match, train, score, export, evaluate, cleanse, audit, review, serve, bench):
     app.command()(command)
 app.add_typer(datasets_app, name="datasets")
 app.add_typer(cache_app, name="cache")
