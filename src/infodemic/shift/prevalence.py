@@ -1,7 +1,7 @@
 """Estimating the share of misinformation in the target."""
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 EM_BOUNDS = (0.1, 0.9)
 
@@ -12,6 +12,7 @@ def em_prevalence(probabilities: np.ndarray, source_prior: float, bounds: tuple[
     It assumes that each class reads the same in both topics. Where that is false it runs towards 0 or
     1, hence the bounds.
     """
+    expit, logit = scipy.special.expit, scipy.special.logit
     evidence = logit(np.clip(probabilities, 1e-9, 1 - 1e-9)) - logit(source_prior)
     estimate = source_prior
     for _ in range(10_000):

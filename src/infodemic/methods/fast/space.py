@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.linalg import cho_factor, cho_solve
+import scipy
 
 from infodemic.methods.fast.constants import LAYER_WEIGHTS, VARIANCE_PRIOR_POSTS
 
@@ -13,7 +12,7 @@ from infodemic.methods.fast.constants import LAYER_WEIGHTS, VARIANCE_PRIOR_POSTS
 class Features:
     dense: np.ndarray
     """Standardised embeddings (n, d), with a mean squared length of 1."""
-    ngrams: sparse.csr_matrix
+    ngrams: "scipy.sparse.csr_matrix"
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -104,13 +103,13 @@ class LeastSquares:
 
     def __init__(self, points: np.ndarray, ridge: float) -> None:
         self._points = points
-        self._factor = cho_factor(
+        self._factor = scipy.linalg.cho_factor(
             (points.T @ points).astype(np.float64) / len(points) + ridge * np.eye(points.shape[1])
         )
 
     def __call__(self, targets: np.ndarray) -> np.ndarray:
         """Return the weights (d,) for centred targets (n,), or (d, k) for (n, k)."""
-        return cho_solve(self._factor, self._points.T @ targets.astype(np.float32) / len(targets))
+        return scipy.linalg.cho_solve(self._factor, self._points.T @ targets.astype(np.float32) / len(targets))
 
 
 def centred_within(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
