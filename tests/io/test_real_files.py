@@ -9,7 +9,6 @@ from infodemic import InputError
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Reader
 from infodemic.io.table import CHUNK_SIZE
-from infodemic.text.cleaning import clean
 
 A, B = {"id": 1, "text": "a"}, {"id": 2, "text": "b"}
 
@@ -86,12 +85,6 @@ def test_a_first_character_outside_ascii_may_straddle_two_chunks(tmp_path, place
     assert read(tmp_path / "a.csv", content).texts[1] == "😀 and more after it"
 
 
-def test_one_bad_byte_does_not_change_what_is_scored(tmp_path, caplog):
-    posts = read(tmp_path / "a.csv", "text\ncafé\nnaïve\nbad ".encode() + b"\xe9 byte\n")
-    assert [clean(text, "light") for text in posts.texts] == ["café", "naïve", "bad é byte"]
-    assert "not UTF-8" in caplog.text
-
-
 def test_ids_that_a_workbook_has_rounded_are_pointed_out(tmp_path, caplog):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
         sheet = workbook.add_worksheet()
@@ -116,3 +109,17 @@ def test_a_repeated_header_and_a_title_with_a_quote(tmp_path, content):
 def test_json_as_python_and_windows_write_it(tmp_path):
     content = '{"text": "a \\ud83d\\u2026", "n": NaN}\n\ufeff{"text": "b"}\n'
     assert read(tmp_path / "a.jsonl", content).texts == ["a \ufffd…", "b"]
+
+
+def test_one_stray_byte_does_not_garble_a_file(tmp_path):
+    with pytest.raises(InputError, match=r"after .*bad ' that is not UTF-8"):
+        read(tmp_path / "a.csv", "text\ncafé\nbad ".encode() + b"\xe9 byte\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("图书馆今天免费提供瓶装水", "gb18030"), ("المياه مجانية في المكتبة", "cp1256")]
+)
+def test_another_encoding_is_refused_until_it_is_named(tmp_path, text, encoding):
+    with pytest.raises(InputError, match="would garble"):
+        read(tmp_path / "a.csv", f"text\n{text}\n".encode(encoding))
+    assert read(tmp_path / "a.csv", encoding=encoding).texts == [text]

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from ftfy.badness import is_bad
 from python_calamine import CalamineError
 
 from infodemic.errors import InputError
@@ -97,6 +98,16 @@ def _explained(origin: str, suffix: str) -> Iterator[None]:
         raise InputError(f"{origin} cannot be read as a {suffix} file ({cause}). Export it again.") from None
 
 
+def _check_is_windows_1252(sample: bytes, origin: str) -> None:
+    """Almost any bytes can be read as Windows-1252, which garbles other scripts and UTF-8 with one stray byte."""
+    if is_bad(sample.decode("cp1252", "replace")):
+        before = sample.decode("utf-8", "replace").partition("\ufffd")[0][-30:]
+        raise InputError(
+            f"{origin}: expected UTF-8 or Windows-1252, but found a byte after {before!r} that is not UTF-8, and text "
+            "that Windows-1252 would garble. Mend that byte, or name the file's --encoding, such as gb18030 or cp1252."
+        )
+
+
 def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> Chunks:
     import chardet  # slow to import
 
@@ -110,6 +121,7 @@ def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> 
     detected = chardet.detect(sample, max_bytes=size, include_encodings=_ENCODINGS)["encoding"]
     encoding = codecs.lookup(options.encoding or detected or "utf-8").name
     if not options.encoding and encoding == "cp1252" and not sample.isascii():
+        _check_is_windows_1252(sample, origin)
         log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
     is_json = _TEXT_PARSERS[suffix] is parse_json
 
