@@ -160,5 +160,5 @@ def _quoted_rows(blocks: Blocks, delimiter: str, title: int, origin: str, guessi
 
 
 def _unguarded(table: Table) -> Table:
-    columns = [[unguard(cell) if cell[:1] == "'" else cell for cell in column] for column in table.columns]
+    columns = [[unguard(cell) if cell and cell[0] == "'" else cell for cell in column] for column in table.columns]
     return replace(table, names=list(map(unguard, table.names)), columns=list(columns))

@@ -103,14 +103,15 @@ def tables_under(
                 chunk[i] = row[:width] + [""] * (width - len(row))
         number += len(chunk)
         if width > 1:  # with one column, an empty row is an empty post, and keeps its place
-            chunk = [row for row in chunk if (row[0].strip() or _filled(row)) and not _repeats(names, row)]
+            chunk = [row for row in chunk if row[0].strip() or _filled(row)]
+            chunk = [row for row in chunk if row[-1] != names[-1] or not _repeats(names, row)]
         if chunk:
             yield Table(list(names), [list(map(itemgetter(i), chunk)) for i in range(width)], from_spreadsheet)
 
 
 def _repeats(names: list[str], row: list[str]) -> bool:
     """Whether a row is the header again, as in files that were joined, each perhaps with its byte-order mark."""
-    if row[-1] != names[-1] or names[-1] == str(len(names)):  # without a header, the names are numbers
+    if names[-1] == str(len(names)):  # without a header, the names are numbers
         return False
     return row[1:] == names[1:] and plain(row[0]) == plain(names[0])
 

@@ -13,6 +13,7 @@ from infodemic.io.options import ReadOptions
 from infodemic.io.table import Blocks, Chunks, Table
 
 _VALUE_START = re.compile(r"[^ \t\r\n\ufeff;]")
+_CONTAINERS = frozenset({dict, list})
 _ASSIGNMENT = re.compile(r"\A\s*(?:var |let |const )?[\w.$]+ *=")
 
 
@@ -83,10 +84,10 @@ def _whole(blocks: Iterator[str], origin: str) -> str:
 
 def _check_nesting(level: list[Any], origin: str) -> None:
     for _ in range(MAX_NESTING + 1):
-        nested = [value for value in level if isinstance(value, dict | list)]
-        if not nested:
+        if _CONTAINERS.isdisjoint(map(type, level)):
             return
-        level = [inner for value in nested for inner in (value.values() if isinstance(value, dict) else value)]
+        nested = [value.values() if type(value) is dict else value for value in level if type(value) in _CONTAINERS]
+        level = list(chain.from_iterable(nested))
     raise _too_deep(origin)
 
 

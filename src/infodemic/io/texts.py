@@ -57,11 +57,13 @@ def read_texts(source: TextSource, table: Table, origin: str) -> list[str]:
     if source.column is None and source.export and (text := source.export.layout.text):
         texts = list(map(text, records_of(table, source.export.place)))
     else:
-        fields, outermost = table.fields(), source.index < len(table.names)
-        column = table.columns[source.index] if outermost else dict(fields).get(source.column or "", [""] * len(table))
+        if source.index < len(table.names):
+            column = table.columns[source.index]
+        else:
+            column = dict(table.fields()).get(source.column or "", [""] * len(table))
         texts = list(map(post_text, cells(column)))
         if not source.is_chosen and plain(source.column or "").endswith("fulltext"):
-            texts = _filled_from("text", fields, texts)
+            texts = _filled_from("text", table.fields(), texts)
     if len(longest := max(texts, key=len, default="")) > MAX_POST_CHARACTERS:
         raise too_long(f"{origin}, the post that begins {longest[:30]!r}")
     return _whole(texts)

@@ -26,7 +26,7 @@ from infodemic.io.table import Table
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS, _XLSX_EXACT_NUMBERS = 1_048_575, 16_384, 32_767, 10**15
 _XLSX_DATES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 _ROWS_AT_ONCE = 20_000
-_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_text)
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, default=as_text)
 
 
 def write_table(table: Table, path: Path) -> None:
@@ -86,7 +86,7 @@ def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes],
 def _delimited_cells(column: Column) -> Iterable[Any]:
     if isinstance(column, pl.Series) and (column.dtype.is_integer() or column.dtype.is_float()):
         return cells(column.fill_nan(None) if column.dtype.is_float() else column)
-    return map(guard, texts_of(column))
+    return [text if text[:1].isalnum() else guard(text) for text in texts_of(column)]  # saves most calls
 
 
 def _json_rows(table: Table) -> Iterator[str]:
@@ -110,7 +110,7 @@ def _finite(cell: Any) -> Any:
 
 def _write_json_lines(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
     for chunk in chunks:
-        stream.writelines(_encoded(row + "\n") for row in _json_rows(chunk))
+        stream.write(b"\n".join([*map(_encoded, _json_rows(chunk)), b""]))
 
 
 def _write_json(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
