@@ -230,3 +230,42 @@ def test_whatsapp_in_other_languages(tmp_path, stamp):
     (tmp_path / "a.txt").write_text("".join(f"{stamp}{line}\n" for line in lines), "utf-8")
     posts = read(tmp_path / "a.txt", "target")
     assert posts.texts == ["", A, ""] and posts.dates[1] == np.datetime64("2024-03-25T14:30:00")
+
+
+def youtube_comment(text):
+    return {"snippet": {"textOriginal": text}}
+
+
+def reddit_listing(*posts):
+    return {"kind": "Listing", "data": {"children": [{"data": {"subreddit": "elmwick", **post}} for post in posts]}}
+
+
+def bluesky_view(text, **more):
+    return {"post": {"uri": "at://a", "record": {"text": text}}, **more}
+
+
+THREADS = {
+    "YouTube": {
+        "items": [
+            {"snippet": {"topLevelComment": youtube_comment(A)}, "replies": {"comments": [youtube_comment(B)]}},
+            {"snippet": {"topLevelComment": youtube_comment(C)}},
+        ]
+    },
+    "Reddit": [
+        reddit_listing({"title": A, "selftext": "[ Removed by Reddit on account of violating the [rules](/help). ]"}),
+        reddit_listing({"body": B, "replies": reddit_listing({"body": C, "replies": ""})}),
+    ],
+    "Bluesky": {"thread": bluesky_view(B, parent=bluesky_view(A), replies=[{"notFound": True}, bluesky_view(C)])},
+    "Mastodon": {
+        "ancestors": [{"content": f"<p>{A}</p>", "spoiler_text": ""}],
+        "descendants": [{"content": f"<p>{text}</p>", "spoiler_text": ""} for text in (B, C)],
+    },
+}
+
+
+@pytest.mark.parametrize("platform", THREADS)
+def test_each_reply_in_a_thread_is_a_row_once(tmp_path, platform):
+    posts = read(saved(tmp_path / "thread.json", [THREADS[platform]]))
+    write_table(posts.table, tmp_path / "out.jsonl")
+    assert posts.texts == read(tmp_path / "out.jsonl").texts == [A, B, C]
+    assert read(saved(tmp_path / "pages.jsonl", [THREADS[platform]] * 2)).texts == [A, B, C] * 2

@@ -6,7 +6,7 @@ from typing import Any
 from infodemic.io.cells import as_text
 from infodemic.io.markup import plain_text
 
-_PLACEHOLDER = re.compile(r"\[ ?(?:removed|deleted)(?: by \w+)? ?\]\s*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\[ ?(?:removed|deleted)(?: by \w+| by Reddit .*)? ?\]\s*", re.IGNORECASE)
 _PARAGRAPHS = re.compile(r"<(?:p|div)[ >].*</(?:p|div|ul|ol|blockquote|figure)>\s*", re.DOTALL)
 _REPOST_PREFIX = re.compile(r"^RT @\w+: ?")
 

@@ -1,14 +1,22 @@
 """Mastodon's statuses, as its API gives them, and those of the servers built on it, such as Truth Social and Gab."""
 
+from typing import Any
+
 from infodemic.io.markup import plain_text
 from infodemic.io.platforms.layout import Layout
 from infodemic.io.post_text import titled
-from infodemic.io.records import Record, field, get, text_at
+from infodemic.io.records import Record, field, get, list_at, text_at
 
 
 def _text(status: Record) -> str:
     original = get(status, "reblog") if get(status, "reblog.content") else status
     return titled(text_at(original, "spoiler_text"), plain_text(text_at(original, "content")))
+
+
+def _unpack(context: Record) -> list[Any] | None:
+    """The statuses above and below one in its thread."""
+    is_context = context.keys() == {"ancestors", "descendants"}
+    return list_at(context, "ancestors") + list_at(context, "descendants") if is_context else None
 
 
 LAYOUT = Layout(
@@ -25,4 +33,5 @@ LAYOUT = Layout(
         "followers": field("account.followers_count"),
     },
     is_repost=field("reblog.content"),
+    unpack=_unpack,
 )

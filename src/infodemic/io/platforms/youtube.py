@@ -5,7 +5,7 @@ from typing import Any
 from infodemic.io.markup import plain_text
 from infodemic.io.platforms.layout import Layout
 from infodemic.io.post_text import titled
-from infodemic.io.records import Record, get, text_at
+from infodemic.io.records import Record, get, list_at, text_at
 
 
 def _snippet(item: Record) -> Any:
@@ -23,6 +23,11 @@ def _link(item: Record) -> str | None:
         return f"https://www.youtube.com/watch?v={text_at(item, 'id.videoId', 'snippet.resourceId.videoId', 'id')}"
     video, comment = text_at(item, "snippet.videoId", "videoId"), text_at(item, "id")
     return f"https://www.youtube.com/watch?v={video}&lc={comment}" if video else None
+
+
+def _unpack(page: Record) -> list[Any] | None:
+    threads = [item for item in list_at(page, "items") if get(item, "snippet.topLevelComment")]
+    return [comment for thread in threads for comment in (thread, *list_at(thread, "replies.comments"))] or None
 
 
 LAYOUT = Layout(
@@ -44,4 +49,5 @@ LAYOUT = Layout(
         "views": lambda item: get(item, "statistics.viewCount"),
         "likes": lambda item: get(item, "statistics.likeCount") or get(_snippet(item), "likeCount"),
     },
+    unpack=_unpack,
 )
