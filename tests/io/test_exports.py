@@ -223,13 +223,18 @@ def test_prodigy_choices_and_rejections():
         "3/25/24, 2:30 p. m. - ",
         "25/03/2024 à 14:30 - ",
         "[2024-03-25 14.30.00] ",
+        "[2024/3/25 下午2:30:00] ",
+        "2024. 3. 25. 오후 2:30 - ",
+        "25/03/2024 2:30 da tarde - ",
+        "٢٥\u200f/٣\u200f/٢٠٢٤، ٢:٣٠ م - ",
     ],
 )
 def test_whatsapp_in_other_languages(tmp_path, stamp):
-    lines = ['Ann created group "News: water"', f"+44 7700 900000: {A}", "Ann: <Mídia oculta>"]
+    lines = ['Ann created group "News: water"', f"+44 7700 900000: {A} <Mensagem editada>", "Ann: <Mídia oculta>"]
+    lines += ["Bo: Pesan ini telah dihapus", "Bo: report.pdf • \u200e3 pages \u200edocument omitted", "Bo: so <sigh>"]
     (tmp_path / "a.txt").write_text("".join(f"{stamp}{line}\n" for line in lines), "utf-8")
     posts = read(tmp_path / "a.txt", "target")
-    assert posts.texts == ["", A, ""] and posts.dates[1] == np.datetime64("2024-03-25T14:30:00")
+    assert posts.texts == ["", A, "", "", "", "so <sigh>"] and posts.dates[1] == np.datetime64("2024-03-25T14:30:00")
 
 
 def youtube_comment(text):
