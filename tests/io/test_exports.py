@@ -31,7 +31,7 @@ TEXTS = {
     "bluesky_feed.json": [A, B],
     "claim_review_feed.json": [A, C, B, D],
     "crowdtangle.csv": [A, B, ""],
-    "discord.json": [A, B],
+    "discord.json": [A, B, ""],
     "instagram_zeeschuimer.ndjson": [A, B, ""],
     "mastodon_outbox.json": [A, ""],
     "mastodon_statuses.json": ["Bottled water is free at the #Elmwick library\nOpen until six", C, D],
@@ -43,6 +43,7 @@ TEXTS = {
     "telegram_all_chats.json": [A, B, C],
     "telegram_result.json": [B, A, D],
     "tiktok_zeeschuimer.ndjson": [A, B, C],
+    "twarc2.csv": [f"{B}\n\n{D}", A],
     "twarc2_flat_retweet.jsonl": [FLAT[0]["referenced_tweets"][0]["text"], B, FLAT[2]["note_tweet"]["text"]],
     "twarc2_page_with_errors.jsonl": [A, B, C],
     "twarc2_page_with_includes.jsonl": [A, B],
@@ -53,6 +54,7 @@ TEXTS = {
     "x_v1.jsonl": [A, A, B],
     "x_zeeschuimer.ndjson": [A, B],
     "youtube_comment_threads.json": [A, B],
+    "youtube_data_tools.csv": [f"{B}\nIt's true"],
 }
 FOUR_AND_FOUR = [1] * 4 + [0] * 4
 LABELS = {
@@ -274,3 +276,10 @@ def test_each_reply_in_a_thread_is_a_row_once(tmp_path, platform):
     write_table(posts.table, tmp_path / "out.jsonl")
     assert posts.texts == read(tmp_path / "out.jsonl").texts == [A, B, C]
     assert read(saved(tmp_path / "pages.jsonl", [THREADS[platform]] * 2)).texts == [A, B, C] * 2
+
+
+def test_image_boards_markup_and_meltwaters_reposts():
+    bodies = ['<a href="#p1" class="quotelink">&gt;&gt;1</a> no', f"{A}<br>{B}", "a <b and\nc"]
+    rows = [{"thread_id": 1, "subject": "", "body": body} for body in bodies]
+    assert read(rows).texts == [">>1 no", f"{A}\n{B}", bodies[2]]
+    assert read([{"Hit Sentence": f"RT @acct: {A}"}]).texts == [A]

@@ -14,6 +14,7 @@ from infodemic.io.platforms import (
     bluesky,
     claim_review,
     crowdtangle,
+    discord,
     fourcat,
     google_fact_check,
     instagram,
@@ -25,12 +26,14 @@ from infodemic.io.platforms import (
     snscrape,
     telegram,
     tiktok,
+    twarc_csv,
     whatsapp,
     wordpress,
     x_v1,
     x_v2,
     x_web,
     youtube,
+    youtube_data_tools,
 )
 from infodemic.io.platforms.layout import Layout
 from infodemic.io.records import Record
@@ -38,8 +41,9 @@ from infodemic.io.records import Record
 LAYOUTS = [
     module.LAYOUT
     for module in (
-        *(x_web, x_v2, x_v1, snscrape, telegram, whatsapp, fourcat, reddit, mastodon, activitypub, bluesky, youtube),
-        *(tiktok, instagram, crowdtangle, meltwater, wordpress, claim_review, google_fact_check, label_studio, prodigy),
+        *(x_web, twarc_csv, x_v2, x_v1, snscrape, telegram, whatsapp, discord, fourcat, reddit, mastodon, activitypub),
+        *(bluesky, youtube, youtube_data_tools, tiktok, instagram, crowdtangle, meltwater, wordpress),
+        *(claim_review, google_fact_check, label_studio, prodigy),
     )
 ]
 """If two fit at one depth, the earlier is taken."""

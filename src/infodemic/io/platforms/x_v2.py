@@ -1,4 +1,4 @@
-"""X's API v2, and twarc2's pages, flattened lines and CSV."""
+"""X's API v2, and twarc2's pages and flattened lines."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def _original(tweet: Record) -> Any:
     return references[0].original if isinstance(references[0], _Reference) else references[0]
 
 
-def _text(tweet: Record) -> str:
+def whole_text(tweet: Record) -> str:
     return text_at(_original(tweet), *_WHOLE_FIRST) or without_repost_prefix(text_at(tweet, *_WHOLE_FIRST))
 
 
@@ -56,7 +56,7 @@ LAYOUT = Layout(
         "text conversation_id author_id",
     ),
     reads="text",
-    text=_text,
+    text=whole_text,
     id=field("id"),
     date=field("created_at"),
     link=address("https://x.com/i/status/{}", "id"),
