@@ -283,3 +283,22 @@ def test_image_boards_markup_and_meltwaters_reposts():
     rows = [{"thread_id": 1, "subject": "", "body": body} for body in bodies]
     assert read(rows).texts == [">>1 no", f"{A}\n{B}", bodies[2]]
     assert read([{"Hit Sentence": f"RT @acct: {A}"}]).texts == [A]
+
+
+def test_label_studios_questions_are_never_mixed():
+    def labels(question, **options):
+        answers = [{question: "Yes", "harmful": "No"}, {question: "No", "harmful": "Yes"}]
+        results = [[{"from_name": name, "value": {"choices": [row[name]]}} for name in row] for row in answers]
+        return read(
+            [{"data": {"text": A}, "annotations": [{"result": r}]} for r in results], "labelled", **options
+        ).labels
+
+    assert labels("is_misinfo") == labels("verdict", misinfo_value="Yes") == [1, 0]
+    with pytest.raises(InputError, match=r"one question.*'harmful', 'q1'"):
+        labels("q1", misinfo_value="Yes")
+
+
+def test_labels_that_go_by_id_alone_say_so(caplog):
+    caplog.set_level(logging.INFO, "infodemic")
+    assert read([{"id": 1, "data": A, "label": ["fake"]}], "labels").texts == [""]
+    assert "no text column" in caplog.text

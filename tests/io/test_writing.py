@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from infodemic import InputError
+from infodemic.io.cells import as_text
 from infodemic.io.formats import read_table
 from infodemic.io.options import ReadOptions
 from infodemic.io.parquet import write_parquet
-from infodemic.io.table import Table, as_text
+from infodemic.io.table import Table
 from infodemic.io.writing import write_table
 
 FORMATS = ["csv", "tsv", "json", "jsonl", "parquet", "xlsx"]

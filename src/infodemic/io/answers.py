@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from infodemic.errors import InputError, listing
 from infodemic.io.cells import as_text, decoded
+from infodemic.io.columns import LABEL, MISINFO_FLAGS, RELIABLE_FLAGS, plain
 from infodemic.io.labels import Meanings, is_known, meanings_of, spelling
 from infodemic.io.options import ReadOptions
 
@@ -34,6 +36,22 @@ def answers_in(cell: Any) -> list[Answer]:
     return [Answer(word) for word in words if word.strip()]
 
 
+def _question(answers: set[Answer], options: ReadOptions, origin: str) -> str:
+    """Of a project's questions, return the one about misinformation. Empty if it has no name, or none can be told."""
+    asked = {answer.question for answer in answers}
+    if len(asked) == 1:
+        return asked.pop()
+    flags = {name for name in asked if plain(name) in MISINFO_FLAGS | RELIABLE_FLAGS}
+    known = {answer.question for answer in answers if is_known(answer.word, options)}
+    found = (flags & known) or flags or {name for name in known if LABEL.rank(name) is not None} or known
+    if len(found) > 1:
+        raise InputError(
+            f"{origin}: expected one question whose answers are labels, but found {listing(sorted(found))}. "
+            "Export the project as CSV, and name one with --label-column."
+        )
+    return next(iter(found), "")
+
+
 def labels_from(
     rows: Sequence[list[Answer]],
     column: str,
@@ -43,8 +61,9 @@ def labels_from(
 ) -> list[int | None]:
     """Give each row the label that most of its answers have. `usual` knows more words than the reader does."""
     distinct = {answer for row in rows for answer in row}
-    questions = {answer.question for answer in distinct if is_known(answer.word, options)}
-    rows = [[answer for answer in row if answer.question in questions or not questions] for row in rows]
+    if question := _question(distinct, options, origin):
+        log.info("%s: the labels are the answers to %r.", origin, question)
+        rows, column = [[answer for answer in row if answer.question == question] for row in rows], question
     words = [[spelling(answer.word) for answer in row] for row in rows]
     meanings = meanings_of(words, column, options, origin, usual({a.word for a in distinct}) if usual else {})
     classes = list(meanings.values())

@@ -102,7 +102,9 @@ class Reader:
         posts = Posts(origin, table, read_texts(source, table, origin) if source else [""] * len(table), ids)
         if source and (suffix or source.column != "text"):
             log.info("%s: the posts are %s. Rows with no text: %s.", origin, source, f"{posts.texts.count(''):,}")
-        if source and is_matched:
+        if source is None:
+            log.info("%s has no text column, so its rows are known by their ids. --text-column names one.", origin)
+        elif is_matched:
             earlier = earlier_texts(source, fields, chosen)
             posts = replace(posts, earlier_texts=None if earlier == posts.texts else earlier)
 

@@ -13,7 +13,9 @@ _TIME = r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?)\s?(?P<half>(?i:[ap]\.?\s?m\.?))
 _BEFORE, _AFTER = r"(?:(?P<before>[^\W\d]{1,5})\.?\s?)?", r"(?:\s(?P<after>[^\d:\]-]{1,14}))?"
 """Some languages have a word before or after the time, which may say the half of the day."""
 _HALVES = dict.fromkeys(["上午", "凌晨", "午前", "오전", "ص", "da madrugada", "da manhã", "vorm.", "nachts"], "AM")
-_HALVES |= dict.fromkeys(["下午", "傍晚", "晚上", "午後", "오후", "م", "da tarde", "da noite", "nachm.", "abends"], "PM")
+_HALVES |= dict.fromkeys(
+    ["下午", "傍晚", "晚上", "午後", "오후", "م", "da tarde", "da noite", "nachm.", "abends"], "PM"
+)
 _STAMP = rf"{_DAY}[,،]?\s{_BEFORE}{_TIME}{_AFTER}"
 _STARTS = [
     re.compile(rf'[\u200e\u200f\ufeff]?{start}\s(?:(?P<sender>[^:"“„«]{{1,80}}):(?:\s|$))?(?P<text>.*)')
