@@ -18,7 +18,9 @@ _LEAST_COHESION, _POSTS_FOR_HALF_COHESION = 0.55, 100
 _CENTRES_CUT, _JOINING_CUT = 0.33, 0.22
 _LEAST_SHARED_WORDS, _PRUNING_ROUNDS = 0.15, 3
 
-BLOCK = 1500
+BLOCK = 700
+_BLOCKS_AS_ONE = 3
+"""Up to this many blocks' worth of posts, clustering them all at once is about as quick."""
 _ROUNDS_BY_PASS = (1, 3)
 """The first pass need find only the large groups."""
 _SPLIT_STEPS = 5
@@ -92,8 +94,8 @@ def _average_linkage(posts: Vectors, cut: float, block: int, rounds: int) -> np.
 
     The last leaves out the lone posts, so that its blocks are few and the parts of a split group meet.
     """
-    if len(posts) <= block:
-        return _linked(posts, cut) - 1
+    if len(posts) <= _BLOCKS_AS_ONE * block:
+        return _linked(posts, cut)
     groups, rng = np.arange(len(posts)), np.random.default_rng(0)
     for least in [1] * rounds + [2]:
         means, sizes, regrouped = posts.means(groups), np.bincount(groups), groups.copy()
@@ -101,17 +103,20 @@ def _average_linkage(posts: Vectors, cut: float, block: int, rounds: int) -> np.
         for members in _blocks(points, sizes, np.flatnonzero(sizes >= least), block, rng):
             if len(members) > 1:
                 rows = np.flatnonzero(np.isin(groups, members))
-                regrouped[rows] = regrouped.max() + _linked(posts.take(rows), cut)
+                regrouped[rows] = regrouped.max() + 1 + _linked(posts.take(rows), cut)
         groups = np.unique(regrouped, return_inverse=True)[1]
     return groups
 
 
 def _linked(posts: Vectors, cut: float) -> np.ndarray:
-    if len(posts) == 1:
-        return np.ones(1, dtype=np.int64)
-    distances = scipy.spatial.distance.squareform((1 - posts.similarities(posts)).clip(0), checks=False)
-    tree = scipy.cluster.hierarchy.linkage(distances, "average")
-    return scipy.cluster.hierarchy.fcluster(tree, 1 - cut, "distance")
+    """Return groups, numbered from 0. Posts that are near no other are left out of the linkage, which is slow."""
+    similarities, groups = posts.similarities(posts), np.arange(len(posts))
+    np.fill_diagonal(similarities, 0)
+    if len(near := np.flatnonzero(similarities.max(1) >= cut)) > 1:
+        distances = 1 - scipy.spatial.distance.squareform(similarities[near][:, near], checks=False)
+        tree = scipy.cluster.hierarchy.linkage(distances.clip(0), "average")
+        groups[near] = len(groups) + scipy.cluster.hierarchy.fcluster(tree, 1 - cut, "distance")
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def _blocks(

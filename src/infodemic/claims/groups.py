@@ -18,7 +18,8 @@ LEAST_POSTS = 3
 _LEAST_WORDS = 3
 _MOST_CHATTER = 0.35
 """Of a group's median post, so that jokes about a rumour do not hide it. Set by reading real tweets' groups."""
-_PLAIN_DENIAL = 0.85
+_POSSIBLE_DENIAL, _PLAIN_DENIAL = 0.15, 0.85
+"""Between these chances, a post's words must bear out that it denies. Set by reading real posts too."""
 _CLEAR_WORDS = 7, 24
 """The lengths between which a post can state a claim and say little else."""
 
@@ -69,13 +70,26 @@ def claim_groups(texts: Mapping[str, str], copies: Counter[str], embedder: Embed
     )
     order = np.lexsort((-clarity, groups))
     leaders = order[np.unique(groups[order], return_index=True)[1]]
-    shown = leaders[groups]
-    found = stances(read, [read[row] for row in shown], embedder, embeddings, embeddings[shown])
-    disputes = (np.array(found) == "disputes") & (shown != np.arange(len(rows)))
-    # The clearest post was picked for denying least, so a post can seem opposed to it and deny nothing.
-    for row in np.flatnonzero(disputes & (denial < _PLAIN_DENIAL)):
-        disputes[row] = Cues.of(read[row]).denies(Cues.of(read[shown[row]]))
+    disputes = _disputes(read, leaders[groups], denial, embedder, embeddings)
     return Groups(wordings, groups, clarity, disputes, similarity, means, [read[row] for row in leaders])
+
+
+def _disputes(
+    texts: list[str], clearest: np.ndarray, denial: np.ndarray, embedder: Embedder | None, embeddings: np.ndarray
+) -> np.ndarray:
+    """Whether each post disputes the one at its place in `clearest`.
+
+    That one was picked for denying least, so a post can seem opposed to it and deny nothing. It must do both.
+    """
+    rows = np.flatnonzero((denial >= _POSSIBLE_DENIAL) & (clearest != np.arange(len(texts))))
+    posts, claims = [texts[row] for row in rows], [texts[row] for row in clearest[rows]]
+    found = stances(posts, claims, embedder, embeddings[rows], embeddings[clearest[rows]])
+    disputes = np.zeros(len(texts), dtype=bool)
+    disputes[rows] = [
+        stance == "disputes" and (chance >= _PLAIN_DENIAL or Cues.of(post).denies(Cues.of(claim)))
+        for stance, chance, post, claim in zip(found, denial[rows], posts, claims, strict=True)
+    ]
+    return disputes
 
 
 def _form(wordings: list[str], texts: list[str]) -> np.ndarray:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 
 import ftfy
@@ -22,6 +23,7 @@ _MOST_WORDS = 80
 _LEAST_SHARE_SAID = 0.7
 
 
+@lru_cache(maxsize=1 << 16)
 def bare(text: str) -> str:
     text = html.unescape(text[:MAX_CHARACTERS])
     if not text.isascii():

@@ -18,7 +18,7 @@ from infodemic.models.embedding import Embedder
 TOP_CLAIMS = 8
 SPLITS = 20
 SAMPLE_SHARE = 0.5
-SMALL_BLOCK = 500
+SMALL_BLOCK = 350
 
 
 def read_columns(path: Path, *names: str) -> list[list[str]]:
