@@ -2,14 +2,12 @@
 
 from infodemic.desk.pool import Pool
 from infodemic.desk.tally import Label, Tally
-from infodemic.io.table import Column, Table
+from infodemic.io.cells import Column
+from infodemic.io.table import Table
 
 
 def export_table(tally: Tally, pool: Pool) -> Table:
-    return table_of(tally.labels(pool))
-
-
-def table_of(labels: list[Label]) -> Table:
+    labels = tally.labels(pool)
     columns: dict[str, Column] = {
         "id": [label.post_id for label in labels],
         "text": [label.text for label in labels],

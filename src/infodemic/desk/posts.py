@@ -70,7 +70,7 @@ class PostStore:
 
     def last_run(self) -> RunRecord | None:
         rows = self._select("SELECT id, token, time, day, method, figures FROM runs ORDER BY id DESC LIMIT 1")
-        return next((RunRecord(*row[:-1], figures=json.loads(row[-1])) for row in rows), None)  # type: ignore[misc]
+        return next((RunRecord(*(*row[:-1], json.loads(row[-1]))) for row in rows), None)
 
     def days(self) -> list[Day]:
         """Oldest first."""

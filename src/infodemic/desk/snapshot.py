@@ -16,7 +16,6 @@ from infodemic.text.labelled import CheckedClaims, Hints, Labelled
 class Snapshot:
     pool: Pool
     sources: list[Labelled]
-    given: Labelled
     settings: FastSettings
     hints: Hints = field(default_factory=Hints)
     checked: CheckedClaims = field(default_factory=CheckedClaims)
@@ -32,7 +31,6 @@ class Snapshot:
         return cls(
             pool,
             [Labelled.of(*source) for source in posts.kept("sources")],
-            Labelled.of(),
             FastSettings(**{k: v for k, v in posts.kept("settings").items() if k in FastSettings.model_fields}),
             hints_of(posts.hints(pool.keys)),
             CheckedClaims(**posts.kept("checked") or {}),

@@ -155,15 +155,3 @@ def _majority(answers: Iterable[Answer]) -> Verdict:
 
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def merged(given: Labelled, reviewed: list[Label]) -> Labelled:
-    sure = [label for label in reviewed if label.verdict in LABELS]
-    labelled = Labelled.of((label.text for label in sure), (LABELS[label.verdict] for label in sure))
-    return replace(labelled, sampled=np.array([label.sampled for label in sure], dtype=bool))
-
-
-def export_table(given: Labelled, reviewed: list[Label]):  # type: ignore[no-untyped-def]
-    from infodemic.desk.label_export import table_of
-
-    return table_of(reviewed)

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from infodemic.io import corpora
+from infodemic.io.cells import cells
 from infodemic.io.formats import FORMATS
 from infodemic.io.posts import Posts
 from infodemic.io.reader import Input
-from infodemic.io.table import Table, cells
+from infodemic.io.table import Table
 
 
 def each_input(given: Input, may_be_posts: bool = False) -> list[Input]:
