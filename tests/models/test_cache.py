@@ -34,9 +34,9 @@ def test_other_weights_in_the_same_folder_do_not_share(tmp_path):
 def test_the_cap_drops_what_was_used_longest_ago(cache):
     for batch in range(10):
         cache.write({f"{batch}-{i}".encode(): np.ones(1000) for i in range(70)})
-        cache.read([b"0-0"])
+        EmbeddingCache().read([b"0-0"])
     assert cache.size() <= 1.05 * 2**20
-    assert list(cache.read([b"0-0", b"0-1", b"9-1"])) == [b"0-0", b"9-1"]
+    assert list(EmbeddingCache().read([b"0-0", b"0-1", b"9-1"])) == [b"0-0", b"9-1"]
 
 
 def test_damage_changes_no_result(encoder, cache):

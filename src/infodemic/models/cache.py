@@ -19,6 +19,7 @@ from infodemic.errors import InputError
 log = logging.getLogger(__name__)
 
 DEFAULT_MEGABYTES = 1024
+_MOST_IN_MEMORY = 20_000  # one run asks for the same posts to fit, to score and to group them
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SETTINGS = {
     "eviction_policy": "least-recently-used",
@@ -50,18 +51,24 @@ class EmbeddingCache:
             raise InputError(f"INFODEMIC_CACHE_MB: expected a whole number of megabytes, but found {megabytes!r}.")
         self.cap = int(megabytes) << 20
         self._usable = self.cap > 0
+        self._in_memory: dict[bytes, np.ndarray] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
 
     def read(self, keys: Sequence[bytes]) -> dict[bytes, np.ndarray]:
-        found = {}
-        if self._usable:
+        found = {key: self._in_memory[key] for key in keys if key in self._in_memory}
+        if self._usable and (others := [key for key in keys if key not in found]):
             with self._forgiving(), self._open() as store, store.transact():
-                for key in keys:
+                for key in others:
                     stored = store.get(key, b"")
                     if stored == _with_checksum(key, stored[4:]):
                         found[key] = np.frombuffer(stored, dtype="<f4", offset=4)
+        self._remember(found)
         return found
 
     def write(self, vectors: Mapping[bytes, np.ndarray]) -> None:
+        self._remember(vectors)
         if self._usable:
             with self._forgiving(), self._open() as store:
                 with store.transact():
@@ -73,9 +80,14 @@ class EmbeddingCache:
         return sum(file.stat().st_size for file in self.path.glob("*"))
 
     def clear(self) -> None:
+        self._in_memory.clear()
         with suppress(FileNotFoundError):
             shutil.rmtree(self.path)
         self._remove_older_form()
+
+    def _remember(self, vectors: Mapping[bytes, np.ndarray]) -> None:
+        if len(self._in_memory) < _MOST_IN_MEMORY:
+            self._in_memory.update(vectors)
 
     def _remove_older_form(self) -> None:
         """Release 0.1 kept its vectors in one file, which nothing reads or trims any more."""
