@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from infodemic.bench.budgets.protocol import draw_labels
-from infodemic.bench.context import Context
+from infodemic.bench.context import Context, draw_labels
 from infodemic.bench.speed.materials import LABELS, detector
 from infodemic.bench.store import Row
 from infodemic.evaluation.metrics import balanced_accuracy

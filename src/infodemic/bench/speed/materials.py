@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from infodemic.bench.budgets.protocol import draw_labels
-from infodemic.bench.context import Context
+from infodemic.bench.context import Context, draw_labels
 from infodemic.files import whole_folder
 from infodemic.io.table import Table
 from infodemic.io.writing import write_table
