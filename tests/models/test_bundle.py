@@ -5,7 +5,6 @@ import pytest
 
 import infodemic
 from infodemic.files import previous_folder
-from infodemic.models.frozen import load_frozen
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -53,11 +52,3 @@ def test_save_replaces_only_a_detector(run, tmp_path):
     assert (run / "model" / "notes.txt").read_text() == "mine"
     with pytest.raises(infodemic.InputError, match="something other"):
         detector.save(tmp_path)
-
-
-def test_code_in_an_encoders_folder_is_never_run(tmp_path):
-    (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    (tmp_path / "config.json").write_text('{"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}')
-    with pytest.raises(infodemic.ModelError):
-        load_frozen(tmp_path, "cpu")
-    assert not (tmp_path / "ran").exists()

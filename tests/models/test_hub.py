@@ -161,3 +161,11 @@ def test_a_quantisation_is_refused_since_it_would_fetch_kernels(tmp_path):
     edit(Path(make_encoder(tmp_path, "roberta"), "config.json"), quantization_config={"quant_method": "eetq"})
     with pytest.raises(infodemic.ModelError, match="quantised"):
         load_frozen(tmp_path, "cpu")
+
+
+def test_code_in_an_encoders_folder_is_never_run(tmp_path):
+    (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "config.json").write_text('{"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}')
+    with pytest.raises(infodemic.ModelError):
+        load_frozen(tmp_path, "cpu")
+    assert not (tmp_path / "ran").exists()
