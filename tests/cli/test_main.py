@@ -29,8 +29,9 @@ def test_every_option_given_twice_is_either_collected_or_refused():
         if option.multiple:
             refuse_repeats(PROGRAM, [*path, *first, *second])
         else:
-            with pytest.raises(InputError, match=f"{name}.*given 2 times"):
+            with pytest.raises(InputError, match="given 2 times") as refusal:
                 refuse_repeats(PROGRAM, [*path, *first, *second])
+            assert refusal.value.for_command_line.startswith(name)
 
 
 def test_a_repeated_option_is_one_message_and_a_value_is_no_option(cli):
