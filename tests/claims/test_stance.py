@@ -19,6 +19,7 @@ CURE = "Vinegar cures the river fever"
         ("Masks don't stop anything", "Masks do not stop the fever", "repeats"),
         ("Masks stop the fever", "Masks do not stop the fever", "disputes"),
         ("It is false that masks do not stop the fever", "Masks do not stop the fever", "disputes"),
+        ("That masks do not stop the fever is a myth", "Masks do not stop the fever", "unclear"),
         ("the flood is fake", "The flood is a hoax", "repeats"),
         ("The flood is not a hoax", "The flood is a hoax", "disputes"),
         ("Vinagre não cura a febre", "Vinagre cura a febre", "disputes"),

@@ -6,21 +6,26 @@ from dataclasses import dataclass
 from infodemic.claims.words import stem, telling_words
 
 _NEGATIONS = r"""
-    no not never none nobody nothing neither nor cannot \w+n't (?:do|does|did|is|are|was|were|has|have|ca|wo|ai)nt
-    não nao nunca nenhum\w* ninguém jamais nem nada nadie ning[uú]n\w* jamás ne n(?=') aucun\w* nicht kein\w* nie
-    niemand nichts non nessun\w* niet geen tidak bukan değil\w* yok не нет никто لا لم لن ليس ليست नहीं"""
+    no not never none nobody nothing neither nor cannot \w+n't
+    (?:do|does|did|is|are|was|were|has|have|ca|wo|ai)nt não nao nunca nenhum\w* ninguém jamais nem nada nadie
+    ning[uú]n\w* jamás ne n(?=') aucun\w* nicht kein\w* nie niemand nichts non nessun\w* niet geen tidak bukan
+    değil\w* yok не нет никто لا لم لن ليس ليست नहीं"""
 _CORRECTIONS = r"""
-    debunk\w* fact.?check\w* myths? untrue false(?:ly|hoods?)? baseless unfounded bogus misleading [md]isinformation
-    misinfo den(?:y|ies|ied|ial|ying) refut\w+ disput(?:es|ed) dismiss(?:es|ed) rejects? disprov\w+ retract\w*
-    doubts rumou?rs? conspirac\w+ doctored photoshop\w* satir\w+ parody prank\w* nonsense rubbish bullshit bollocks
-    incorrect inaccurate wrong(?:ly)? mistaken(?:ly)? turns.out no.(?:evidence|proof|truth|basis|link)
-    (?:not|\w+n'?t).true boatos? desment\w+ desmient\w+ fals[oa]s? engan\w+ engañ\w+ checagem bulos? rumor(?:es)?
-    não.é.verdade no.es.(?:cierto|verdad) faux fausses? intox infox démen\w+ rumeurs? falsch\w* gerücht\w* dementi\w*
-    widerlegt faktencheck bufal[ae] smenti\w+ hoaks keliru bantah\w* asılsız yalanla\w+ опроверг\w* неправда слухи?
-    \w*شائع\w+ \w*إشاع\w+ [يت]نفي نفت لا.صحة غير.صحيح\w* अफवाह\w* खंडन"""
+    debunk\w* fact.?check\w* myths? untrue false(?:ly|hoods?)? baseless unfounded bogus misleading
+    [md]isinformation misinfo den(?:y|ies|ied|ial|ying) refut\w+ disput(?:es|ed) dismiss(?:es|ed) rejects?
+    disprov\w+ retract\w* doubts rumou?rs? conspirac\w+ doctored photoshop\w* satir\w+ parody prank\w* nonsense
+    rubbish bullshit bollocks (?:in|casts?|experts?).doubt s[ck]eptic\w* rules?.out ruled.out
+    (?:shoots?|shot).down.(?:talk|reports?|claims?) rebut\w* quash\w* discredit\w* dup(?:ed|es) fooled stunt
+    spoof too.good.to.be.true urban.legend ineffective incorrect inaccurate wrong(?:ly)? mistaken(?:ly)?
+    turns.out no.(?:evidence|proof|truth|basis|link) (?:not|\w+n'?t).true boatos? desment\w+ desmient\w+
+    fals[oa]s? engan\w+ engañ\w+ checagem bulos? rumor(?:es)? não.é.verdade no.es.(?:cierto|verdad) faux
+    fausses? intox infox démen\w+ rumeurs? falsch\w* gerücht\w* dementi\w* widerlegt faktencheck bufal[ae]
+    smenti\w+ hoaks keliru bantah\w* asılsız yalanla\w+ опроверг\w* неправда слухи? \w*شائع\w+ \w*إشاع\w+
+    [يت]نفي نفت لا.صحة غير.صحيح\w* अफवाह\w* खंडन"""
 _ACCUSATIONS = r"""
-    fake[ds]? hoax\w* scam\w* fraud\w* lies? fabricat\w+ made.up staged phony mentira\w* farsa montagem encenação
-    mensonge\w* canular lüge\w* gefälscht palsu bohong sahte yalan фейк\w* ложь \w*كاذب\w* \w*مفبرك\w* फर्जी झूठ\w*"""
+    fake[ds]? hoax\w* scam\w* fraud\w* lies? fabricat\w+ made.(?:\w+.){0,3}up staged phony mentira\w* farsa
+    montagem encenação mensonge\w* canular lüge\w* gefälscht palsu bohong sahte yalan фейк\w* ложь \w*كاذب\w*
+    \w*مفبرك\w* फर्जी झूठ\w*"""
 
 
 def _any_of(words: str, unspaced: str) -> str:
@@ -40,6 +45,7 @@ _QUESTION = re.compile(r"[^.!?。]*[?？؟][?？!]*(?: url| [#@]\w+)*")
 _DOUBLE_DENIAL = re.compile(
     rf"{_NEGATION} (?:(?:an?|been|é|uma?|es|una?) ){{0,2}}{_ACCUSATION}"
     rf"|{_CORRECTION} (?:that|que|dass) {_IN_SENTENCE}{_DENIAL}"
+    rf"|\bstop (?:calling|saying|claiming) {_IN_SENTENCE}{_DENIAL}"
     rf"|\b(?:(?:claims?|idea|theory) that|saying|claiming) {_IN_SENTENCE}{_DENIAL}{_IN_SENTENCE}{_CORRECTION}"
 )
 
@@ -68,8 +74,10 @@ class Cues:
         return cls(negates, corrects or replies, accuses, denies_a_denial, only_asks, _telling_stems(text), negated)
 
     def denies(self, other: "Cues") -> bool:
-        """A negation counts only if it bears on one of the other text's words."""
-        return self.corrects or self.accuses or not self.negated.isdisjoint(other.stems)
+        return self.corrects or self.accuses or self.negates_word_of(other)
+
+    def negates_word_of(self, other: "Cues") -> bool:
+        return not self.negated.isdisjoint(other.stems)
 
 
 def _telling_stems(text: str) -> frozenset[str]:

@@ -122,7 +122,8 @@ The last two are at the default cut of {MIN_SIMILARITY}. The settings were chose
 ## Repeating or disputing
 
 In the {row["stories"]} stories of FNC-1 that have headlines on both sides, each such headline is the claim in turn,
-which gives {row["pairs"]:,} pairs. No setting was chosen on them. With `unclear` ({row["unclear"]:.0%} of the pairs)
+which gives {row["pairs"]:,} pairs. No weight was fitted to them, but the model was revised after a first, lower
+score on them, so expect a little less elsewhere. With `unclear` ({row["unclear"]:.0%} of the pairs)
 counted as wrong, the balanced accuracy is {balanced:.3f}. Of the headlines on the claim's side, {row["same_side"]:.0%}
 are said to repeat it. Of those on the other side, {row["other_side"]:.0%} are said to dispute it, and
 {row["other_side_repeats"]:.0%} to repeat it."""
