@@ -92,7 +92,7 @@ def _spreadsheet_checks(table: Table, options: ReadOptions, origin: str) -> list
     ratings = _column(others, options.label_column, _VERDICT + _FLAG) or _of_verdicts(others)
     ratings = ratings or _usual(others, _OTHER_VERDICT)
     if ratings is None:
-        log.info("%s has no verdict column, so every claim counts as debunked. --label-column names one.", origin)
+        log.info("%s: with no verdict column, every claim counts as debunked. --label-column names one.", origin)
     elif not re.fullmatch(_VERDICT[0], plain(ratings[0])):
         log.info("%s: the verdicts are read from column %r. --label-column names another.", origin, ratings[0])
     verdicts: list[Verdict] = _verdicts(ratings, options, origin) if ratings else ["debunked"] * len(table)
