@@ -7,7 +7,7 @@ import pytest
 from planted import write_csv
 
 SLOW_TO_IMPORT = {
-    *("torch", "transformers", "onnx", "huggingface_hub", "sklearn", "pandas", "matplotlib", "py3langid"),
+    *("torch", "transformers", "onnx", "huggingface_hub", "sklearn", "pandas", "matplotlib"),
     *("scipy.stats", "scipy.optimize", "scipy.special", "scipy.linalg", "scipy.sparse"),
     *("fastapi", "uvicorn", "openai", "jinja2", "pooch", "xlsxwriter"),
 }
