@@ -75,7 +75,7 @@ def _last_run(folder: Path, pool: Pool, written: datetime, kept: dict[str, Any])
 
 def _queue_scores(queue: Path) -> dict[Any, tuple[float, bool]]:
     """Map each cell to its row's score and flag, as the text column's name was not kept. It may be edited."""
-    scored = {}
+    scored: dict[Any, tuple[float, bool]] = {}
     with suppress(OSError, ValueError):
         table = read_table(queue, ReadOptions())
         score, flag = table.names.index("misinfo_score"), table.names.index("misinfo_flag")

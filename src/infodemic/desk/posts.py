@@ -78,7 +78,8 @@ class PostStore:
             "SELECT id, checksum, target, date, name, posts, run, purged, drawn_keys, blind_scores "
             "FROM days ORDER BY id"
         )
-        return [Day(*(*row[:-2], row[-2].hex(" ", 8).split(), np.frombuffer(row[-1], "<f4"))) for row in rows]
+        fields = [[*row, keys.hex(" ", 8).split(), np.frombuffer(scores, "<f4")] for *row, keys, scores in rows]
+        return [Day(*one) for one in fields]
 
     def pool(self, day: int) -> Pool:
         rows = self._select("SELECT text, post_id FROM posts WHERE day = ? AND pooled", day)
