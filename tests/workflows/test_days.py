@@ -123,12 +123,16 @@ def test_a_purge_leaves_no_word_of_a_post_and_loses_no_label(adapt, out):
     adapt([*MONDAY, *rumour, ("水是蓝色的", "real")], labels=MONDAY[:20], hints={"text": ["zebrafish"], "hint": [1]})
     adapt(TUESDAY)
     assert len(found(out, "ZEBRA hoax")) == 6 and found(out, '蓝色 "') == ["水是蓝色的"]
+    assert not found(out, "ze")
     assert adapt(TUESDAY, keep_days=1).label_budget == 20
     assert not [path for path in out.rglob("*") if path.is_file() and b"zebrafish" in path.read_bytes()]
     assert [day.purged for day in open_run(out).posts.days()] == [True, False] and found(out, TUESDAY[0][0])
 
 
-def test_a_claim_keeps_its_posts_and_id_as_labels_come_and_on_the_next_day(adapt, out):
+def test_a_claim_keeps_its_posts_and_id_as_labels_come_and_on_the_next_day(adapt, out, monkeypatch):
+    # The tiny encoder cannot tell a claim from chatter, so the posts are grouped by their words.
+    monkeypatch.setattr("infodemic.workflows.queueing._sentence_embedder", lambda *_: None)
+
     def the_claim():
         queue = pl.read_csv(out / "queue.csv").filter(pl.col("text").is_in(texts(rumour)))
         (claim_id,) = queue["claim_id"].unique()

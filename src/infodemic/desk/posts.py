@@ -20,6 +20,7 @@ FILE = "posts.sqlite"
 
 _OTHER_HINTS = 5000
 """A run learns from the hints on its own posts and from this many others, so that its time does not grow daily."""
+_LEAST_FOR_PREFIX = 3
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -131,6 +132,13 @@ def searchable(text: str) -> str:
 
 
 def search_query(typed: str) -> str | None:
-    """Return the FTS5 query for the posts that have words beginning with each of these, or None if it has none."""
-    words = [searchable(word).replace('"', " ").replace("\0", " ") for word in typed.split()]
-    return " ".join(f'"{word.strip()}"*' for word in words if any(map(str.isalnum, word))) or None
+    """Return the FTS5 query for the posts that have all these words, or None if there are none.
+
+    A word of three characters or more may also begin a longer one. Shorter ones begin so many that it takes seconds.
+    """
+    terms = []
+    for word in typed.split():
+        if characters := sum(map(str.isalnum, word)):
+            phrase = searchable(word).replace('"', " ").replace("\0", " ").strip()
+            terms.append(f'"{phrase}"*' if characters >= _LEAST_FOR_PREFIX else f'"{phrase}"')
+    return " ".join(terms) or None
