@@ -1,7 +1,8 @@
 """Finding the posts in a JSON value: in a list, in an API's envelope, or in a data frame saved by columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 from infodemic.errors import InputError, listing
@@ -21,6 +22,8 @@ _ENVELOPES_OWN = frozenset({"message", "title"})
 _SAMPLED_ITEMS = 20
 
 Lists = dict[str, list[Any]]
+Chosen = tuple[str, ...]
+"""The text columns that the user has named."""
 
 
 class _Evidence(IntEnum):
@@ -39,7 +42,7 @@ def records_in(value: Any, several: bool, options: ReadOptions, origin: str) -> 
         if any(isinstance(item, list) for item in value):
             raise InputError(f"{origin}: expected posts as objects or strings, but found lists. Name the fields.")
         return [post for item in value for post in _page(item, chosen, origin)]
-    if not isinstance(value, dict) or isinstance(value.get("text"), str):
+    if not isinstance(value, dict) or isinstance(value.get("text"), str) or (several and _is_post(value, chosen)):
         return [value]
     if (rows := _frame_rows(value, chosen)) is not None:
         return rows
@@ -50,13 +53,13 @@ def records_in(value: Any, several: bool, options: ReadOptions, origin: str) -> 
     return _document(value, several, chosen, origin)
 
 
-def _page(value: Any, chosen: Sequence[str], origin: str) -> list[Any]:
+def _page(value: Any, chosen: Chosen, origin: str) -> list[Any]:
     """One among others: a post, unless it plainly is a page of them."""
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or _is_post(value, chosen):
         return [value]
     if (posts := unpacked(value)) is not None:
         return posts
-    if _WRAPPERS.isdisjoint(value) or set(map(plain, _own_texts(value, chosen))) - _ENVELOPES_OWN:
+    if _WRAPPERS.isdisjoint(value):
         return [value]
     lists = dict(_lists_in(value, only_wrappers=True))
     if not lists or chosen_columns(_own_texts(value, chosen), chosen):
@@ -69,7 +72,7 @@ def _page(value: Any, chosen: Sequence[str], origin: str) -> list[Any]:
     return _only(best, evidence, origin)
 
 
-def _document(value: dict[str, Any], several: bool, chosen: Sequence[str], origin: str) -> list[Any]:
+def _document(value: dict[str, Any], several: bool, chosen: Chosen, origin: str) -> list[Any]:
     """An object with no text of its own: the posts are in whichever list looks most like them."""
     if (posts := unpacked(value)) is not None:
         return posts
@@ -83,7 +86,7 @@ def _document(value: dict[str, Any], several: bool, chosen: Sequence[str], origi
     return _only({key: best[key] for key in best if key in _WRAPPERS} or best, evidence, origin)
 
 
-def _frame_rows(value: dict[str, Any], chosen: Sequence[str]) -> list[Any] | None:
+def _frame_rows(value: dict[str, Any], chosen: Chosen) -> list[Any] | None:
     """Return the rows of a data frame, in any of the ways that pandas saves one."""
     names = value.get("columns")
     if _is_list_of(names, str) and _is_list_of(value.get("data"), list):
@@ -93,24 +96,29 @@ def _frame_rows(value: dict[str, Any], chosen: Sequence[str]) -> list[Any] | Non
     if all(isinstance(cell, dict) and cell and all(map(str.isdecimal, cell)) for cell in value.values()):
         rows = dict.fromkeys(row for cell in value.values() for row in cell)
         return [{key: cell.get(row) for key, cell in value.items()} for row in rows]
-    is_one_post = any(ID.rank(key) is not None and not isinstance(cell, list) for key, cell in value.items())
     for key, cell in value.items():
         if (
-            _is_list_of(cell, str | None)
-            and _names_text(key, chosen)
-            and not (is_one_post or _own_texts(value, chosen))
+            _names_text(key, chosen)
+            and _is_list_of(cell, str | None)
+            and not _own_texts(value, chosen)
+            and not any(ID.rank(name) is not None and not isinstance(one, list) for name, one in value.items())
         ):
             columns = {name: one for name, one in value.items() if isinstance(one, list) and len(one) == len(cell)}
             return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return None
 
 
-def _names_text(key: str, chosen: Sequence[str]) -> bool:
+@lru_cache(maxsize=4096)  # it is asked of each key of each row
+def _names_text(key: str, chosen: Chosen) -> bool:
     return TEXT.rank(key) is not None or plain(key) in map(plain, chosen)
 
 
-def _own_texts(value: dict[str, Any], chosen: Sequence[str]) -> list[str]:
+def _own_texts(value: dict[str, Any], chosen: Chosen) -> list[str]:
     return [key for key, cell in value.items() if isinstance(cell, str) and _names_text(key, chosen)]
+
+
+def _is_post(value: dict[str, Any], chosen: Chosen) -> bool:
+    return not _ENVELOPES_OWN.issuperset(map(plain, _own_texts(value, chosen)))
 
 
 def _inside(value: dict[str, Any]) -> dict[str, Any]:
@@ -136,7 +144,7 @@ def _lists_in(value: dict[str, Any], only_wrappers: bool) -> Iterator[tuple[str,
             yield key, cell
 
 
-def _evidence(items: list[Any], chosen: Sequence[str]) -> _Evidence:
+def _evidence(items: list[Any], chosen: Chosen) -> _Evidence:
     fields = Table.from_records([item for item in items[:_SAMPLED_ITEMS] if isinstance(item, dict)]).fields()
     if chosen_columns([name for name, _ in fields], [name for name in chosen if not name.isdecimal()]):
         return _Evidence.CHOSEN
@@ -146,7 +154,7 @@ def _evidence(items: list[Any], chosen: Sequence[str]) -> _Evidence:
     return _Evidence.TITLES if usual else _Evidence.NONE
 
 
-def _best(lists: Lists, chosen: Sequence[str]) -> tuple[_Evidence, Lists]:
+def _best(lists: Lists, chosen: Chosen) -> tuple[_Evidence, Lists]:
     evidence = {key: _evidence(items, chosen) for key, items in lists.items() if items}
     most = max(evidence.values(), default=_Evidence.NONE)
     return most, {key: lists[key] for key in evidence if evidence[key] == most}

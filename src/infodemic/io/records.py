@@ -16,8 +16,7 @@ def get(record: Any, *paths: str) -> Any:
     for path in paths:
         value = record
         for key in path.split("."):
-            value = decoded(value)
-            if not isinstance(value, dict):
+            if not (isinstance(value, dict) or isinstance(value := decoded(value), dict)):
                 break
             value = value[key] if key in value else value.get(plain(key))
         else:
@@ -47,13 +46,12 @@ def address(template: str, *paths: str) -> Getter:
 def records_of(table: Table, place: str) -> list[Record]:
     """Return each row's object at `place`, which is empty for the row itself, and else like "data.tweet."."""
     paths = [name.split(".") for name in table.names]
-    deepest_first = sorted(range(len(paths)), key=lambda i: -len(paths[i]))
+    deepest_first = [(i, path[:-1], path[-1]) for i, path in sorted(enumerate(paths), key=lambda pair: -len(pair[1]))]
     records = []
     for row in table.rows():
         record: Any = {}
-        for i in deepest_first:  # so that the row's own objects are never written to
+        for i, parents, name in deepest_first:  # so that the row's own objects are never written to
             if (cell := row[i]) is not None and cell != "":
-                *parents, name = paths[i]
                 parent = record
                 for key in parents:
                     parent = parent.setdefault(key, {})
