@@ -8,10 +8,8 @@ from typing import Any
 import polars as pl
 
 from infodemic.errors import InputError
-from infodemic.io.cells import Column, as_text, cells, decoded, texts_of
+from infodemic.io.cells import Column, cells, decoded
 from infodemic.io.limits import MAX_COLUMNS
-
-__all__ = ["CHUNK_SIZE", "Blocks", "Chunks", "Column", "Table", "as_text", "cells", "texts_of"]
 
 CHUNK_SIZE = 1 << 20
 """About how many characters of a file are held at a time."""
