@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from planted import write_csv
 
 from infodemic.errors import InputError
-from infodemic.io.fact_checks import load_fact_checks, read_fact_checks, write_fact_checks
+from infodemic.io.fact_checks import read_fact_checks
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Reader
 from infodemic.io.verdicts import usual_verdict
@@ -149,11 +149,9 @@ def test_an_unusable_file_is_named_with_the_cause(tmp_path, name, content, messa
 
 
 @given(st.lists(st.tuples(st.text(min_size=1).filter(str.strip), st.sampled_from(["False", "True"])), min_size=1))
-def test_fact_checks_are_kept_whole(tmp_path_factory, rows):
-    checks, path = read([{"claim": c, "verdict": v} for c, v in rows]), tmp_path_factory.getbasetemp() / "kept.jsonl"
-    write_fact_checks(checks, path)
-    assert [check.claim for check in checks] == [claim.strip() for claim, _ in rows]
-    assert load_fact_checks(path) == checks
+def test_any_claims_are_read_whole(rows):
+    checks = read([{"claim": claim, "verdict": verdict} for claim, verdict in rows])
+    assert [(check.claim, check.rating) for check in checks] == [(claim.strip(), verdict) for claim, verdict in rows]
 
 
 def test_a_claim_that_is_rated_both_ways_teaches_nothing():

@@ -1,10 +1,9 @@
-"""Reading fact-checks, from a desk's spreadsheet or a published feed, and keeping them."""
+"""Reading fact-checks, from a desk's spreadsheet or a published feed."""
 
-import json
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,6 @@ from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Input, Reader
 from infodemic.io.table import Table
 from infodemic.io.verdicts import usual_verdict, verdict_of
-from infodemic.io.writing import write_table
 from infodemic.text.cleaning import whole_characters
 from infodemic.text.fact_checks import FactCheck, Verdict
 
@@ -25,8 +23,12 @@ log = logging.getLogger(__name__)
 
 # The usual names of each column, best first, as patterns for a whole name without case, spaces or punctuation.
 _CLAIM = ("claim(s|text|reviewed)?",)
-_OTHER_CLAIM = (".*claim(reviewed|checked)?", "text|statement|rumou?rs?|myths?|quote", "content|post|tweet|message")
-_TITLE = ("title|headline", ".*(title|headline)")
+_OTHER_CLAIM = (
+    ".*claim(reviewed|checked)?",
+    "text|statement|rumou?rs?|myths?|quote|alegação|afirmação|afirmación|affirmation|behauptung|texto",
+    "content|post|tweet|message",
+)
+_TITLE = ("title|headline|título|titre|titel", ".*(title|headline)")
 _ID = ("id", "(factcheck|check|claim)id|ref|reference")
 _URL = (".*(check|review).*(url|link)", "url|link", "(article)?(url|link)s?|permalink")
 _VERDICT = ("verdict|rating", ".*(verdict|textualrating|ratingalternatename)", "label|veracity|ruling|.*rating")
@@ -52,22 +54,9 @@ def read_fact_checks(inputs: Sequence[Input], reader: Reader) -> list[FactCheck]
     return checks
 
 
-def write_fact_checks(checks: Sequence[FactCheck], path: Path) -> None:
-    """Write JSON Lines, for `load_fact_checks`."""
-    write_table(Table.from_records([asdict(check) for check in checks]), path)
-
-
-def load_fact_checks(path: Path) -> list[FactCheck]:
-    try:
-        checks = [FactCheck(**json.loads(line)) for line in path.read_bytes().splitlines()]
-    except (ValueError, TypeError):
-        raise InputError(f"{path} is damaged. Delete it, and give --fact-checks again.") from None
-    return _usable(checks, str(path))
-
-
 def _usable(checks: list[FactCheck], origin: str) -> list[FactCheck]:
     kept = [check for check in checks if check.claim]
-    if checks and not kept:
+    if not kept:
         raise InputError(f"{origin}: expected claims, but every row's is empty. Name their column with --text-column.")
     if len(kept) < len(checks):
         log.warning("%s: fact-checks left out, because they have no claim: %s.", origin, f"{len(checks) - len(kept):,}")
