@@ -53,7 +53,8 @@ def match_posts(
 
     # Shuffled, so that the first part is a fair sample of the stream, whatever the order of the rows.
     distinct = np.random.RandomState(0).permutation(np.array(sorted(row_of), dtype=object)).tolist()
-    index, found = None, {}
+    index: ClaimIndex | None = None
+    found: dict[str, Match] = {}
     for start in range(0, len(distinct), _POSTS_AT_ONCE):
         posts = distinct[start : start + _POSTS_AT_ONCE]
         vectors = embedder(posts) if embeddings is None else embeddings[[row_of[post] for post in posts]]
@@ -63,9 +64,8 @@ def match_posts(
         kept = np.flatnonzero(similarities >= min_similarity)
         matched, rows = [posts[i] for i in kept], nearest[kept]
         sides = stances(matched, [checks[row].claim for row in rows], embedder, vectors[kept], index.embeddings[rows])
-        found |= dict(
-            zip(matched, map(Match, [checks[row] for row in rows], similarities[kept].tolist(), sides), strict=True)
-        )
+        for post, row, similarity, stance in zip(matched, rows, similarities[kept].tolist(), sides, strict=True):
+            found[post] = Match(checks[row], similarity, stance)
     return [found.get(text) for text in cleaned]
 
 

@@ -15,6 +15,7 @@ from infodemic.claims.words import stems_of, telling_words, words_of
 from infodemic.models.embedding import Embedder
 
 # From a logistic regression on CheckThat!'s train split and on model-written topics, with from one claim to 10,000.
+# The weight for the number of claims was then eased, to even out the two kinds of mistake on that train split.
 _UNRELATED, _MEANING, _WORDING = -2.65, 10.6, 4.9
 _EACH_LOG_CLAIM, _FEW_CLAIMS = -0.33, 10
 """The more claims there are, the likelier that one resembles a post by chance."""
@@ -24,6 +25,7 @@ _FAINT, _CLEAR = 0.01, 0.15
 """Cosines of a word and its claim: the least that any word counts for, and the least that a post is held to."""
 
 _QUOTED_SHARE, _LEAST_QUOTED_STEMS = 0.75, 3
+"""A post with this much of a claim's wording quotes it. A word has two stems, so one word is never enough."""
 _MOST_WORDS = 60
 _PAIRS_AT_ONCE = 5_000_000
 
@@ -85,7 +87,7 @@ class ClaimIndex:
         for row, own_words in claim_words.items():
             own, near = [place[word] for word in own_words], np.flatnonzero(rows == row)
             carried = (word_meanings[own] @ self._claim_meanings[row]).clip(_FAINT)
-            written = _written(own_words, [posts[i] for i in near])
+            written = _written(own_words, [posts[i] for i in near.tolist()])
             meant = meanings[near] @ word_meanings[own].T / carried.clip(_CLEAR)
             covered[near] = np.average(np.maximum(written, meant).clip(0, 1), axis=1, weights=carried * rarity[own])
         return covered

@@ -23,6 +23,8 @@ _SHORT_STEMS = 8
 """In a longer text a negation or an accusation counts for less, since it may be about anything."""
 _REPEATS_UNDER, _DISPUTES_OVER = 0.4, 0.5
 """For the difference between the two texts' chances of denying."""
+_WORDLESS_DENIAL = -1.0
+"""Under these log-odds, a dispute with no denying word was more often wrong than right."""
 
 _PLAIN, _WITH_NEGATION = -4.5, -3.0
 """The encoder's usual log-odds for a text without and with a negation, which stand in when there is no encoder."""
@@ -54,7 +56,8 @@ def denial_chances(posts: Sequence[str], embedder: Embedder | None, embeddings: 
 def _stance(post: Cues, claim: Cues, post_odds: float, claim_odds: float) -> Stance:
     post_denial, claim_denial = _denial(post, claim, post_odds), _denial(claim, post, claim_odds)
     if (difference := abs(post_denial - claim_denial)) > _DISPUTES_OVER:
-        return "disputes"
+        is_evident = post.denies(claim) or claim.denies(post) or max(post_odds, claim_odds) > _WORDLESS_DENIAL
+        return "disputes" if is_evident else "unclear"
     # A debunk that is said to repeat its claim is the worse mistake, so any sign of one is enough for doubt.
     denies_more = post.denies(claim) and not claim.denies(post) and claim_denial < _DISPUTES_OVER
     corrects_more = post.corrects and not claim.corrects and claim_odds < 0  # a negative claim can be debunked too

@@ -30,7 +30,8 @@ class _Tweets:
 
 
 def measure(data_dir: Path, embedder: Embedder) -> Row:
-    checks = [FactCheck(*row) for row in _rows(data_dir / "checkthat" / "verified_claims.docs.tsv")[1:]]
+    published = _rows(data_dir / "checkthat" / "verified_claims.docs.tsv")[1:]
+    checks = [FactCheck(number, claim, title) for number, claim, title in published]
     figures = _sides(_rows(data_dir / "fnc" / "headlines.csv")[1:], embedder)
     for split in SPLITS:
         tweets = _tweets(data_dir / "checkthat" / split)
