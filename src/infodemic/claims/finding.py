@@ -16,7 +16,10 @@ from infodemic.claims.trends import Change, changes
 from infodemic.claims.unsampled import nearest_groups
 from infodemic.claims.wording import wording
 from infodemic.models.embedding import Embedder
+from infodemic.text.repeats import sample_of
 
+_MOST_EARLIER = 5000
+"""More would hardly sharpen the comparison, and each takes as long to group as one of today's."""
 _LEAST_SPAN = np.timedelta64(36, "h")
 """Within less, a file's halves differ by the time of day, and by which countries are awake."""
 
@@ -33,7 +36,7 @@ def find_claims(
     Only `sample`, a random part of the stream, is embedded. `earlier` is the sample of the last run that had other
     posts, and `known` is the last run's `Claims.known`. All three are grouped together.
     """
-    sample = stream.texts if sample is None else sample
+    sample, earlier = stream.texts if sample is None else sample, sample_of(sorted(earlier), _MOST_EARLIER, 0)
     pooled = [*sample, *earlier, *(text for claim in known for text in claim.examples)]
     wording_of = {text: wording(text) for text in {*stream.texts, *pooled}}
     texts = {wording_of[text]: text for part in (pooled, sample) for text in sorted(part, reverse=True)}

@@ -80,18 +80,17 @@ class Claims:
 
 def describe(claim_id: int, rows: np.ndarray, disputes: np.ndarray, stream: Stream, change: Change | None) -> Claim:
     making = rows[~disputes[rows]]
-    dates = np.array([], "datetime64[s]") if stream.dates is None else stream.dates[rows].astype("datetime64[s]")
-    dates, labels = dates[~np.isnat(dates)], stream.labels_of(making)
-    has_reach = stream.reach is not None and np.isfinite(stream.reach[making]).any()
+    first_seen, last_seen = stream.period_of(rows) or (None, None)
+    labels, reach = stream.labels_of(making), np.zeros(0) if stream.reach is None else stream.reach[making]
     return Claim(
         claim_id,
         readable(stream.texts[rows[0]]),
         rows,
         len(rows) - len(making),
         float(stream.scores[making].mean()),
-        float(np.nansum(stream.reach[making])) if stream.reach is not None and has_reach else None,
-        dates.min().item() if len(dates) else None,
-        dates.max().item() if len(dates) else None,
+        float(np.nansum(reach)) if np.isfinite(reach).any() else None,
+        first_seen,
+        last_seen,
         change,
         int((labels == 1).sum()),
         int((labels == 0).sum()),

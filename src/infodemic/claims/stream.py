@@ -1,6 +1,7 @@
 """What is known of each post when claims are looked for."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
@@ -23,6 +24,12 @@ class Stream:
     links: list[str] | None = None
     reach_unit: str = ""
     """What reach counts, such as "views"."""
+
+    def period_of(self, rows: np.ndarray) -> tuple[datetime, datetime] | None:
+        """The first and last of these posts' dates, if any has one."""
+        if self.dates is None or np.isnat(dates := self.dates[rows].astype("datetime64[s]")).all():
+            return None
+        return np.nanmin(dates).item(), np.nanmax(dates).item()
 
     def labels_of(self, rows: np.ndarray) -> np.ndarray:
         return np.full(len(rows), np.nan) if self.labels is None else self.labels[rows]

@@ -29,7 +29,8 @@ def nearest_groups(wordings: Sequence[str], found: Groups) -> np.ndarray:
 
 def _telling_terms(found: Groups) -> scipy.sparse.csr_array:
     """An inverted index (terms, groups) of each group's weightiest words, so that a post meets only a few groups."""
-    return _largest_in_rows(_largest_in_rows(found.means.by_words().unit().words, _TERMS).T.tocsr(), _MOST_CLAIMS_FOR_TERM)
+    centres = found.means.by_words().unit().words
+    return _largest_in_rows(_largest_in_rows(centres, _TERMS).T.tocsr(), _MOST_CLAIMS_FOR_TERM)
 
 
 def _largest_in_rows(matrix: scipy.sparse.csr_array, most: int) -> scipy.sparse.csr_array:

@@ -34,9 +34,9 @@ def _stories(rows: list[Row]) -> list[str]:
 
     return [
         "## Known stories",
-        f"""FNC-1's headlines are mixed with as many claims from LIAR's test split, which count as unrelated to everything.
-A pair of texts is right if it is in one story and in one claim. A text in no claim makes no pairs. Figures are the mean
-and standard deviation of {DRAWS} draws from LIAR.""",
+        f"""FNC-1's headlines are mixed with as many claims from LIAR's test split, which count as unrelated to
+everything. A pair of texts is right if it is in one story and in one claim. A text in no claim makes no pairs. Figures
+are the mean and standard deviation of {DRAWS} draws from LIAR.""",
         table(
             ["encoder", "pairwise F1", "precision", "recall", "F1 on the headlines alone"],
             map(line, dict.fromkeys(row["encoder"] for row in rows)),
@@ -70,13 +70,13 @@ def _two_days(row: Row) -> str:
 
 `{row["file"]}` is dealt at random into two days, {SPLITS} times, so that any trend is false. Some claim was called new,
 growing or fading in {row["false_trends"]} of the {SPLITS}. Of the first day's claims with five posts or more,
-{row["ids_kept"]:.0%} had their id again on the second."""
+{row["ids_kept"]:.0%} had their id again on the second, which takes three posts there."""
 
 
 def _large_file(row: Row) -> str:
     return f"""## The short cuts for large files
 
 On `{row["file"]}`, grouping in blocks of {SMALL_BLOCK} agrees with grouping in one block with a pairwise F1 of
-{row["blocks_f1"]:.2f}. With a sample of {SAMPLE_SHARE:.0%}, {row["sampled_in_a_claim"]:.0%} of the sampled posts are in a
-claim, and {row["unsampled_in_a_claim"]:.0%} of the others join one by their words. Of those that join,
+{row["blocks_f1"]:.2f}. With a sample of {SAMPLE_SHARE:.0%}, {row["sampled_in_a_claim"]:.0%} of the sampled posts are
+in a claim, and {row["unsampled_in_a_claim"]:.0%} of the others join one by their words. Of those that join,
 {row["unsampled_agree"]:.0%} are with a sampled post that they are also with when the whole file is grouped."""

@@ -33,12 +33,11 @@ def render(run: Run) -> str:
     stream, card, labels = run.stream, run.detector.card, run.labels
     sample = run.held_out if run.claims and card.trust.balanced_accuracy else None
     work = sample and workload.workload(stream.scores, run.flags, labels, sample)
-    dates = [] if stream.dates is None else np.sort(stream.dates[~np.isnat(stream.dates)]).astype("datetime64[s]")
     return environment.get_template("report.html").render(
         run=run,
         card=card,
         made=datetime.now(UTC),
-        period=(dates[0].item(), dates[-1].item()) if len(dates) else None,
+        period=stream.period_of(np.arange(len(labels))),
         total=len(stream.texts),
         flagged=int(run.flags.sum()),
         labelled_misinfo=int((labels == 1).sum()),

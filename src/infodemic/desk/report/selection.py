@@ -46,7 +46,8 @@ class Selection:
 
 def select(run: Run) -> Selection:
     claims = run.claims.ranked if run.claims else []
-    top, bins = claims[:_TOP_CLAIMS], time_bins(run.stream.dates)
+    usual, bins = run.stream.scores.mean(), time_bins(run.stream.dates)
+    top = [claim for claim in claims if claim.chance >= usual][:_TOP_CLAIMS]
     changed = [claim for trend in (("new", "growing"), ("fading",)) for claim in claims if claim.trend in trend]
     changed = changed[:_CHANGED_CLAIMS]
     shown = {claim.id for claim in [*top, *changed]}
