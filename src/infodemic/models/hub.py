@@ -4,6 +4,7 @@ import json
 import logging
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import TypeVar
@@ -32,16 +33,17 @@ def open_encoder(name: str | Path, open_folder: Callable[[Path], Opened]) -> Ope
         return _opened(name, folder, open_folder)
     from huggingface_hub import errors
 
+    unserved = (errors.HTTPError, errors.LocalEntryNotFoundError, errors.OfflineModeIsEnabled)
     try:
-        try:
-            return _from_hub(str(name), REVISIONS.get(str(name), "main"), open_folder)
-        except errors.RevisionNotFoundError:  # a mirror may keep only the main branch
-            return _from_hub(str(name), "main", open_folder)
+        if pinned := REVISIONS.get(str(name)):
+            with suppress(*unserved):  # a mirror, or the local cache, may have only the main branch
+                return _from_hub(str(name), pinned, open_folder)
+        return _from_hub(str(name), "main", open_folder)
     except errors.GatedRepoError:
         cause = "it is gated. Accept its terms on its Hugging Face page, then run `hf auth login`"
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         cause = "there is no such folder, and no public model of that name. Check the name, or run `hf auth login`"
-    except (errors.HTTPError, errors.LocalEntryNotFoundError, errors.OfflineModeIsEnabled) as error:
+    except unserved as error:
         cause = f"it could not be downloaded ({_first_line(error)}). Check its name and the network"
     raise ModelError(f"Could not load the encoder {str(name)!r}: {cause}. {_ANOTHER}")
 
