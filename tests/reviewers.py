@@ -69,8 +69,10 @@ class Reviewer:
         self.wait()
 
     def search(self, words):
+        """Return once the list is that of these words."""
         self.page.fill("#search", words)
         self.page.keyboard.press("Enter")
+        expect(self.page.locator("#queue")).to_have_attribute("aria-busy", "false")
 
     def open(self, words):
         """Open the one post that has these words."""

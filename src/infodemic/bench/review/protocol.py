@@ -7,8 +7,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from infodemic.bench.budgets.protocol import MAIN, Target, draw_labels
-from infodemic.bench.context import Context
+from infodemic.bench.budgets.protocol import MAIN, Target
+from infodemic.bench.context import Context, draw_labels
 from infodemic.bench.store import Cell, Row
 from infodemic.claims.finding import find_claims
 from infodemic.claims.stream import Stream

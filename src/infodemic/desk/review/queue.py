@@ -17,9 +17,8 @@ _COUNTED = 1000
 """Past this many, the list says only that there are more."""
 _SORTED = 20_000
 """A search with fewer matches sorts them all. For commoner words it is quicker to go down the scores."""
-
-_HITS = "SELECT id, key, day, score FROM posts"
-_MATCHING = "SELECT rowid FROM search WHERE search MATCH :query"
+_IDS = "SELECT value FROM json_each(:ids)"
+"""After `+id IN`, SQLite checks rows against these, and does not look each of them up."""
 
 
 class Filters(BaseModel):
@@ -30,6 +29,14 @@ class Filters(BaseModel):
     count: int = Field(30, ge=1, le=100_000)
     asked: Number | None = None
     """The post that the reviewer is being asked without its score. Its place in the list would give that away."""
+
+
+class Matches(NamedTuple):
+    """What a search finds."""
+
+    total: int
+    ids: str
+    """A JSON array. It goes back to SQLite unread, since a million rows in Python would take a second."""
 
 
 class Hit(NamedTuple):
@@ -64,11 +71,10 @@ def found(state: State, filters: Filters, enough: int) -> list[Hit]:
     """Return each post that fits once, in order. Past the first `enough`, some may be missing."""
     days = [day for day, date in state.dates.items() if filters.day in ("", date)]
     places = {day: place for place, day in enumerate(days if filters.day else [*days, None])}
-    query, keys = search_query(filters.search), _labelled_keys(state.labels, filters)
-    if filters.search.strip() and not query:
-        return []
+    matches, keys = _matches(state, filters.search), _labelled_keys(state.labels, filters)
     left_out = state.labels.verdicts if filters.show == "unlabelled" else {}
-    hits = _any_posts(state, query, days, enough + len(left_out)) if keys is None else _posts_with(state, query, keys)
+    enough += len(left_out)
+    hits = _any_posts(state, matches, days, enough) if keys is None else _posts_with(state, matches, keys)
     words = folded(filters.search).split()
     hits += [
         Hit(post.id, post.key, post.day, None)
@@ -97,29 +103,38 @@ def _labelled_keys(labels: Labels, filters: Filters) -> set[str] | None:
     return keys
 
 
-def _posts_with(state: State, query: str | None, keys: set[str]) -> list[Hit]:
-    # A "+" keeps SQLite from going through the matches, of which there may be a million, in place of the keys.
-    condition = f"+id IN ({_MATCHING}) GROUP BY key, day" if query else "leader"
-    statement = f"{_HITS} WHERE key IN (SELECT value FROM json_each(:keys)) AND {condition}"
-    return list(map(Hit._make, state.database.execute(statement, {"keys": json.dumps(list(keys)), "query": query})))
+def _matches(state: State, search: str) -> Matches | None:
+    if not search.strip():
+        return None
+    if not (query := search_query(search)):
+        return Matches(0, "[]")
+    statement = "SELECT count(*), json_group_array(rowid) FROM search WHERE search MATCH ?"
+    return Matches(*state.database.execute(statement, (query,)).fetchone())
 
 
-def _any_posts(state: State, query: str | None, days: list[int | None], enough: int) -> list[Hit]:
-    matches: list[Hit] = []
-    if query:
-        statement = f"{_HITS} WHERE id IN ({_MATCHING} ORDER BY rowid DESC LIMIT {_SORTED})"
-        matches = list(map(Hit._make, state.database.execute(statement, {"query": query})))
-        if len(matches) < _SORTED:
-            return matches
-    condition = f"AND +id IN ({_MATCHING})" if query else ""
-    statement = f"{_HITS} WHERE day = :day AND leader {condition} ORDER BY score DESC LIMIT :limit"
+def _posts_with(state: State, matches: Matches | None, keys: set[str]) -> list[Hit]:
+    condition = f"+id IN ({_IDS}) GROUP BY key, day" if matches else "leader"
+    where = f"key IN (SELECT value FROM json_each(:keys)) AND {condition}"
+    return _hits(state, where, keys=json.dumps(list(keys)), ids=matches and matches.ids)
+
+
+def _any_posts(state: State, matches: Matches | None, days: list[int | None], enough: int) -> list[Hit]:
+    if matches and matches.total <= _SORTED:
+        return _hits(state, f"id IN ({_IDS})", ids=matches.ids)
+    condition = f"AND +id IN ({_IDS})" if matches else ""
+    where = f"day = :day AND leader {condition} ORDER BY score DESC LIMIT :limit"
     highest: list[Hit] = []
     for day in days:
         limit = len(state.run.pool.texts) if state.is_live(day) else enough  # live scores are in another order
-        highest += map(Hit._make, state.database.execute(statement, {"day": day, "query": query, "limit": limit}))
+        highest += _hits(state, where, day=day, limit=limit, ids=matches and matches.ids)
         if len({hit.key for hit in highest}) >= enough:
-            break
-    return highest + matches  # a handle or an id may match only copies that are not their post's leader
+            return highest
+    # A handle or an id may match only copies that are not their post's leader.
+    return highest + (_hits(state, f"id IN ({_IDS} LIMIT {_SORTED})", ids=matches.ids) if matches else [])
+
+
+def _hits(state: State, where: str, **values: object) -> list[Hit]:
+    return list(map(Hit._make, state.database.execute(f"SELECT id, key, day, score FROM posts WHERE {where}", values)))
 
 
 def _item(state: State, post: Post) -> View:

@@ -5,9 +5,9 @@ import { claimFacts } from "./claim.js";
 import { $, NAMES, counted, dayName, dotted, element, keepInStep, pill, postText } from "./dom.js";
 import { openClaim, openPost, work } from "./work.js";
 
-const PAGE = 30;
+const PAGE = 30, TYPING_MS = 150;
 const tabs = [...document.querySelectorAll("[data-list]")];
-let list = "queue", wanted = PAGE, loading = false, stale = false;
+let list = "queue", wanted = PAGE, loading = false, stale = false, typing, listed;
 
 function postRow(post) {
   const votes = post.votes?.map(({ reviewer, verdict }) => `${reviewer}: ${NAMES[verdict].toLowerCase()}`) ?? [];
@@ -63,10 +63,11 @@ export async function loadList() {
   if (loading) return;
   loading = true;
   while (stale) {
-    stale = false;
+    [stale, listed] = [false, $("search").value];
     await load().catch(showProblem);
   }
   loading = false;
+  $("queue").ariaBusy = listed !== $("search").value;
 }
 
 // Options are only ever added, so that neither the choice nor an open menu is disturbed.
@@ -97,7 +98,12 @@ for (const tab of tabs) {
     fromTheTop();
   };
 }
-$("search").oninput = $("filters").onchange = fromTheTop;
+$("filters").onchange = fromTheTop;
+$("search").oninput = () => {
+  $("queue").ariaBusy = true;
+  clearTimeout(typing);
+  typing = setTimeout(fromTheTop, TYPING_MS);
+};
 $("more").onclick = () => {
   wanted *= 2;
   loadList();
