@@ -70,6 +70,7 @@ def correct_yesterdays_label(ana, ben, folder):
 
     ben.search("")
     ben.page.select_option("#by", "Ben")
-    expect(ben.rows).to_contain_text([RUMOUR])
+    expect(ben.rows).to_have_count(1)
+    expect(ben.rows).to_contain_text(RUMOUR)
     ben.page.select_option("#day", "2024-03-02")
     ben.sees("#total", "No post fits")

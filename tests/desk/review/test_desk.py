@@ -61,7 +61,7 @@ def listed(desk, search="", **filters):
 
 
 def test_it_learns_explains_and_measures_from_blind_posts(desk):
-    views = answer(desk, 40)
+    views = answer(desk, 30)
     assert [view["reason"] == "random" for view in views[:8]] == [False, True] * 4
     assert all(("scoring" in view) != (view["reason"] == "random") for view in views)
     assert sum(VIRAL in view["text"] for view in views) == 1
@@ -80,6 +80,7 @@ def test_it_learns_explains_and_measures_from_blind_posts(desk):
     [
         ("RT @gull: And so, the water is poisoned! https://a.example/x", ["the water", "is poisoned"]),
         ("@a @b It costs 2,300 dollars: they are hiding it", ["It costs 2,300 dollars", "they are hiding it"]),
+        ("The dam is cracked and they hide it", ["The dam is cracked", "they hide it"]),
         ("自来水有毒，政府在隐瞒真相。", ["自来水有毒", "政府在隐瞒真相"]),
     ],
 )

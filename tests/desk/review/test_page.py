@@ -16,6 +16,7 @@ MANY = [f"@fan{i} the mayor left by helicopter" for i in range(25)]
 LONG = "fish &amp; chips\n" + "and more words " * 300 + "the very end"
 CLAIM = [f"the dam will burst {when}" for when in ("tonight", "at dawn", "this week", "its budget")]
 DENIAL, OTHER_CLAIM = "no the dam will not burst", ["the pipes glow green", "the pipes glow blue"]
+KEEP_NOTICES = "told = []; new MutationObserver(() => told.push(saved.textContent)).observe(saved, {childList: true})"
 CHECK = {"fact_check_claim": "The dam is failing", "fact_check_url": "https://checks.example/dam"}
 
 
@@ -38,12 +39,19 @@ def answers_of(folder, name):
     return [answer for answer in LabelStore(folder).history() if answer.reviewer == name]
 
 
+def decide(one, key):
+    if one.page.is_visible("#settle"):  # another test's reviewer was asked this post
+        one.page.check("#settle")
+    one.press(key)
+
+
 def test_keys_answer_and_undo_and_posts_stay_text(reviewer, link, folder):
     kim, requested = reviewer(link, "Kim"), []
     page = kim.page
     page.on("request", lambda request: requested.append(request.url))
+    page.evaluate(KEEP_NOTICES)
     answered = [kim.press(key) for key in "mfu"]
-    kim.sees("#saved", answered[-1][:10])  # it names the last post, and so cannot be taken for this one's label
+    assert page.evaluate("told")[0].startswith(f"Last post saved as misinformation: “{answered[0][:10]}")
     kim.sees("#reason", "random")
     expect(page.locator("#why")).to_be_hidden()
     answered.append(kim.press("m"))
@@ -64,9 +72,7 @@ def test_keys_answer_and_undo_and_posts_stay_text(reviewer, link, folder):
 def test_answering_one_variant_changes_its_group_and_all_variants_can_be_seen(reviewer, link):
     gil = reviewer(link, "Gil")
     gil.open("reservoir drained")
-    if gil.page.is_visible("#settle"):  # another test was asked this post
-        gil.page.check("#settle")
-    gil.press("m")
+    decide(gil, "m")
     gil.open("user3")
     gil.sees("#label", "Misinformation")
     assert gil.press("f") == GROUP[3]
@@ -105,7 +111,7 @@ def test_the_focus_stays_while_a_colleague_answers_and_the_mode_outlasts_a_reloa
     fay.page.focus("#by")
     fay.page.keyboard.press("Tab")
     col.open("fish")
-    col.press("u")
+    decide(col, "u")
     fay.sees("#queue", "Unsure")
     expect(fay.rows).to_be_focused()
 
@@ -123,7 +129,7 @@ def test_the_focus_stays_while_a_colleague_answers_and_the_mode_outlasts_a_reloa
 def test_the_post_being_asked_is_found_without_its_score(reviewer, link):
     ida = reviewer(link, "Ida")
     ida.ask_me("measure")
-    ida.search(ida.page.text_content("#text")[:60].rpartition(" ")[0])
+    ida.search(" ".join(ida.page.text_content("#text").split()[:5]))
     expect(ida.rows.first).to_contain_text("You are being asked this one")
     expect(ida.rows.first.locator(".number")).to_have_text("–")
 

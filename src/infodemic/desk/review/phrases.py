@@ -7,8 +7,8 @@ from itertools import pairwise
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 _WRAPPING = re.compile(r"^RT\b|(?<!\w)@\w+|(?:https?://|\bwww\.)\S+", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[.,:;!?…،؛؟।]+(?=\s|$)|[。，、：；！？\n|]|\s[-–—]+\s")
-_MOST_WORDS = 7
+_CLAUSE_END = re.compile(r"[.,:;!?…،؛؟।]+(?=\s|$)|[。，、：；！？\n|]|\s(?:[-–—]+|and|but|because)\s")
+_MOST_WORDS = 9
 """About as many as a reader takes in at a glance."""
 _LEAST_CHARACTERS = 5
 
