@@ -44,7 +44,7 @@ def test_each_start_has_its_own_token_from_the_folders_private_key(run):
 
 
 def test_the_device_reaches_the_encoder(run, cli, monkeypatch):
-    def load(name, prefix, device):
+    def load(name, prefix, device, *others):
         raise infodemic.InputError(f"asked for {device}")
 
     monkeypatch.setattr("infodemic.methods.fast.topic.load_embedder", load)
