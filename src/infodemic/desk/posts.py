@@ -79,7 +79,9 @@ class PostStore:
             "SELECT id, checksum, target, date, name, posts, run, purged, drawn_keys, blind_scores "
             "FROM days ORDER BY id"
         )
-        fields = [[*row, keys.hex(" ", 8).split(), np.frombuffer(scores, "<f4")] for *row, keys, scores in rows]
+        fields: list[Any] = [
+            [*row, keys.hex(" ", 8).split(), np.frombuffer(scores, "<f4")] for *row, keys, scores in rows
+        ]
         return [Day(*one) for one in fields]
 
     def pool(self, day: int) -> Pool:
