@@ -67,10 +67,12 @@ class Cues:
     @classmethod
     def of(cls, cleaned: str) -> "Cues":
         text = cleaned.lower()
-        negates, corrects, accuses, replies, denies_a_denial = (
-            bool(re.search(pattern, text)) for pattern in (_NEGATION, _CORRECTION, _ACCUSATION, _REPLY, _DOUBLE_DENIAL)
+        negates, corrects, accuses, replies = (
+            bool(re.search(pattern, text)) for pattern in (_NEGATION, _CORRECTION, _ACCUSATION, _REPLY)
         )
-        only_asks, negated = bool(_QUESTION.fullmatch(text)), _telling_stems(" ".join(_NEGATED.findall(text)))
+        denies_a_denial = (negates or accuses) and bool(_DOUBLE_DENIAL.search(text))
+        negated = _telling_stems(" ".join(_NEGATED.findall(text)) if negates else "")
+        only_asks = bool(_QUESTION.fullmatch(text))
         return cls(negates, corrects or replies, accuses, denies_a_denial, only_asks, _telling_stems(text), negated)
 
     def denies(self, other: "Cues") -> bool:

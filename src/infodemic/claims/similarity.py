@@ -98,8 +98,11 @@ def _not_quoting(posts: Sequence[str], claims: Sequence[str]) -> np.ndarray:
     post_stems, claim_stems = hashed(posts, telling_words), hashed(claims, telling_words)
     needed = (_QUOTED_SHARE * claim_stems.getnnz(axis=1)).clip(_LEAST_QUOTED_STEMS)
     by_stem = claim_stems.T.tocsr()
-    quoting = [((post_stems[part] @ by_stem).toarray() >= needed).any(1) for part in _parts(len(posts), len(claims))]
-    return np.flatnonzero(~np.concatenate(quoting))
+    quoting = np.zeros(len(posts), dtype=bool)
+    for part in _parts(len(posts), len(claims)):
+        shared = (post_stems[part] @ by_stem).tocoo()
+        quoting[part.start + shared.row[shared.data >= needed[shared.col]]] = True
+    return np.flatnonzero(~quoting)
 
 
 def _parts(posts: int, claims: int) -> list[slice]:

@@ -12,6 +12,7 @@ _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|_")
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
 """Without their vowel signs, which `\\w` leaves out, words in these scripts would fall apart."""
 _WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|((?:(?![{UNSPACED}])[\w{_INDIC}])+)")
+_ASCII_WORD = re.compile(r"\w+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SHORT_STEM, _LONG_STEM = 4, 6
 _LONGEST_GRAMMAR = 3
@@ -19,7 +20,8 @@ _LONGEST_GRAMMAR = 3
 
 def words_of(cleaned: str) -> list[str]:
     """In a script without spaces, each pair of characters is a word."""
-    return [pair or word for pair, word in _WORD.findall(_JOINT.sub(" ", _LINK.sub(" ", cleaned)).lower())]
+    text = _JOINT.sub(" ", _LINK.sub(" ", cleaned)).lower()
+    return _ASCII_WORD.findall(text) if text.isascii() else [pair or word for pair, word in _WORD.findall(text)]
 
 
 def telling_words(cleaned: str) -> list[str]:
