@@ -95,6 +95,13 @@ def test_the_encoder_follows_the_language(caplog):
     assert choose_encoder(["the tap water turned blue this morning"], None) == ENGLISH_ENCODER
     assert (choose_encoder(spanish, "mine"), choose_encoder(spanish, None)) == ("mine", MULTILINGUAL_ENCODER)
     assert "not in English" in caplog.text
+    english = ["the tap water turned blue this morning"]
+    assert choose_encoder(english * 40 + spanish * 10, None) == MULTILINGUAL_ENCODER
+    assert (
+        choose_encoder(english * 3 + spanish, None)
+        == choose_encoder(english * 95 + spanish * 5, None)
+        == ENGLISH_ENCODER
+    )
 
 
 def test_one_score_for_every_post_is_a_collapse(encoder):

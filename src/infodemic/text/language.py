@@ -13,6 +13,7 @@ about here costs more than the multilingual one loses on English."""
 _SAMPLED_POSTS = 400
 _LEAST_LETTERS = 12
 _LEAST_POSTS = 30
+_LEAST_FOREIGN = 4
 _ONLY_ENGLISH = re.compile(
     r"\b(?:the|and|that|this|with|from|they|you|your|are|have|not|it|its|about|what|who|how|why|just|been|were|would"
     r"|should|there|their|his|she|our|after|people|says|said|get|got|new|now|when|out|is a|of a|to be|i'm|don't)\b"
@@ -29,6 +30,8 @@ def english_share(texts: Sequence[str]) -> float:
     doubtful = [text for text in telling if not _ONLY_ENGLISH.search(text)]
     if len(doubtful) >= MIXED_SHARE * len(telling):
         doubtful = [text for text in doubtful if py3langid.classify(text)[0] != "en"]
+    if len(doubtful) < min(_LEAST_FOREIGN, len(telling) / 2):  # in a tiny file, a misjudged post or two
+        return 1.0
     return 1 - len(doubtful) / max(1, len(telling))
 
 

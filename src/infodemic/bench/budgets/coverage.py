@@ -37,7 +37,7 @@ def _run(context: Context, stream: Stream, budget: int, prevalence: float) -> Ro
         counts = (budget - misinfo, misinfo)
         rows = np.concatenate([rng.permutation(np.flatnonzero(truth == k))[: counts[k]] for k in (0, 1)])
         evidence = Evidence(features.take(rows), truth[rows], np.ones(len(rows)), np.arange(len(rows)), truth[rows])
-        outcome = algorithm.learn(topic.space, topic.posts, topic.rows, prior, evidence, None, 0)
+        outcome = algorithm.learn(topic.posts, topic.rows, prior, evidence, None, 0)
         if estimate := outcome.trust.balanced_accuracy:
             flags = outcome.calibration(outcome.score(features)) >= outcome.threshold
             accuracy = balanced_accuracy(np.delete(truth, rows), np.delete(flags, rows))

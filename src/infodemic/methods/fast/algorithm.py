@@ -58,13 +58,7 @@ def first_score(
 
 
 def learn(
-    space: Space,
-    posts: Features,
-    rows: np.ndarray,
-    prior: Prior,
-    evidence: Evidence,
-    prevalence: float | None,
-    seed: int,
+    posts: Features, rows: np.ndarray, prior: Prior, evidence: Evidence, prevalence: float | None, seed: int
 ) -> Outcome:
     """`rows` (n,) is how many of the target's rows each post stands for."""
     features, labels = evidence.features, evidence.labels
@@ -76,7 +70,7 @@ def learn(
     folds = selection.stratified_folds(labels, seed)
     trials = {
         name: selection.cross_validate(learner, features, labels, folds)
-        for name, learner in selection.candidates(space, prior).items()
+        for name, learner in selection.candidates(prior).items()
     }
     chosen = selection.choose(trials, labels)
     score = heeding_repeats(trials[chosen], evidence)

@@ -9,7 +9,7 @@ from infodemic.methods.fast.constants import CONTRARY_HINTS, HINT_EVIDENCE_RANGE
 from infodemic.methods.fast.prior import Hinted, Prior
 from infodemic.methods.fast.ridge import fit_ridge
 from infodemic.methods.fast.selection import stratified_folds
-from infodemic.methods.fast.space import Features, Linear
+from infodemic.methods.fast.space import Features
 from infodemic.shift.thresholds import balanced_threshold
 
 log = logging.getLogger(__name__)
@@ -24,10 +24,9 @@ def with_hints(prior: Prior, posts: Features, hinted: Features, chances: np.ndar
     fitted = fit_ridge(prior, hinted, targets)
 
     left_out, unaided = np.zeros(len(targets)), np.zeros(len(targets))
-    no_prior = Prior(Linear(np.zeros(hinted.dense.shape[1])), prior.parts, [], [])
     for held in stratified_folds(sides, seed):
         rest, part = (hinted.take(~held), targets[~held]), hinted.take(held)
-        left_out[held], unaided[held] = fit_ridge(prior, *rest)(part), fit_ridge(no_prior, *rest)(part)
+        left_out[held], unaided[held] = fit_ridge(prior, *rest)(part), fit_ridge(prior.blank(), *rest)(part)
     evidence = max(_standard_errors(left_out, targets), _standard_errors(unaided, targets))
     trust = float(np.interp(evidence, HINT_EVIDENCE_RANGE, (0, 1))) if len(targets) >= LEAST_HINTS_TO_TEST else 1.0
     if not trust:

@@ -35,6 +35,11 @@ class Prior:
     """Each source's say, where everything else together has 1."""
     hinted: Hinted | None = None
 
+    def blank(self) -> "Prior":
+        """One that knows nothing, for a fit to labels alone."""
+        nothing = 0.0 * self.parts[0]
+        return Prior(nothing, [nothing], [], [])
+
     def score_given(self, features: Features, labels: np.ndarray) -> Linear:
         """The score with the hints, as far as these labels let them be trusted."""
         if self.hinted is None:

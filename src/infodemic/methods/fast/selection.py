@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from infodemic.evaluation.metrics import balanced_accuracy
 from infodemic.methods.fast.constants import CLEAR_GAIN
 from infodemic.methods.fast.prior import Prior
 from infodemic.methods.fast.ridge import fit_ridge
-from infodemic.methods.fast.space import Features, Linear, Space
+from infodemic.methods.fast.space import Features, Linear
 from infodemic.shift.thresholds import balanced_threshold
 
 ADAPTED, NO_LABELS = "adapted", "no labels"
@@ -27,16 +28,10 @@ class Trial:
     balanced_accuracy: float
 
 
-def candidates(space: Space, prior: Prior) -> dict[str, Learner]:
-    def labels_alone(features: Features, labels: np.ndarray) -> Linear:
-        from sklearn.linear_model import LogisticRegression
-
-        model = LogisticRegression(class_weight="balanced").fit(space.last_layer_of(features), labels)
-        return space.on_last_layer(model.coef_[0], float(model.intercept_[0]))
-
+def candidates(prior: Prior) -> dict[str, Learner]:
     found: dict[str, Learner] = {
-        ADAPTED: lambda features, labels: fit_ridge(prior, features, labels),
-        "labels alone": labels_alone,
+        ADAPTED: partial(fit_ridge, prior),
+        "labels alone": partial(fit_ridge, prior.blank()),
         NO_LABELS: prior.score_given,
     }
     if prior.sources:

@@ -78,10 +78,6 @@ class Space:
         """The columns that are the encoder's usual sentence embedding."""
         return slice(len(self.mean) - len(self.mean) // len(LAYER_WEIGHTS), None)
 
-    def last_layer_of(self, features: Features) -> np.ndarray:
-        columns = self.last_layer
-        return features.dense[:, columns] / self.scale[columns] + self.mean[columns]
-
     def on_last_layer(self, weights: np.ndarray, bias: float = 0.0) -> Linear:
         """Restate a linear model of the sentence embedding as a score on standardised features."""
         full = np.zeros(len(self.mean))

@@ -94,9 +94,7 @@ class Topic:
 
     def learn(self, prior: Prior, labels: Labelled) -> Outcome:
         settings = self.settings
-        return algorithm.learn(
-            self.space, self.posts, self.rows, prior, self.evidence(labels), settings.prevalence, settings.seed
-        )
+        return algorithm.learn(self.posts, self.rows, prior, self.evidence(labels), settings.prevalence, settings.seed)
 
     def evidence(self, labels: Labelled) -> Evidence:
         known = distinct_labels(labels)

@@ -1,5 +1,6 @@
 """Remake `learned.safetensors`."""
 
+import numpy as np
 import safetensors.numpy
 
 from infodemic.files import checksum
@@ -8,7 +9,7 @@ from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODE
 from infodemic.methods.fast.examples import LEARNED, TEXTS, read_examples
 
 if __name__ == "__main__":
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for encoder in (ENGLISH_ENCODER, MULTILINGUAL_ENCODER):
         embedder = load_embedder(encoder, precision="fp32")  # which every machine computes alike
         built_in = learn_built_in(embedder, read_examples(english_only=encoder == ENGLISH_ENCODER))
