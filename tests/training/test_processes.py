@@ -31,7 +31,7 @@ Trainer.forward = lambda self, batch: seen["trained_on"].append(batch) or forwar
 encoder, folder = sys.argv[1], Path(sys.argv[2])
 posts = texts(topic("new", 150, 1)), topic("old", 500), topic("new", 40, 2)
 detector = infodemic.adapt(*posts, out=folder / "run", method="canmd", encoder=encoder)
-seen["weights"] = [detector.model.encoder.fingerprint(), detector.model.head["weight"].tolist(), detector.threshold]
+seen["weights"] = [detector.model.encoder.digest, detector.model.head["weight"].tolist(), detector.threshold]
 (folder / f"{os.environ['RANK']}.json").write_text(json.dumps(seen))
 """
 
@@ -52,7 +52,7 @@ def test_two_processes_share_pseudo_labels_and_end_with_the_same_weights(encoder
     assert first["pseudo_labels"] and first["pseudo_labels"] == second["pseudo_labels"]
     assert all(a != b for a, b in zip(first["trained_on"], second["trained_on"], strict=True))
     saved = infodemic.load(tmp_path / "run")
-    assert first["weights"] == second["weights"] and first["weights"][0] == saved.model.encoder.fingerprint()
+    assert first["weights"] == second["weights"] and first["weights"][0] == saved.model.encoder.digest
     assert infodemic.evaluate(saved, topic("old", 100, 3))["auroc"] > 0.9
 
 
