@@ -1,3 +1,4 @@
+import pickle
 import sqlite3
 
 import diskcache
@@ -53,3 +54,26 @@ def test_clear(cache, cli):
     (older := cache.path.with_name("embeddings.sqlite")).touch()
     assert cache.size() > 0
     assert cli("cache", "clear")[0] == 0 and cache.size() == 0 and not older.exists()
+
+
+def test_only_its_own_files_are_counted_or_deleted(cache):
+    cache.path.mkdir(parents=True)
+    (own_work := cache.path / "vectors.npy").write_bytes(b"a user's")
+    (cache.path / "cache.db").write_bytes(b"rubbish" * 999)
+    assert cache.read([b"key"]) == {}
+    cache.write({b"key": np.ones(3)})
+    with sqlite3.connect(cache.path / "cache.db") as database:
+        database.execute("UPDATE Cache SET filename = ?", [own_work.name])
+    cache.write({b"key": np.ones(3)})
+    cache.clear()
+    assert cache.size() == 0 and list(cache.path.iterdir()) == [own_work]
+
+
+def test_nothing_in_it_is_unpickled(cache, monkeypatch):
+    cache.write({f"old-{i}".encode(): np.ones(1000) for i in range(100)})
+    with sqlite3.connect(cache.path / "cache.db") as database:
+        database.execute("UPDATE Cache SET raw = rowid % 2, mode = ?", [diskcache.core.MODE_PICKLE])
+    monkeypatch.setattr(pickle, "load", lambda *_: pytest.fail("unpickled"))
+    assert len(EmbeddingCache().read([f"old-{i}".encode() for i in range(100)])) == 50
+    cache.write({f"new-{i}".encode(): np.ones(1000) for i in range(300)})
+    assert EmbeddingCache().read([b"old-0"]) == {}

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +19,7 @@ log = logging.getLogger(__name__)
 
 DEFAULT_MEGABYTES = 1024
 _MOST_IN_MEMORY = 20_000  # one run asks for the same posts to fit, to score and to group them
+_FILES = (diskcache.core.DBNAME, f"{diskcache.core.DBNAME}-journal")
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SETTINGS = {
     "eviction_policy": "least-recently-used",
@@ -39,6 +39,9 @@ class _BytesOnly(diskcache.Disk):
     def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> bytes:
         """The library would unpickle whatever the file says is a pickle."""
         return value if isinstance(value, bytes) else b""
+
+    def remove(self, file_path: str) -> None:
+        """It would also delete whatever path an evicted row names. No vector is kept in a file of its own."""
 
 
 class EmbeddingCache:
@@ -77,13 +80,17 @@ class EmbeddingCache:
                 store.cull()  # within a transaction the file does not shrink, and every vector would go
 
     def size(self) -> int:
-        return sum(file.stat().st_size for file in self.path.glob("*"))
+        return sum(file.stat().st_size for file in self._files())
 
     def clear(self) -> None:
         self._in_memory.clear()
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self.path)
+        for file in self._files():
+            file.unlink(missing_ok=True)
         self._remove_older_form()
+
+    def _files(self) -> list[Path]:
+        """The database and its journal. INFODEMIC_CACHE_DIR may name a folder whose `embeddings` holds other work."""
+        return [file for name in _FILES if (file := self.path / name).exists()]
 
     def _remember(self, vectors: Mapping[bytes, np.ndarray]) -> None:
         if len(self._in_memory) < _MOST_IN_MEMORY:
@@ -105,7 +112,8 @@ class EmbeddingCache:
         except (sqlite3.Error, diskcache.Timeout, OSError) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
                 log.warning("The embedding cache %s was damaged, and starts afresh.", self.path)
-                shutil.rmtree(self.path, ignore_errors=True)
+                with suppress(OSError):
+                    self.clear()
             else:
                 log.warning("Going on without the embedding cache %s (%r).", self.path, error)
                 self._usable = False
