@@ -27,10 +27,14 @@ def test_a_chance_is_read_through_fences_and_reasoning(chance, reason, around):
     assert read_reply(around % json.dumps({"reason": reason, "chance": chance})) == Answer("answered", reason, chance)
 
 
+def test_a_chance_in_quotes_is_read():
+    assert read_reply('{"reason": "A false cure.", "chance": "0.85"}') == Answer("answered", "A false cure.", 0.85)
+
+
 @pytest.mark.parametrize(
     "reply",
     ["", "Yes", "0.9", '{"chance": 0.9', '{"chance": 0} {"chance": 1}', '{"post": "{\\"chance\\": 0}"}']
-    + [f'{{"chance": {chance}}}' for chance in ("90", "-0.1", "NaN", "true", "null", '"high"')],
+    + [f'{{"chance": {chance}}}' for chance in ("90", "-0.1", "NaN", "true", "null", '"high"', '"90%"', '"nan"')],
 )
 def test_nothing_is_guessed_from_an_unclear_reply(reply):
     assert read_reply(reply) == Answer("unreadable", reply, hint=None)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 MOST_POST_CHARACTERS = 3000
 """Bounds what one post can cost, and leaves room for the instructions in a context of 4,096 tokens."""
@@ -61,6 +61,12 @@ class Answer:
 class _Reply(BaseModel):
     reason: str = ""
     chance: float = Field(ge=0, le=1, strict=True)
+
+    @field_validator("chance", mode="before")
+    @classmethod
+    def _unquoted(cls, chance: object) -> object:
+        """Where the server does not enforce the schema, a model may put the number in quotes."""
+        return float(chance) if isinstance(chance, str) else chance
 
 
 def messages_for(post: str) -> list[dict[str, str]]:
