@@ -18,6 +18,7 @@ from infodemic.asking.prompt import INSTRUCTIONS, MOST_POST_CHARACTERS
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Reader
 from infodemic.workflows.asking import Asked
+from infodemic.workflows.hints_file import held_hints_file
 
 POSTS = list(dict.fromkeys(texts(topic("new", 60))))
 AWKWARD = ['=1+1, she "said"\non two lines', "@name 今天的水有毒 😱", " padded\t", "007", "long " * 1000]
@@ -137,3 +138,10 @@ def test_a_reason_cannot_become_a_formula(ask, server, out):
     ask(["a post"])
     reason = pl.read_csv(out)["reason"][0]
     assert reason.startswith("'=SUM(A1) x") and len(reason) < 310
+
+
+def test_a_second_run_on_the_same_file_is_refused_before_it_asks(ask, server, out):
+    with held_hints_file(out, "judge"), pytest.raises(InputError, match="Another `ask` is writing"):
+        ask(POSTS[:3])
+    assert not server.posts
+    assert ask(POSTS[:3]) == Asked(3, 0, 0)

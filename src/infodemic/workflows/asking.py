@@ -22,7 +22,7 @@ from infodemic.methods.fast.settings import FastSettings
 from infodemic.progress import progress
 from infodemic.settings import Settings
 from infodemic.text.cleaning import text_key
-from infodemic.workflows.hints_file import HintsFile
+from infodemic.workflows.hints_file import HintsFile, held_hints_file
 from infodemic.workflows.scoring import PathLike, check_output
 
 log = logging.getLogger(__name__)
@@ -73,18 +73,18 @@ def ask(
     read = reader.read(posts, "target")
     distinct = {text_key(text): text for text in sorted(set(read.texts)) if text}
     check_output(Table(["text"], [[max(read.texts, key=len)]]), path, reader.paths)
-    hints = HintsFile(path, settings.model)
 
-    if asked := hints.asked() & distinct.keys():
-        log.info("%s has %s of these posts already.", path, f"{len(asked):,}")
-    if (wanted := min(settings.count, len(distinct)) - len(asked)) > 0:
-        from infodemic.asking.client import Client
+    with held_hints_file(path, settings.model) as hints:
+        if asked := hints.asked() & distinct.keys():
+            log.info("%s has %s of these posts already.", path, f"{len(asked):,}")
+        if (wanted := min(settings.count, len(distinct)) - len(asked)) > 0:
+            from infodemic.asking.client import Client
 
-        with closing(Client(endpoint, settings.model)) as client:
-            client.check_reachable()
-            _announce(wanted, endpoint, settings.model)
-            chosen = choose_posts(distinct, asked, wanted, choosing)
-            _save(answers_to(chosen, client.ask, settings.parallel), wanted, read, hints)
+            with closing(Client(endpoint, settings.model)) as client:
+                client.check_reachable()
+                _announce(wanted, endpoint, settings.model)
+                chosen = choose_posts(distinct, asked, wanted, choosing)
+                _save(answers_to(chosen, client.ask, settings.parallel), wanted, read, hints)
     return _outcome(hints, path, settings.model)
 
 

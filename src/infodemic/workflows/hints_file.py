@@ -1,8 +1,12 @@
 """The file that `ask` writes, which is also its record of what has been asked."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+import filelock
 
 from infodemic.asking.prompt import Answer
 from infodemic.errors import InputError, listing
@@ -39,6 +43,18 @@ class HintsFile:
         cells = (text, answer.hint, answer.reason, answer.status, self._model)
         self._rows.append(({} if post_id is None else {"id": post_id}) | dict(zip(_COLUMNS, cells, strict=True)))
         write_table(replace(Table.from_records(self._rows), from_spreadsheet=self._from_spreadsheet), self._path)
+
+
+@contextmanager
+def held_hints_file(path: Path, model: str) -> Iterator[HintsFile]:
+    """A second run would pay for the same posts, and each would write over the other's answers."""
+    real = path.resolve()
+    try:
+        held = filelock.FileLock(real.with_name(f".{real.name}.lock"), blocking=False).acquire()
+    except filelock.Timeout:
+        raise InputError(f"Another `ask` is writing {path}. Wait for it to end, or choose another --out.") from None
+    with held:
+        yield HintsFile(path, model)
 
 
 def _earlier_rows(path: Path) -> Table:
