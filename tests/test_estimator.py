@@ -80,6 +80,8 @@ def test_missing_labels_of_any_kind_are_unlabelled(labels):
     model = MisinfoClassifier("svm").fit(X, labels)
     assert model.detector_.card.label_budget == 20
     assert model.score(X, labels) == model.score(X[:20], Y[:20])
+    with pytest.raises(infodemic.InputError, match="expected a label to score against"):
+        model.score(X[20:], labels[20:])
 
 
 def test_it_pickles_and_a_clone_fits_to_the_same_result(fitted, tmp_path):
@@ -133,7 +135,9 @@ def test_with_no_labels_it_follows_sources_hints_or_claims(encoder, teacher):
         ({}, {"X": []}, "none of its 0 rows"),
         ({}, {"y": Y[:5]}, "each of the 80 posts, but found 5"),
         ({}, {"y": 2 * Y - 1}, r"None or NaN \(unlabelled\), but found '-1"),
-        ({}, {"y": ["fake"] * 80}, "found 'fake'"),
+        ({}, {"y": ["fake"] * 80}, r"found 'fake'\.$"),
+        ({}, {"debunked": "One claim"}, "debunked: expected a list"),
+        ({}, {"sources": [pd.DataFrame({"text": X, "label": Y})]}, "found a list of 'DataFrame'. For a data frame"),
         ({}, {"y": np.ones(80)}, "y: expected at least 1 labelled post of each class"),
         ({}, {"hints": 90 * Y}, "from 0 to 1"),
         ({}, {"sources": ["old.csv"]}, r"expected \(X, y\)"),

@@ -74,8 +74,8 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
         sources: Sequence[Any] | None = None,
         *,
         hints: ArrayLike | None = None,
-        debunked: Iterable[str] = (),
-        confirmed: Iterable[str] = (),
+        debunked: Iterable[str] | None = None,
+        confirmed: Iterable[str] | None = None,
     ) -> Self:
         """Learn the topic of the posts `X`.
 
@@ -88,13 +88,12 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
         texts = as_texts(X, "X")
         if not any(texts):
             raise InputError(f"X: expected posts to learn from, but none of its {len(texts)} rows has text.")
-        claims = (list(filter(None, as_texts(one, "A checked claim"))) for one in (debunked, confirmed))
         task = Task(
             list(filter(None, texts)),
             as_sources(sources),
             as_labelled(texts, y, "y", self.labels_random),
             hints=as_hints(texts, hints),
-            checked=CheckedClaims(*claims),
+            checked=CheckedClaims(_claims(debunked, "debunked"), _claims(confirmed, "confirmed")),
         )
         task = _suited(task, method)
         method.check(task)
@@ -123,6 +122,10 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
         predicted = self.predict(X)
         labels = as_labels(y, len(predicted), "y")
         known = ~np.isnan(labels)
+        if not known.any():
+            raise InputError(
+                "y: expected a label to score against, but found none. If this is a fold, shuffle the rows."
+            )
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(accuracy_score(labels[known], predicted[known], sample_weight=weights))
 
@@ -149,6 +152,10 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
         if twice := [name for name in _NAMED_SETTINGS if name in others]:
             raise InputError(f"`method_settings` holds {listing(twice)}. Give each as the parameter of that name.")
         return others | {name: getattr(self, name) for name in _NAMED_SETTINGS}
+
+
+def _claims(given: Iterable[str] | None, name: str) -> list[str]:
+    return [] if given is None else list(filter(None, as_texts(given, name)))
 
 
 def _suited(task: Task, method: Method) -> Task:

@@ -56,7 +56,7 @@ def _source(parts: list[Any]) -> Labelled:
     if all(isinstance(part, tuple | list) and len(part) == 2 and not _is_label(part[0]) for part in parts):
         parts = [[text for text, _ in parts], [label for _, label in parts]]
     if len(parts) != 2:
-        raise _not_a_source(f"{len(parts)} parts")
+        raise _not_a_source(f"a list of {listing(dict.fromkeys(type(part).__name__ for part in parts))}")
     source = as_labelled(as_texts(parts[0], "sources"), parts[1], "sources")
     if not source.rarest:
         raise InputError("sources: expected both classes in each topic, but one lacks a class. Join it with another.")
@@ -74,7 +74,10 @@ def _parts(given: Any) -> list[Any]:
 
 
 def _not_a_source(found: str) -> InputError:
-    return InputError(f"sources: expected (X, y), or (text, label) pairs, for each older topic, but found {found}.")
+    return InputError(
+        f"sources: expected (X, y), or (text, label) pairs, for each older topic, but found {found}. "
+        'For a data frame, give [(frame["text"], frame["label"])].'
+    )
 
 
 def _filled(texts: list[str], numbers: np.ndarray) -> list[int]:
@@ -86,7 +89,7 @@ def _numbers(given: Any, rows: int, name: str, expected: str) -> np.ndarray:
     if len(cells) != rows:
         raise InputError(f"{name}: expected a value for each of the {rows:,} posts, but found {len(cells):,}.")
     if wrong := [cell for cell in cells if not (cell is None or _is_label(cell))]:
-        raise InputError(f"{name}: expected {expected}, but found {listing(wrong, 3)}.")
+        raise InputError(f"{name}: expected {expected}, but found {listing(dict.fromkeys(map(str, wrong)), 3)}.")
     return np.array(cells, dtype=np.float64)
 
 
