@@ -36,6 +36,14 @@ def adapt(out, encoder):
     return call
 
 
+@pytest.fixture
+def by_id(tmp_path):
+    def write(name, posts, count=40):
+        return write_csv(tmp_path / name, [(i, label) for i, (_, label) in enumerate(posts[:count])], ["id", "label"])
+
+    return write
+
+
 def labels_in(out):
     return {
         key: verdict == "misinformation" for key, verdict in Tally(open_run(out).labels.history()).verdicts().items()
@@ -76,10 +84,7 @@ def test_labels_from_files_are_kept_corrected_and_withdrawn(adapt, out, tmp_path
     assert labels_in(out) == as_labels(corrected) and len(open_run(out).labels.history()) == stored
 
 
-def test_a_label_stays_with_its_text_when_tomorrow_reuses_the_ids(adapt, out, tmp_path):
-    def by_id(name, posts):
-        return write_csv(tmp_path / name, [(i, label) for i, (_, label) in enumerate(posts[:40])], ["id", "label"])
-
+def test_a_label_stays_with_its_text_when_tomorrow_reuses_the_ids(adapt, out, by_id):
     assert adapt(MONDAY, labels=by_id("labels.csv", MONDAY), labels_random=True).trust.random_labels == 40
     with pytest.raises(infodemic.InputError, match="meant other posts"):
         adapt(TUESDAY, labels=by_id("unknown.csv", TUESDAY))
@@ -88,6 +93,32 @@ def test_a_label_stays_with_its_text_when_tomorrow_reuses_the_ids(adapt, out, tm
     assert adapt(TUESDAY, labels=by_id("labels.csv", TUESDAY), labels_random=True).trust.random_labels == 40
     assert labels_in(out) == as_labels(MONDAY[:40] + TUESDAY[:40])
     assert [day["random_labels"] for day in open_run(out).posts.last_run().figures["days"]] == [40, 40]
+
+
+def test_yesterdays_file_of_ids_never_labels_todays_posts_however_it_has_changed(adapt, out, by_id):
+    def cleared(count):
+        wrong = [post for post in MONDAY[:30] if post[1] == "fake"][:count]
+        return [(post[0], "real") if post in wrong else post for post in MONDAY]
+
+    adapt(MONDAY, labels=by_id("labels.csv", MONDAY, 30))
+    adapt(TUESDAY)
+    fakes = [label for _, label in MONDAY[:30]].count("fake")
+    for posts, count, withdrawn in [
+        (MONDAY, 32, []),
+        (MONDAY, 80, []),
+        (cleared(fakes // 2), 30, []),
+        (MONDAY, 30, ["labels.csv"]),
+    ]:
+        with pytest.raises(infodemic.InputError, match="could mean either day's"):
+            adapt(TUESDAY, labels=by_id("labels.csv", posts, count), withdraw=withdrawn)
+    adapt(MONDAY, labels=by_id("labels.csv", MONDAY, 80))
+    assert labels_in(out) == as_labels(MONDAY)
+
+
+def test_todays_file_of_ids_is_not_taken_for_one_that_it_matches_by_chance(adapt, by_id):
+    adapt(MONDAY, labels=by_id("monday.csv", [("", "real")] * 20))
+    with pytest.raises(infodemic.InputError, match="could mean either day's"):
+        adapt(TUESDAY, labels=by_id("tuesday.csv", [("", "real")] * 18 + [("", "fake")] * 2))
 
 
 def test_yesterdays_sample_does_not_measure_a_file_that_has_grown(adapt, caplog):

@@ -6,31 +6,12 @@ from dataclasses import replace
 
 from infodemic.desk.database import now
 from infodemic.desk.store import Answer, LabelChanges
-from infodemic.desk.tally import LABELS, VERDICTS, Tally
+from infodemic.desk.tally import VERDICTS, Tally
 from infodemic.io.posts import Posts
 from infodemic.io.several import name_of
 from infodemic.text.repeats import post_key
 
 log = logging.getLogger(__name__)
-
-_LEAST_SAME = 0.8
-"""Of each class's labels, for a file of ids to be an earlier one, corrected. Chance gives the class's share."""
-
-
-def with_stored_texts(labels: Posts, history: Sequence[Answer]) -> Posts:
-    """If a file of ids was given before, its rows mean the posts that they meant then, whatever has those ids today."""
-    ids, values = labels.ids or [], labels.labels or []
-    bare = {
-        i: value for i, value, text in zip(ids, values, labels.texts, strict=False) if not text and value is not None
-    }
-    files: dict[tuple[str, str], list[Answer]] = {}
-    for answer in history if bare else []:
-        if answer.kind == "file" and not answer.undone:
-            files.setdefault((answer.origin, answer.target), []).append(answer)
-    stored = {a.post_id: a.text for answers in files.values() if _is_same_file(bare, answers) for a in answers}
-    if not stored:
-        return labels
-    return replace(labels, texts=[text or stored.get(i, "") for i, text in zip(ids, labels.texts, strict=True)])
 
 
 def drawn_for_others(history: Sequence[Answer], target: str) -> set[str]:
@@ -70,11 +51,6 @@ def label_changes(files: Sequence[Posts], history: Sequence[Answer], target: str
 
 def from_files(history: Sequence[Answer], names: Collection[str]) -> set[int]:
     return {answer.id for answer in history if answer.kind == "file" and answer.origin in names and not answer.undone}
-
-
-def _is_same_file(labels: dict[str, int], earlier: list[Answer]) -> bool:
-    classes = ([labels.get(a.post_id) == label for a in earlier if a.verdict == v] for v, label in LABELS.items())
-    return 2 * len(earlier) >= len(labels) and all(sum(same) >= _LEAST_SAME * len(same) for same in classes)
 
 
 def _answers(file: Posts, target: str) -> dict[str, list[Answer]]:

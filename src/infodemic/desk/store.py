@@ -54,8 +54,8 @@ class LabelChanges:
     """The text that is now read for an answer's post, by the answer's id."""
 
     def applied(self, history: Sequence[Answer]) -> list[Answer]:
-        kept = (answer for answer in history if answer.id not in self.withdrawn)
-        return [replace(a, text=self.reread[a.id]) if a.id in self.reread else a for a in kept] + self.added
+        marked = (replace(a, undone=True) if a.id in self.withdrawn else a for a in history)
+        return [replace(a, text=self.reread[a.id]) if a.id in self.reread else a for a in marked] + self.added
 
 
 class LabelStore:

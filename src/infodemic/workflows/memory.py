@@ -9,7 +9,8 @@ import numpy as np
 
 from infodemic.auditing import drift
 from infodemic.auditing.findings import Finding
-from infodemic.desk.file_labels import drawn_for_others, from_files, label_changes, with_stored_texts
+from infodemic.desk.file_labels import drawn_for_others, from_files, label_changes
+from infodemic.desk.known_files import with_stored_texts
 from infodemic.desk.pool import Pool
 from infodemic.desk.posts import Hint
 from infodemic.desk.run_folder import Store
@@ -53,6 +54,8 @@ def recall(store: Store, inputs: Inputs, pool: Pool, labels_random: bool, withdr
     texts = {a.id: text for a in history if (text := reread(a.post_id, a.text)) != a.text}
     first = LabelChanges(withdrawn=from_files(history, withdrawn), reread=texts)
     history = first.applied(history)
+    if first.withdrawn:
+        log.info("--withdraw takes back %s labels, of every day.", f"{len(first.withdrawn):,}")
 
     def attached(rows: Posts) -> Posts:
         ids = rows.ids or [""] * len(rows.texts)
@@ -60,7 +63,7 @@ def recall(store: Store, inputs: Inputs, pool: Pool, labels_random: bool, withdr
         earlier = {i: {reread(i, text) for text in found} for i, found in earlier.items()}
         return with_texts(replace(rows, texts=list(map(reread, ids, rows.texts))), inputs.target, earlier)
 
-    labels = [attached(with_stored_texts(rows, history)) for rows in inputs.labels]
+    labels = [attached(with_stored_texts(rows, history, inputs.target)) for rows in inputs.labels]
     labels = [_with_sample(rows, inputs.target, labels_random, history, pool) for rows in labels]
     changes = label_changes(labels, history, pool.target)
     tally = Tally(changes.applied(history))
