@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from planted import OWN, SHARED, texts, topic, write_csv
-from reviewers import adapt_day, plant_claims
+from reviewers import adapt_day, plant_claims, tally
 
 import infodemic
 from infodemic.desk.posts import PostStore
@@ -15,6 +15,7 @@ from infodemic.desk.recording import purge
 from infodemic.desk.review import cards, claim_views, queue
 from infodemic.desk.review.desk import Desk
 from infodemic.desk.review.phrases import phrases_of
+from infodemic.desk.shares import shares_by_day
 
 MISINFO_WORDS = {*OWN["new"][1], *SHARED[1]}
 VIRAL = "poison chip glow hoax, n1 n2 n3 n4, sample repair notice"
@@ -60,13 +61,13 @@ def listed(desk, search="", **filters):
         return queue.queue(state, queue.Filters(search=search, **{"count": 5000} | filters))["items"]
 
 
-def test_it_learns_explains_and_measures_from_blind_posts(desk):
+def test_it_learns_explains_and_measures_from_blind_posts(desk, folder):
     views = answer(desk, 30)
     assert [view["reason"] == "random" for view in views[:8]] == [False, True] * 4
     assert all(("scoring" in view) != (view["reason"] == "random") for view in views)
     assert sum(VIRAL in view["text"] for view in views) == 1
-    prevalence = desk.status()["trust"]["prevalence"]
-    assert prevalence["low"] < 80 / 120 < prevalence["high"]
+    share, (reported,) = settled(desk)["share"], shares_by_day(PostStore(folder).days(), tally(folder))
+    assert share["low"] < 80 / 120 < share["high"] and share == vars(reported.share)
     assert all(MISINFO_WORDS & {*item["text"].split()} for item in listed(desk, count=20))
 
     with desk.state() as state:
@@ -130,7 +131,7 @@ def test_labels_of_a_purged_day_or_a_file_can_be_found_and_corrected(desk, folde
     adapt_day(folder, encoder, day=2, labels=[("the ferry sank", "fake")])
     assert settled(desk)["run"]["day"] == "2024-03-02"
     give(desk, drawn, "unsure")
-    assert settled(desk)["trust"]["random_labels"] == 0
+    assert settled(desk)["random_labels"] == 0
 
     purge(PostStore(folder), [1])
     for words, verdict in (("n1 n2 n3 n4 glow sample", "misinformation"), ("ferry", "reliable")):

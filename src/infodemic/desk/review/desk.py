@@ -89,18 +89,20 @@ class Desk:
         with self.state() as state:
             run, labels, database = state.run, state.labels, state.database
             counts, agreement = Counter(labels.verdicts.values()), labels.tally.agreement()
-            date, posts = database.execute("SELECT date, posts FROM days WHERE id = ?", (run.day,)).fetchone()
+            day, accuracy = run.stored_day, run.fit.outcome.trust.balanced_accuracy
             return {
                 "name": self._name,
                 "version": f"{taken_up} {labels.revision}",
                 "refitting": refitting,
-                "run": {"id": run.record.id, "method": run.record.method, "day": date, "posts": posts},
+                "run": {"id": run.record.id, "method": run.record.method, "day": day.date, "posts": day.posts},
                 "days": sorted(set(state.dates.values())),
                 "reviewers": sorted({answer.reviewer for answer in labels.tally.standing}),
                 "claims": database.execute("SELECT count(*) FROM claims WHERE day = ?", (run.day,)).fetchone()[0],
                 "disputed": len(labels.disputed),
                 "counts": {verdict: counts[verdict] for verdict in ("misinformation", "reliable", "unsure")},
-                "trust": run.fit.outcome.trust.model_dump(),
+                "random_labels": run.share.random_labels,
+                "share": run.share.share and asdict(run.share.share),
+                "accuracy": accuracy and asdict(accuracy),
                 "accuracy_needs": missing_for_accuracy(run.fit.labels.labels[run.fit.labels.sampled]),
                 "agreement": agreement and asdict(agreement),
             }

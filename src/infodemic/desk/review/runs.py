@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from infodemic.desk.pool import Pool
-from infodemic.desk.posts import RunRecord
+from infodemic.desk.posts import Day, RunRecord
 from infodemic.desk.review.learner import CurrentFit, Learner
 from infodemic.desk.review.questions import Questions
 from infodemic.desk.run_folder import Store, open_run
+from infodemic.desk.shares import DayShare, shares_by_day
 from infodemic.desk.snapshot import Snapshot
 from infodemic.desk.tally import Tally
 from infodemic.methods.fast.topic import Topic
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class OpenRun:
     record: RunRecord
-    day: int
+    stored_day: Day
     pool: Pool
     live: bool
     """Whether the page shows its own model's scores. That needs the run's method, and every post in the pool."""
@@ -31,6 +32,12 @@ class OpenRun:
     learner: Learner
     questions: Questions
     fit: CurrentFit
+    share: DayShare
+    """What the next report will say."""
+
+    @property
+    def day(self) -> int:
+        return self.stored_day.id
 
     @classmethod
     def of(cls, folder: Path, device: str) -> Self:
@@ -47,14 +54,15 @@ class OpenRun:
         topic = Topic.of(pool.texts, labels, snapshot.settings.model_copy(update=own))
         prior = topic.prior(snapshot.sources, labels, snapshot.hints, snapshot.checked)
         learner = Learner(topic, prior, pool)
-        posts = next(day.posts for day in store.posts.days() if day.id == snapshot.day)
-        live = record.method == "fast" and posts == len(pool.texts)
+        day = next(day for day in store.posts.days() if day.id == snapshot.day)
+        live = record.method == "fast" and day.posts == len(pool.texts)
         checks = {check["claim"]: check["verdict"] for _, check in store.posts.kept("fact_checks") or []}
         fit = learner.refit(labels, tally.verdicts())
-        return cls(record, snapshot.day, pool, live, checks, learner, Questions(pool), fit)
+        return cls(record, day, pool, live, checks, learner, Questions(pool), fit, shares_by_day([day], tally)[0])
 
     def refitted(self, tally: Tally) -> Self:
-        return replace(self, fit=self.learner.refit(tally.labelled(self.pool), tally.verdicts()))
+        fit = self.learner.refit(tally.labelled(self.pool), tally.verdicts())
+        return replace(self, fit=fit, share=shares_by_day([self.stored_day], tally)[0])
 
 
 class RunKeeper:

@@ -4,12 +4,12 @@ import { $, NAMES, counted, dayName, element, percent } from "./dom.js";
 const about = ({ value, low, high }) =>
   [element("strong", "", `about ${percent(value)}`), ` (probably ${percent(low)} to ${percent(high)})`];
 
-function measured({ trust, accuracy_needs, run }) {
-  const drawn = counted(trust.random_labels, "post");
-  const share = trust.prevalence ? [`Going by ${drawn} drawn at random, `, ...about(trust.prevalence), " are misinformation. "] : [];
-  if (!trust.balanced_accuracy) return [...share, "How often the detector is right is not measured yet. ", accuracy_needs];
+function measured({ random_labels, share, accuracy, accuracy_needs, run }) {
+  const drawn = counted(random_labels, "post");
+  const found = share ? [`Going by ${drawn} drawn at random, `, ...about(share), " are misinformation. "] : [];
+  if (!accuracy) return [...found, "How often the detector is right is not measured yet. ", accuracy_needs];
   const detector = run.method === "fast" ? "the detector" : `this page’s own detector (not ${run.method}’s)`;
-  return [...share, `On an even mix of fine posts and misinformation, ${detector} gets `, ...about(trust.balanced_accuracy), " right."];
+  return [...found, `On an even mix of fine posts and misinformation, ${detector} gets `, ...about(accuracy), " right."];
 }
 
 export function showProgress(status) {
