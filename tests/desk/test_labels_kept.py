@@ -77,6 +77,16 @@ def test_a_claims_posts_are_labelled_and_undone_together_and_measure_nothing(sto
     assert not Tally(store.history()).verdicts()
 
 
+def test_a_drawn_post_measures_by_its_own_answer_and_not_by_its_claims_label(store):
+    pool = Pool("xyz", "123")
+    pool.order = np.arange(3)
+    store.add_claim("r", "a", "misinformation", "7", [("1", "x"), ("2", "y")], pool.target)
+    add(store, "x", "reliable", "b", draw=0, target=pool.target)
+    add(store, "y", "unsure", "b", draw=1, target=pool.target)
+    labels = Tally(store.history()).labelled(pool)
+    assert (labels.texts, labels.labels.tolist(), labels.sampled.tolist()) == (["x"], [0], [True])
+
+
 def test_the_sample_counts_every_drawn_row_and_only_for_its_own_posts(store):
     pool = Pool([VIRAL, f"RT @a: {VIRAL}", "x", "y", "z"], "12345")
     pool.order = np.array([0, 1, 2, 3, 4])  # the retweet, the post, x, y, z

@@ -37,7 +37,8 @@ class Label:
 class Tally:
     """Each reviewer's last standing answer on a post is a vote. More votes decide, and a tie is 'unsure'.
 
-    Settling a post sets its earlier votes aside. A file's label stands only where there is no vote.
+    Settling a post sets its earlier votes aside, and an answer on the post itself sets aside those given through a
+    claim. A file's label stands only where there is no vote.
     """
 
     def __init__(self, history: Sequence[Answer]) -> None:
@@ -139,9 +140,10 @@ class Tally:
             self.given[answer.key] = [*same_file, answer]
             return
         self.standing.append(answer)
-        if answer.kind == "settled":
-            self.answers[answer.key] = {}
-        self.answers.setdefault(answer.key, {})[answer.reviewer] = answer
+        votes = {} if answer.kind == "settled" else self.answers.get(answer.key, {})
+        if answer.kind == "post":  # or a tie would drop a claim's wrong members, the hard cases, from the random sample
+            votes = {name: vote for name, vote in votes.items() if vote.kind != "claim"}
+        self.answers[answer.key] = votes | {answer.reviewer: answer}
 
     def _voted(self, key: str) -> Verdict:
         return _majority(self.answers[key].values())
