@@ -149,6 +149,18 @@ def test_each_day_has_its_share_and_an_export_counts_once(adapt, out, tmp_path, 
     assert "drifted" in caplog.text and "drifted" in (out / "report.html").read_text(encoding="utf-8")
 
 
+def test_days_are_in_the_order_of_their_dates_whenever_they_were_run(out, encoder):
+    def run(posts, date, **options):
+        dates = ["2099-01-01", *[date] * (len(posts) - 1)]
+        infodemic.adapt({"text": texts(posts), "date": dates}, out=out, encoder=encoder, **options)
+        summary = infodemic.run_summary(out)
+        return [day["date"] for day in summary["days"]], summary["change"]
+
+    run(TUESDAY, "2024-03-05", labels=TUESDAY[:40], labels_random=True)
+    assert run(MONDAY, "2024-03-04", labels=MONDAY[:40], labels_random=True) == (["2024-03-04"], None)
+    assert run(TUESDAY, "2024-03-05") == (["2024-03-04", "2024-03-05"], "up")
+
+
 def test_a_purge_leaves_no_word_of_a_post_and_loses_no_label(adapt, out):
     rumour = [(f"zebrafish poison chip glow hoax plot secret n{i}", "fake") for i in range(6)]
     adapt([*MONDAY, *rumour, ("水是蓝色的", "real")], labels=MONDAY[:20], hints={"text": ["zebrafish"], "hint": [1]})

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from infodemic.desk.days import MIGRATED_DAY
 from infodemic.desk.pool import Pool
 from infodemic.desk.posts import Day, PostStore
 from infodemic.desk.recording import NewRun, PostRow, record
@@ -69,7 +70,7 @@ def _last_run(folder: Path, pool: Pool, written: datetime, kept: dict[str, Any])
     ]
     # The queue's scores may have learned from the day's random labels, so they cannot narrow its share.
     date, unknown = written.date().isoformat(), np.full(len(posts), np.nan)
-    day = Day(1, pool.target, pool.target, date, "earlier posts", len(posts), 1, False, pool.drawn_keys, unknown)
+    day = Day(1, pool.target, pool.target, date, MIGRATED_DAY, len(posts), 1, False, pool.drawn_keys, unknown)
     return NewRun(method, figures, day, posts, kept=kept, token=_TOKEN)
 
 

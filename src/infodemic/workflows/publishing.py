@@ -9,7 +9,7 @@ import numpy as np
 
 from infodemic.auditing.findings import Finding
 from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
-from infodemic.desk.days import blind_scores, day_of
+from infodemic.desk.days import blind_scores, day_of, days_before
 from infodemic.desk.pool import Pool
 from infodemic.desk.posts import Day
 from infodemic.desk.recording import NewRun, purge
@@ -57,7 +57,7 @@ def publish(
     store, memory, fitted = folder.store, run.memory, run.fitted
     days = store.posts.days()
     day = _with_blind_scores(day_of(run.inputs.target, run.pool, days), run)
-    before = [other for other in days if other.id < day.id]
+    before = days_before(day, days)
     grouping = Grouping(store.posts, run.pool, before[-1].id if before else None, fitted.fit.encoder)
     checks = [check for _, check in memory.fact_checks]
     queue = queue_of(run.inputs.target, fitted, run.settings, budget, memory.tally, checks, grouping.claims_of)
