@@ -41,6 +41,11 @@ def test_fifty_labels_outrank_bad_hints(encoder, chances):
     assert made.details["hints"]["trust"] < 0.2
 
 
+def test_a_few_random_hints_neither_rule_nor_place_the_cut(encoder):
+    made, _ = run(encoder, RNG.random(40))
+    assert made.details["hints"]["trust"] <= 0.5 and made.details["cut"] == "top tenth"
+
+
 def test_labels_bear_out_good_hints_and_correct_their_bias(encoder):
     made, scores = run(encoder, 0.6 + 0.4 * NOISY, 50)
     assert made.details["hints"]["trust"] > 0.6 and balanced_accuracy(truth(TEST), scores >= made.threshold) > 0.9

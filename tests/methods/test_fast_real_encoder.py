@@ -84,6 +84,14 @@ def test_adapting_beats_a_detector_of_another_topic_and_that_topic_does_no_harm(
 
 
 @needs_corpora
+def test_a_tiny_or_inverted_source_on_the_same_topic_does_little_harm(real_encoder):
+    texts, labels = stream()
+    tiny = [(texts[i], k) for k in (0, 1) for i in np.flatnonzero(labels == k)[:5]]
+    for source in (tiny, list(zip(texts, (1 - labels).tolist(), strict=True))):
+        assert auroc(labels, infodemic.adapt(texts, source).predict_proba(texts)) > 0.77
+
+
+@needs_corpora
 def test_descriptions_that_name_the_topic_do_little_harm(real_encoder):
     texts, labels = stream()
     detector = infodemic.adapt(texts, describe_misinfo=["Monkeypox misinformation.", "A lie about monkeypox."])

@@ -1,8 +1,13 @@
 """The default method, from embeddings to a detector. Every score here is linear, so any blend of them is too.
 
+`topic.py` embeds the posts, standardises them within the topic (`space`), and calls these steps:
+
 1. `first_score` needs no labels. It adds what the posts' style says to what their content says.
 2. `hints.with_hints` learns from a model's guesses, if there are any.
-3. `learn` fits the labels, starting from that score, checks itself against baselines, and places the cut.
+3. `learn` fits the labels by ridge regression from that score (`ridge.py`), checks itself against baselines, and places
+   the cut.
+
+`spread(score, reach)` smooths a score over each post's neighbours, from not at all at a reach of 0 to everywhere at 1.
 """
 
 from collections.abc import Sequence
@@ -49,7 +54,7 @@ def first_score(
         weight = score.agreement(own, posts) ** 2
         score = (built_in.skill * (score + weight * own) + (1 - built_in.skill) * own).standardised(posts)
         parts.append(own)
-    from_sources, weights = weigh_sources(sources, space, posts, spread, score)
+    from_sources, weights = weigh_sources(sources, space, posts, spread, score, built_in.skill)
     score = sum((weight * part for weight, part in zip(weights, from_sources, strict=True)), score).standardised(posts)
     if debunked.any():
         parts.append(spread.imitation(debunked))

@@ -35,12 +35,16 @@ POSTS_FOR_HALF_SPREAD = 50
 """In a file this small a post's neighbours say little, so the spread score and the plain one count equally."""
 
 SOURCE_RIDGE = 0.01
-SOURCE_WEIGHT = 0.5
-"""Times its squared agreement. Older topics add little to the built-in score, and at 1 or 2 they cost AUROC."""
+SOURCE_WEIGHT = 0.25
+"""Times its squared agreement. Older topics add little to the built-in score, and with more say they cost AUROC."""
 SAME_TOPIC_DISTANCE = 0.1
 """The squared distance between two files' means, over their spread, within which they are on one topic."""
 SAME_TOPIC_WEIGHT = 3.0
 """Labels on the very topic outweigh everything built in."""
+SOURCE_POSTS_FOR_HALF_WEIGHT = 50
+"""Of its rarer class. A direction from a few dozen posts is worse than the built-in score, even on their own topic."""
+FULL_AGREEMENT = 0.3
+"""Below this, a source on the same topic loses its say, as one whose labels are upside down must."""
 
 WHITENING_SHRINKAGE = 2.0
 """In mean eigenvalues. Whitening takes out the topic's main themes, so that only a shared claim makes texts alike."""
@@ -77,7 +81,7 @@ LOG_ODDS_FOR_HINTS, LOG_ODDS_FOR_CONTRARY_HINTS = 2.0, -8.0
 """That hints deserve full trust and not none, before labels speak. The built-in score is better than chance on every
 corpus, so hints that run against it are most likely upside down. Set on simulated hints."""
 LEAST_HINTS_TO_TEST = 50
-"""Fewer hints than this could fail that test by chance, and are too few to do harm."""
+"""Fewer hints than this could fail that test by chance, so they get up to half the trust whatever it says."""
 
 # The cut
 

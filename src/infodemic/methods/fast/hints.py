@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 def with_hints(prior: Prior, posts: Features, hinted: Features, chances: np.ndarray, skill: float, seed: int) -> Prior:
     """Fit the hints as soft labels. Only their order and spacing count, so a timid guesser teaches as much."""
     if len(chances) < 2 * LEAST_PER_CLASS or not np.ptp(chances):
-        log.warning("The hints are not used: at least %d are needed, and they must differ.", 2 * LEAST_PER_CLASS)
+        log.warning("The hints are not used: it takes %d that differ, on posts with no label.", 2 * LEAST_PER_CLASS)
         return prior
     targets, sides = (chances - chances.min()) / np.ptp(chances), (chances > 0.5).astype(np.int64)
     fitted = fit_ridge(prior, hinted, targets)
@@ -28,7 +28,9 @@ def with_hints(prior: Prior, posts: Features, hinted: Features, chances: np.ndar
         rest, part = (hinted.take(~held), targets[~held]), hinted.take(held)
         left_out[held], unaided[held] = fit_ridge(prior, *rest)(part), fit_ridge(prior.blank(), *rest)(part)
     evidence = max(_standard_errors(left_out, targets), _standard_errors(unaided, targets))
-    trust = float(np.interp(evidence, HINT_EVIDENCE_RANGE, (0, 1))) if len(targets) >= LEAST_HINTS_TO_TEST else 1.0
+    trust = float(np.interp(evidence, HINT_EVIDENCE_RANGE, (0, 1)))
+    if len(targets) < LEAST_HINTS_TO_TEST:
+        trust = max(trust, len(targets) / LEAST_HINTS_TO_TEST / 2)
     if not trust:
         log.warning("The hints are not used: they follow no pattern in the posts' text.")
         return prior

@@ -7,8 +7,10 @@ import numpy as np
 
 from infodemic.methods.fast.constants import (
     CONTENT_REACH,
+    FULL_AGREEMENT,
     SAME_TOPIC_DISTANCE,
     SAME_TOPIC_WEIGHT,
+    SOURCE_POSTS_FOR_HALF_WEIGHT,
     SOURCE_RIDGE,
     SOURCE_WEIGHT,
 )
@@ -23,9 +25,9 @@ class Source:
 
 
 def weigh_sources(
-    sources: Sequence[Source], space: Space, posts: Features, spread: Spreader, score: Linear
+    sources: Sequence[Source], space: Space, posts: Features, spread: Spreader, score: Linear, skill: float
 ) -> tuple[list[Linear], list[float]]:
-    """Return each source's score on the target, and its weight beside `score`.
+    """Return each source's score on the target, and its weight beside `score`, which can judge it as far as `skill`.
 
     Sources on other topics share one small vote, so that ten of them cannot outvote what is known of this topic.
     """
@@ -38,6 +40,8 @@ def weigh_sources(
         # On its own topic a source is sharp, and spreading would only blur it.
         blend = nearness * plain.standardised(posts) + (1 - nearness) * spread(plain, CONTENT_REACH)
         scores.append(blend.standardised(posts))
-        vote = SOURCE_WEIGHT * score.agreement(scores[-1], posts) ** 2 / len(sources)
-        weights.append(vote + SAME_TOPIC_WEIGHT * nearness)
+        agreement, rarest = score.agreement(scores[-1], posts), int(np.bincount(source.labels).min())
+        soundness = min(1, agreement / FULL_AGREEMENT) * rarest / (rarest + SOURCE_POSTS_FOR_HALF_WEIGHT)
+        same_topic = SAME_TOPIC_WEIGHT * nearness * (skill * soundness + 1 - skill)
+        weights.append(SOURCE_WEIGHT * agreement**2 / len(sources) + same_topic)
     return scores, weights
