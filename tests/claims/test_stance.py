@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from infodemic.claims.stance import denial_chances, stances
 
 CURE = "Vinegar cures the river fever"
+PLOT = "The flood is a hoax to delay the vote"
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,10 @@ CURE = "Vinegar cures the river fever"
         ("That masks do not stop the fever is a myth", "Masks do not stop the fever", "unclear"),
         ("the flood is fake", "The flood is a hoax", "repeats"),
         ("The flood is not a hoax", "The flood is a hoax", "disputes"),
+        ("They need the flood so that they can delay the vote", PLOT, "repeats"),
+        ("The flood is fake, and the vote is the reason", PLOT, "repeats"),
+        ("The flood is not a hoax, and the vote goes ahead", PLOT, "disputes"),
+        ("The flood has reached our street", PLOT, "disputes"),
         ("Vinagre não cura a febre", "Vinagre cura a febre", "disputes"),
         ("辟谣：喝醋能治河热", "喝醋能治河热", "disputes"),
     ],

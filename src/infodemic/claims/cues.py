@@ -40,6 +40,7 @@ _DENIAL = f"(?:{_NEGATION}|{_ACCUSATION})"
 _IN_SENTENCE = "[^.!?]{0,80}"
 
 _NEGATED = re.compile(rf"{_NEGATION}(?=((?:[ ']?\w{{1,20}}\b){{1,4}}))")
+_MOTIVE = re.compile(rf"{_ACCUSATION}(?: \w+){{0,4}}? (?:to|so that|para|pra|pour|damit|чтобы) ({_IN_SENTENCE})")
 _REPLY = re.compile(r"(?:^|[.!?:] )(?:@\w+ )*\W{0,3}(?:no|nope|nah|não|non|nein|нет|لا) ?[,،.!:]")
 _QUESTION = re.compile(r"[^.!?。]*[?？؟][?？!]*(?: url| [#@]\w+)*")
 _DOUBLE_DENIAL = re.compile(
@@ -63,6 +64,8 @@ class Cues:
     stems: frozenset[str]
     negated: frozenset[str]
     """The stems that closely follow a negation."""
+    motive: frozenset[str]
+    """The stems of what an accusation says that a thing was for, as in "a hoax to delay the vote"."""
 
     @classmethod
     def of(cls, cleaned: str) -> "Cues":
@@ -72,8 +75,9 @@ class Cues:
         )
         denies_a_denial = (negates or accuses) and bool(_DOUBLE_DENIAL.search(text))
         negated = _telling_stems(" ".join(_NEGATED.findall(text)) if negates else "")
-        only_asks = bool(_QUESTION.fullmatch(text))
-        return cls(negates, corrects or replies, accuses, denies_a_denial, only_asks, _telling_stems(text), negated)
+        motive = _telling_stems(" ".join(_MOTIVE.findall(text)) if accuses else "")
+        only_asks, stems = bool(_QUESTION.fullmatch(text)), _telling_stems(text)
+        return cls(negates, corrects or replies, accuses, denies_a_denial, only_asks, stems, negated, motive)
 
     def denies(self, other: "Cues") -> bool:
         return self.corrects or self.accuses or self.negates_word_of(other)
