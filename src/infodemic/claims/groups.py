@@ -20,6 +20,8 @@ _MOST_CHATTER = 0.35
 """Of a group's median post, so that jokes about a rumour do not hide it. Set by reading real tweets' groups."""
 _POSSIBLE_DENIAL, _PLAIN_DENIAL = 0.15, 0.85
 """Between these chances, a post's words must bear out that it denies. Set by reading real posts too."""
+_LEAST_ENCODER_DENIAL = 0.035
+"""Under this chance, a word such as "wrong" came from a debunk in only 5 of 33 model-written posts."""
 _CLEAR_WORDS = 7, 24
 """The lengths between which a post can state a claim and say little else."""
 
@@ -81,7 +83,10 @@ def _disputes(
 
     That one was picked for denying least, so a post can seem opposed to it and deny nothing. It must do both.
     """
-    rows = np.flatnonzero((denial >= _POSSIBLE_DENIAL) & (clearest != np.arange(len(texts))))
+    may_deny = (denial >= _POSSIBLE_DENIAL) & (clearest != np.arange(len(texts)))
+    if embedder:
+        may_deny &= traits_of(embedder, embeddings).denial >= _LEAST_ENCODER_DENIAL
+    rows = np.flatnonzero(may_deny)
     posts, claims = [texts[row] for row in rows], [texts[row] for row in clearest[rows]]
     found = stances(posts, claims, embedder, embeddings[rows], embeddings[clearest[rows]])
     disputes = np.zeros(len(texts), dtype=bool)
