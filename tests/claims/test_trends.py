@@ -19,12 +19,16 @@ def test_the_p_value_is_the_hypergeometric_tail(before, now, total_before, total
 
 
 def test_each_word_is_used_only_past_chance():
-    pairs = [(0, 30), (10, 60), (50, 5), (10, 16), (0, 3)]
+    pairs = [(0, 30), (10, 60), (50, 5), (10, 14), (0, 3)]
     assert trends(pairs) == ["new", "growing", "fading", "steady", ""]
 
 
 def test_a_larger_file_is_not_growth():
-    assert trends([(10, 100), (0, 8)], total_now=10_000) == ["steady", "steady"]
+    assert trends([(10, 100), (0, 8)], total_now=10_000) == ["steady", ""]
+
+
+def test_a_claim_that_may_have_changed_is_not_called_steady():
+    assert trends([(0, 3), (2, 2), (20, 3)], 1500, 500) == ["", "", ""]
 
 
 def test_a_slight_change_in_a_huge_claim_is_not_growth():

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 Trend = Literal["new", "growing", "fading", "steady", ""]
-"""Empty where there is nothing to compare with, or too few posts for any change to show."""
+"""Empty where there is nothing to compare with, or too few posts to tell whether the share has changed."""
 
 FALSE_DISCOVERIES = 0.05
 _LEAST_RATIO = 1.5
@@ -38,10 +38,12 @@ def changes(before: np.ndarray, now: np.ndarray, total_before: int, total_now: i
 
     found = []
     for i, (old, new) in enumerate(zip(before / total_before, now / total_now, strict=True)):
-        trend: Trend = "steady" if testable[i] else ""
-        if past_chance[i] and new >= _LEAST_RATIO * old:
+        trend: Trend = ""
+        if testable[i] and max(old, new) < _LEAST_RATIO * min(old, new):
+            trend = "steady"
+        elif past_chance[i] and new > old:
             trend = "new" if before[i] <= _MOST_BEFORE_NEW and new >= _NEW_RATIO * old else "growing"
-        elif past_chance[i] and old >= _LEAST_RATIO * new:
+        elif past_chance[i]:
             trend = "fading"
         found.append(Change(float(old), float(new), trend))
     return found
