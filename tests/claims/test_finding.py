@@ -116,6 +116,12 @@ def test_a_small_rumour_comes_before_a_large_news_story_unless_people_or_fact_ch
     assert [claim.fact_check for claim in checked.ranked] == [match.fact_check, None]
 
 
+def test_a_disputed_claim_comes_before_one_that_scores_a_little_higher():
+    texts = [f"False: it is not true that the {STORIES['dam']}", *day(0, dam=5, mast=5)]
+    claims = by_story(find(texts, scores=np.array([0.0] + [0.4] * 5 + [0.45] * 205)))
+    assert list(claims) == ["dam", "mast"] and claims["dam"].chance == pytest.approx((5 * 0.4 + 0.5) / 5.5)
+
+
 def test_reach_breaks_a_tie():
     texts = day(0, dam=5, mast=5)
     for viral, expected in ((0, "dam"), (5, "mast")):

@@ -18,6 +18,8 @@ Baseline = Literal["the last run", "the first half of the file"]
 _LEAST_SHARE_MATCHED = 1 / 3
 _SCORE_IN_LABELS = 1
 """How many labels the detector's score counts as."""
+_DISPUTE_IN_POSTS, _CHANCE_POWER = 0.5, 3
+"""A dispute counts as half a post that scores 1. Both were chosen by the top claims of eight public corpora."""
 _CHANCE_BY_VERDICT = {"debunked": 1.0, "confirmed": 0.0}
 
 CLAIM_COLUMNS = (
@@ -58,8 +60,9 @@ class Claim:
 
     @property
     def chance(self) -> float:
-        """Of being misinformation, for ordering only: the score, moved by a fact-check and then by people's labels."""
-        start = self.score
+        """Of being misinformation, for ordering only: the score, moved by disputes, a fact-check and then labels."""
+        making, against = self.posts - self.disputing, _DISPUTE_IN_POSTS * self.disputing
+        start = (making * self.score + against) / (making + against)
         if self.fact_check and self.stance == "repeats":
             start = (start + _CHANCE_BY_VERDICT.get(self.fact_check.verdict, start)) / 2
         labels = self.labelled_misinfo + self.labelled_fine
@@ -107,9 +110,9 @@ def _fact_check(stream: Stream, rows: np.ndarray) -> tuple[FactCheck | None, str
 
 
 def ranked(claims: list[Claim], stream: Stream) -> list[Claim]:
-    """Order by the chance of misinformation, squared, times the logarithm of the spread.
+    """Order by the chance of misinformation, cubed, times the logarithm of the spread.
 
-    Squared, so that a much-shared news story stays below a small rumour. Spread is posts, averaged with reach where
+    Cubed, so that a much-shared news story stays below a small rumour. Spread is posts, averaged with reach where
     there is some, in units of a mean post's reach.
     """
     usual = 0.0 if stream.reach is None else float(np.nansum(stream.reach)) / len(stream.texts)
@@ -118,7 +121,7 @@ def ranked(claims: list[Claim], stream: Stream) -> list[Claim]:
         spread: float = claim.posts - claim.disputing
         if usual and claim.reach is not None:
             spread = (spread + claim.reach / usual) / 2
-        return claim.chance**2 * float(np.log1p(spread))
+        return claim.chance**_CHANCE_POWER * float(np.log1p(spread))
 
     return sorted(claims, key=lambda claim: (-priority(claim), claim.text))
 
