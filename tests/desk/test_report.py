@@ -76,7 +76,24 @@ def test_labels_are_marked_as_peoples_and_only_web_links_are_links(made_up):
     matches = [Match(check, 0.9, "repeats")] * 4 + [None] * 40
     page = render(made_up(labels=np.array([1] + [np.nan] * 43), matches=matches, links=["javascript:alert(1)"] * 44))
     assert "People labelled 1 misinformation and 0 fine" in page and "Matches a debunked claim" in page
-    assert re.findall(r'href="([^#"]+)"', page) == [check.url]
+    assert set(re.findall(r'href="([^#"]+)"', page)) == {check.url}
+
+
+def test_lone_posts_that_repeat_a_debunked_claim_are_counted(made_up):
+    check = FactCheck("1", "A mast did it", "", "", "debunked", "False")
+    confirmed = replace(check, id="2", verdict="confirmed")
+    lone = [Match(check, similarity, "repeats") for similarity in (0.6, 0.9, 1.0)]
+    matches = [None] * 39 + [Match(check, 1.0, "disputes"), Match(confirmed, 1.0, "repeats"), *lone]
+    page = words(render(made_up(matches=matches, labels=np.array([np.nan] * 43 + [0]))))
+    assert "2 posts seem to repeat 1 debunked claim" in page
+    assert "2 posts : “A mast did it” , rated False . lone38 " in page
+    assert "No post was found to repeat" in words(render(made_up(matches=[None] * 44)))
+
+
+def test_a_claim_has_as_many_posts_as_in_claims_csv(made_up):
+    run = made_up()
+    claims = replace(run.claims, ranked=[replace(run.claims.ranked[0], disputing=1)])
+    assert "4 posts , 1 of them disputing it" in words(render(replace(run, claims=claims)))
 
 
 def test_a_long_post_is_whole_on_request(made_up):

@@ -1,5 +1,6 @@
 """Which claims and posts the report shows."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from infodemic.claims.wording import terms, wording
 from infodemic.desk.report.plots import time_bins
 from infodemic.desk.report.run import Run
 from infodemic.text.display import readable
+from infodemic.text.fact_checks import FactCheck
 
 _TOP_CLAIMS, _OTHER_CLAIMS, _CHANGED_CLAIMS, _FIRST_POSTS = 8, 4, 5, 6
 _EXAMPLES, _CANDIDATES = 2, 200
@@ -37,8 +39,18 @@ class ShownClaim:
 
 
 @dataclass(frozen=True)
+class Repeated:
+    """A debunked claim, and the posts that repeat it. They need not be alike enough to form a claim of their own."""
+
+    fact_check: FactCheck
+    posts: int
+    closest: Post
+
+
+@dataclass(frozen=True)
 class Selection:
     top: list[ShownClaim]
+    debunked: list[Repeated]
     changed: list[Claim]
     largest_others: list[Claim]
     read_first: list[Post]
@@ -53,6 +65,7 @@ def select(run: Run) -> Selection:
     shown = {claim.id for claim in [*top, *changed]}
     return Selection(
         [_shown(claim, run, bins) for claim in top],
+        _debunked(run),
         changed,
         sorted((claim for claim in claims if claim.id not in shown), key=lambda claim: -claim.posts)[:_OTHER_CLAIMS],
         [_post(row, run) for row in _read_first(run, {claim.id for claim in top})],
@@ -71,6 +84,16 @@ def _shown(claim: Claim, run: Run, bins: np.ndarray | None) -> ShownClaim:
         int(run.flags[making].sum()),
         (counts / counts.max()).tolist() if counts.any() else [],
     )
+
+
+def _debunked(run: Run) -> list[Repeated]:
+    """The most repeated first. A post that a person labelled fine does not count."""
+    labels, repeating = run.labels, defaultdict(list)
+    for row, match in enumerate(run.stream.matches or []):
+        if match and match.stance == "repeats" and match.fact_check.verdict == "debunked" and labels[row] != 0:
+            repeating[match.fact_check].append((match.similarity, row))
+    found = [Repeated(check, len(posts), _post(max(posts)[1], run)) for check, posts in repeating.items()]
+    return sorted(found, key=lambda one: -one.posts)
 
 
 def _read_first(run: Run, shown: set[int]) -> list[int]:
