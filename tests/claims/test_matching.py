@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from infodemic.claims import matching, similarity
+from infodemic.claims import claim_index, matching
 from infodemic.claims.matching import match_posts
 from infodemic.claims.vectors import Meanings
 from infodemic.claims.words import stem, words_of
@@ -73,7 +73,7 @@ def test_order_copies_and_parts_do_not_change_the_matches(tiny, monkeypatch):
     posts = ["poison glow chip n3", "repair notice sample", "n4 n5 n6", "glow n1 n7"]
     found = match_posts(posts, checks, tiny, min_similarity=0)
     assert [match.fact_check.id for match in found[:2]] == ["a", "b"]
-    monkeypatch.setattr(similarity, "_PAIRS_AT_ONCE", 1)
+    monkeypatch.setattr(claim_index, "_PAIRS_AT_ONCE", 1)
     assert match_posts(posts[::-1] * 2, checks, tiny, tiny(posts[::-1] * 2), min_similarity=0) == found[::-1] * 2
     monkeypatch.setattr(matching, "_POSTS_AT_ONCE", 3)
     assert named(match_posts(posts, checks, tiny, min_similarity=0))[:2] == named(found)[:2]

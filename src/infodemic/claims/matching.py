@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from infodemic.claims.similarity import ClaimIndex
+from infodemic.claims.claim_index import ClaimIndex
 from infodemic.claims.stance import Stance, stances
 from infodemic.models.embedding import Embedder
 from infodemic.text.cleaning import clean

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from infodemic.claims.vectors import last_layer, unit_rows
 from infodemic.claims.wording import terms
-from infodemic.models.embedding import LAYERS
 
 # These were chosen by pairwise F1 on the fictional stories, in files of 66 to 700 posts.
 _MEANING_SHARE = 0.6
@@ -73,7 +73,7 @@ class Similarity:
     @classmethod
     def fit(cls, wordings: Sequence[str], embeddings: np.ndarray, weights: np.ndarray) -> Similarity:
         """`embeddings` are an `Embedder`'s (n, 3 * width), or (n, 0) to go by words alone. `weights` are (n,)."""
-        n, sentences = float(weights.sum()), _last_layer(embeddings)
+        n, sentences = float(weights.sum()), last_layer(embeddings)
         # The covariance is not weighted: each subject of a mixed file would then grow into one group.
         mean, centred = (weights / n).astype(np.float32) @ sentences, sentences - sentences.mean(0)
         variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
@@ -91,9 +91,7 @@ class Similarity:
         return cls(mean, axes / np.sqrt(shrunk.clip(1e-12)), columns, np.log1p(_COMMON_SHARE * n / counts))
 
     def __call__(self, wordings: Sequence[str], embeddings: np.ndarray) -> Vectors:
-        meaning = (_last_layer(embeddings) - self.mean) @ self.whitening
-        meaning /= np.linalg.norm(meaning, axis=1, keepdims=True).clip(1e-12)
-        return Vectors(meaning, self.words(wordings))
+        return Vectors(unit_rows((last_layer(embeddings) - self.mean) @ self.whitening), self.words(wordings))
 
     def words(self, wordings: Sequence[str]) -> scipy.sparse.csr_array:
         """Return rows of at most unit length: a post's own rare words count in its length, and match nothing."""
@@ -104,7 +102,3 @@ class Similarity:
         lengths = np.sqrt(np.bincount(rows, self.idf[columns] ** 2, len(found)))
         weights = (self.idf[columns] / lengths[rows]).astype(np.float32)
         return scipy.sparse.csr_array((weights, (rows, columns)), shape=(len(found), unshared + 1))[:, :unshared]
-
-
-def _last_layer(embeddings: np.ndarray) -> np.ndarray:
-    return embeddings[:, embeddings.shape[1] - embeddings.shape[1] // LAYERS :]

@@ -31,25 +31,25 @@ class Meanings:
         n, mean, covariance = len(points), points.mean(0), np.cov(points.T)
         ridge = np.diag(covariance).mean() * (_RIDGE + _RIDGE_TEXTS / n) + 1e-12
         whitening = np.linalg.cholesky(np.linalg.inv(covariance + ridge * np.eye(len(mean)))).astype(np.float32)
-        units = _unit((points - mean) @ whitening)
+        units = unit_rows((points - mean) @ whitening)
         # The sum of all squared cosines is that of the d x d matrix, so no pairs are formed.
         squares = np.square(units.T @ units).sum(dtype=float) - n
         return cls(mean, whitening, float(np.sqrt(max(squares / (n * (n - 1)), 1e-12))))
 
     def __call__(self, embeddings: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
         """Return unit vectors (n, width). Texts of another kind, such as lone words, bring their own `mean`."""
-        return _unit((last_layer(embeddings) - (self.mean if mean is None else mean)) @ self.whitening)
+        return unit_rows((last_layer(embeddings) - (self.mean if mean is None else mean)) @ self.whitening)
 
 
 @dataclass(frozen=True)
-class Wording:
+class StemWeights:
     """Weights the stems of words by their rarity."""
 
     rarity: np.ndarray
     """The inverse document frequency of each of `hashed`'s columns."""
 
     @classmethod
-    def fit(cls, texts: Sequence[str]) -> "Wording":
+    def fit(cls, texts: Sequence[str]) -> "StemWeights":
         stems = hashed(texts)
         counts = np.bincount(stems.indices, minlength=stems.shape[1])
         return cls(np.log((len(texts) + 1) / (counts + 1)).astype(np.float32))
@@ -75,5 +75,5 @@ def last_layer(embeddings: np.ndarray) -> np.ndarray:
     return embeddings[:, -(embeddings.shape[1] // LAYERS) :]
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)

@@ -9,14 +9,14 @@ from itertools import pairwise
 import ftfy
 
 from infodemic.text.cleaning import MAX_CHARACTERS, clean
+from infodemic.text.repeats import UNSPACED
 
 _WRAPPING = re.compile(r"^rt\b(?=\W*@)|(?:https?://|\bwww\.)\S+|(?<!\w)@\w+|\b_?url_?\b|:[a-z][\w&'’.-]+:", re.I)
 """Links and emoji also as exports write them: `_URL_` and `:clown_face:`."""
 _EMOJI = re.compile("[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]+")
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _VOWEL_SIGNS = "\u0900-\u0963\u0971-\u0dff"
-_WORD = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+")
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]{{2,}}")
+_WORD = re.compile(f"[{UNSPACED}]|(?:[^\\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
 _STEM_LETTERS = 5
 _MOST_WORDS = 80
 """Any two long essays on one subject share many words, so only a post's opening counts."""

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from infodemic.claims.background import BACKGROUND
-from infodemic.claims.vectors import Meanings, Wording, hashed, last_layer
+from infodemic.claims.vectors import Meanings, StemWeights, hashed, last_layer
 from infodemic.claims.words import stems_of, telling_words, words_of
 from infodemic.models.embedding import Embedder
 
@@ -45,15 +45,15 @@ class ClaimIndex:
         self.embeddings = embedder(claims)
         topic = _not_quoting(posts, claims)
         self._meanings = Meanings.fit([post_embeddings[topic], self.embeddings, embedder(BACKGROUND)])
-        self._wording = Wording.fit([*(posts[i] for i in topic), *claims, *BACKGROUND])
+        self._stem_weights = StemWeights.fit([*(posts[i] for i in topic), *claims, *BACKGROUND])
         self._claim_meanings = self._meanings(self.embeddings)
         titled = [f"{claim} {title}" for claim, title in zip(claims, titles, strict=True)]
-        self._claim_wording = self._wording(titled)
+        self._claim_wording = self._stem_weights(titled)
         self._mean_word = last_layer(embedder(sorted(set(words_of(" ".join(BACKGROUND)))))).mean(0)
 
     def nearest(self, posts: Sequence[str], embeddings: np.ndarray, count: int = 1) -> np.ndarray:
         """Return the rows (n, count) of each post's nearest claims, best first. Of equals, the earlier is first."""
-        meanings, wording = self._meanings(embeddings), self._wording(posts)
+        meanings, wording = self._meanings(embeddings), self._stem_weights(posts)
         claim_wording = self._claim_wording.T.tocsr()
         found = np.zeros((len(posts), count), dtype=np.int64)
         for part in _parts(len(posts), len(self._claims)):
@@ -67,7 +67,7 @@ class ClaimIndex:
         """Return, from 0 to 1, roughly the chance that each post is about the claim in its entry of `rows`."""
         meanings = self._meanings(embeddings)
         meaning = (meanings * self._claim_meanings[rows]).sum(1).clip(0) * _USUAL_SPREAD / self._meanings.spread
-        wording = np.asarray(self._wording(posts).multiply(self._claim_wording[rows]).sum(1)).ravel()
+        wording = np.asarray(self._stem_weights(posts).multiply(self._claim_wording[rows]).sum(1)).ravel()
         # A geometric mean, so that a post needs both.
         odds = _UNRELATED + _MEANING * np.sqrt(meaning * self._covered(posts, meanings, rows)) + _WORDING * wording
         return scipy.special.expit(odds + _EACH_LOG_CLAIM * np.log(len(self._claims) + _FEW_CLAIMS))
@@ -81,7 +81,7 @@ class ClaimIndex:
         words = sorted(set().union(*claim_words.values()))
         place = {word: i for i, word in enumerate(words)}
         word_meanings = self._meanings(self._embedder(words), self._mean_word)
-        rarity = hashed(words) @ self._wording.rarity + 1e-6
+        rarity = hashed(words) @ self._stem_weights.rarity + 1e-6
 
         covered = np.zeros(len(rows))
         for row, own_words in claim_words.items():
