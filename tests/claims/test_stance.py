@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infodemic.claims.stance import denial_chances, stances
+from infodemic.methods.fast.encoders import load_embedder
 
 CURE = "Vinegar cures the river fever"
 PLOT = "The flood is a hoax to delay the vote"
@@ -38,6 +39,11 @@ def test_words_alone_tell_a_side(post, claim, stance):
 @given(st.text())
 def test_any_text_repeats_itself(text):
     assert stances([text], [text], None) == ["repeats"]
+
+
+def test_a_negation_that_both_share_is_no_dispute_however_long_one_is(real_encoder):
+    claim = "Here comes the next flood, thanks to the mayor and his builder friends. Nobody cares, apparently"
+    assert stances(["No one cares about the flood"], [claim], load_embedder(real_encoder)) == ["repeats"]
 
 
 def test_a_correction_is_likelier_a_denial_than_a_mere_negation():

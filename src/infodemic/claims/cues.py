@@ -82,6 +82,11 @@ class Cues:
     def denies(self, other: "Cues") -> bool:
         return self.corrects or self.accuses or self.negates_word_of(other)
 
+    def negates_as(self, other: "Cues") -> bool:
+        """Whether both negate the same word, and neither corrects anything."""
+        corrects = any(one.corrects or one.denies_a_denial for one in (self, other))
+        return not corrects and not self.negated.isdisjoint(other.negated)
+
     def negates_word_of(self, other: "Cues") -> bool:
         return not self.negated.isdisjoint(other.stems)
 

@@ -58,6 +58,8 @@ def _stance(post: Cues, claim: Cues, post_odds: float, claim_odds: float) -> Sta
     if not claim.motive.isdisjoint(post.stems) and not post.denies_a_denial:
         # Those who believe in "a hoax to delay the vote" often tell of the delay, and leave the hoax unsaid.
         claim_denial = min(claim_denial, post_denial)
+    if post.negates_as(claim):
+        post_denial = claim_denial
     if (difference := abs(post_denial - claim_denial)) > _DISPUTES_OVER:
         is_evident = post.denies(claim) or claim.denies(post) or max(post_odds, claim_odds) > _WORDLESS_DENIAL
         return "disputes" if is_evident else "unclear"
