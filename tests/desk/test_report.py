@@ -93,7 +93,7 @@ def test_lone_posts_that_repeat_a_debunked_claim_are_counted(made_up):
 def test_a_claim_has_as_many_posts_as_in_claims_csv(made_up):
     run = made_up()
     claims = replace(run.claims, ranked=[replace(run.claims.ranked[0], disputing=1)])
-    assert "4 posts , 1 of them disputing it" in words(render(replace(run, claims=claims)))
+    assert "4 posts , 1 may dispute it" in words(render(replace(run, claims=claims)))
 
 
 def test_a_long_post_is_whole_on_request(made_up):
