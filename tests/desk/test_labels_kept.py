@@ -58,7 +58,6 @@ def test_agreement_worked_on_paper_and_settling_does_not_raise_it(store):
             add(store, str(post), {"m": "misinformation", "r": "reliable"}[letter], reviewer)
     tally = Tally(store.history())
     assert (tally.agreement().share, verdict(store, "3"), tally.disputed()) == (0.75, "unsure", [post_key("3")])
-    assert tally.agreement().kappa == pytest.approx((0.75 - 34 / 64) / (1 - 34 / 64))
 
     store.settle("settle", "c", "reliable", "", "3", TARGET)
     add(store, "3", "reliable", "a")

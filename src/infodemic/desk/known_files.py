@@ -7,6 +7,7 @@ from statistics import fmean
 from infodemic.desk.store import Answer
 from infodemic.desk.tally import LABELS
 from infodemic.errors import InputError, listing
+from infodemic.io.label_matching import texts_by_id
 from infodemic.io.posts import Posts
 from infodemic.text.repeats import post_key
 
@@ -31,10 +32,7 @@ def with_stored_texts(labels: Posts, history: Sequence[Answer], target: Posts) -
     alike = [earlier for earlier in _files(history) if _is_alike(bare, earlier)]
     stored = {answer.post_id: answer.text for earlier in alike if _is_same(bare, earlier) for answer in earlier}
 
-    today: dict[str, set[str]] = {}
-    for post_id, text in zip(target.ids or [], target.texts, strict=False):
-        if text and post_id in bare:
-            today.setdefault(post_id, set()).add(text)
+    today = texts_by_id(target, bare)
     shared = [answer for earlier in alike for answer in earlier if answer.post_id in today]
     reused = [answer for answer in shared if answer.key not in map(post_key, today[answer.post_id])]
     if reused and (doubtful := [post_id for post_id in today if post_id not in stored]):

@@ -20,8 +20,6 @@ VERDICTS = {label: verdict for verdict, label in LABELS.items()}
 class Agreement:
     pairs: int
     share: float
-    kappa: float | None
-    """Agreement beyond chance (Fleiss' form of it, since the reviewers vary): 0 is chance and 1 is perfect."""
 
 
 @dataclass(frozen=True)
@@ -127,12 +125,8 @@ class Tally:
             if answer.kind == "post":
                 firsts.setdefault(answer.key, {}).setdefault(answer.reviewer, answer.verdict)
         sure = ([LABELS[verdict] for verdict in by.values() if verdict in LABELS] for by in firsts.values())
-        pairs = np.array([pair for labels in sure for pair in combinations(labels, 2)])
-        if not len(pairs):
-            return None
-        observed = float((pairs[:, 0] == pairs[:, 1]).mean())
-        chance = float(pairs.mean() ** 2 + (1 - pairs.mean()) ** 2)
-        return Agreement(len(pairs), observed, (observed - chance) / (1 - chance) if chance < 1 else None)
+        agreed = [one == other for labels in sure for one, other in combinations(labels, 2)]
+        return Agreement(len(agreed), sum(agreed) / len(agreed)) if agreed else None
 
     def _count(self, answer: Answer) -> None:
         if answer.kind == "file":

@@ -40,6 +40,14 @@ class Rereading:
         return found.pop() if len(found) == 1 else text
 
 
+def texts_by_id(posts: Posts, wanted: Collection[str]) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for post_id, text in zip(posts.ids or [], posts.texts, strict=False):
+        if post_id and text and post_id in wanted:
+            found.setdefault(post_id, set()).add(text)
+    return found
+
+
 def with_texts(rows: Posts, target: Posts, earlier: Mapping[str, set[str]]) -> Posts:
     """Give each row the text of the target post with its id, else its own, else that of an earlier day's post.
 
@@ -47,10 +55,7 @@ def with_texts(rows: Posts, target: Posts, earlier: Mapping[str, set[str]]) -> P
     """
     filled = [i for i, value in enumerate(rows.labels or rows.hints or []) if value is not None]
     ids, texts = rows.ids or [""] * len(rows.texts), list(rows.texts)
-    wanted, by_id = set(ids), dict[str, set[str]]()
-    for post_id, text in zip(target.ids or [], target.texts, strict=False):
-        if post_id and text and post_id in wanted:
-            by_id.setdefault(post_id, set()).add(text)
+    by_id = texts_by_id(target, set(ids))
 
     # Two files often both count 1, 2, 3. Shared ids mean the same posts only if the texts mostly agree.
     agreements = [post_key(texts[i]) in map(post_key, by_id[ids[i]]) for i in filled if texts[i] and ids[i] in by_id]
