@@ -37,9 +37,9 @@ def with_stored_texts(labels: Posts, history: Sequence[Answer], target: Posts) -
     reused = [answer for answer in shared if answer.key not in map(post_key, today[answer.post_id])]
     if reused and (doubtful := [post_id for post_id in today if post_id not in stored]):
         raise InputError(
-            f"{labels.origin} has ids and no text, and resembles {reused[0].origin}, whose ids meant other posts than "
-            f"they do in {target.origin}. So {listing(doubtful, 3)} could mean either day's. Add a text column, or "
-            "give it with the posts that it was made for."
+            f"{labels.origin} has ids and no text, and resembles the earlier {reused[0].origin}, whose ids meant other "
+            f"posts than they do in {target.origin}. So {listing(doubtful, 3)} could mean either day's. Add a text "
+            "column, or give it with the posts that it was made for."
         )
     if shared and not reused:  # it was made for this target, whatever was run in between
         stored = {post_id: min(found) for post_id, found in today.items() if len(found) == 1} | stored
