@@ -9,7 +9,7 @@ run = Path(sys.argv[1])
 print("\nThe top claims (fictional, model-written posts):")
 with (run / "claims.csv").open(encoding="utf-8-sig", newline="") as file:
     for claim in islice(csv.DictReader(file), 6):
-        facts = [f"{claim['posts']} posts, {claim['disputing']} of them disputing it"]
+        facts = [f"{claim['posts']} posts, {claim['disputing']} of which may dispute it"]
         if claim["reach"]:
             facts.append(f"reach {claim['reach']}")
         if claim["change"] in ("new", "growing", "fading"):

@@ -233,13 +233,14 @@ def test_several_targets_and_label_files_are_all_read(out, tmp_path, cli, encode
     with pytest.raises(infodemic.InputError, match="found nothing"):
         infodemic.adapt([str(targets[0]), "misspelt.csv"], encoder=encoder)
 
+    targets[0].write_bytes(targets[0].read_bytes().replace(b"text,label", "text,label,année".encode("cp1252"), 1))
     options = [
         word for pair in zip(targets, labels, strict=True) for word in ("--target", pair[0], "--labels", pair[1])
     ]
     code, output, _ = cli("adapt", *options, "--encoder", encoder, "--out", out)
     queue, report = pl.read_csv(out / "queue.csv"), (out / "report.html").read_text(encoding="utf-8")
     assert code == 0 and "label budget 30" in output and (len(queue), queue["likes"].sum()) == (160, sum(range(80)))
-    assert "a.csv has a label column" in report and str(tmp_path) not in report
+    assert "a.csv is not UTF-8" in report and "label column" not in report and str(tmp_path) not in report
 
 
 def test_collecting_warnings_does_not_hide_them_from_a_script(encoder, monkeypatch, capsys):

@@ -62,7 +62,7 @@ def _claims(run: dict[str, Any]) -> list[str]:
     for claim in run["top_claims"][:_SHOWN_CLAIMS]:
         facts = [
             f"{claim['posts']:,} post{'' if claim['posts'] == 1 else 's'}",
-            claim["disputing"] and f"{claim['disputing']:,} disputing it",
+            claim["disputing"] and f"{claim['disputing']:,} may dispute it",
             claim["reach"] and f"{claim['reach']:,} {run['reach_unit']}",
             claim["change"],
             claim["fact_check"] and _fact_check(claim),
@@ -79,10 +79,7 @@ def _fact_check(claim: dict[str, Any]) -> str:
 
 def _read_first(run: dict[str, Any]) -> list[str]:
     flagged = f"{run['flagged']:,} of {run['posts']:,}"
-    if run["budget"] or run["cut"] in (None, "top tenth"):
-        heading = f"Posts to read first: {flagged} are marked, which is no count of misinformation. The top ones:"
-    else:
-        heading = f"Flagged {flagged} posts. Read these first:"
+    heading = f"Posts to read first: {flagged} are marked, which is no count of misinformation. The top ones:"
     return [heading, *(f"  - {_one_line(post['text'])}" for post in run["read_first"])]
 
 

@@ -161,6 +161,7 @@ class Reader:
                 "%s has a label column (%r). Labels in the target are never read: only --labels gives them.",
                 origin,
                 names[seen[0]],
+                extra={"for_editors": False},
             )
 
     @contextmanager

@@ -60,7 +60,7 @@ def score_folder(
             remove_drafts(place)  # of workers that were killed
         (draft / _MARK).touch()
     rows, flagged = map(sum, zip(*counts, strict=True))
-    log.info("Flagged %s of %s rows, from %s files, in %s.", f"{flagged:,}", f"{rows:,}", f"{len(jobs):,}", out)
+    log.info("Marked %s of %s rows to read first, in %s files in %s.", f"{flagged:,}", f"{rows:,}", len(jobs), out)
     return rows
 
 

@@ -36,14 +36,14 @@ class Fitted:
 
 
 class Warnings(logging.Handler):
-    """Collects this thread's warnings, but for the audit's, whose findings the report gives in full."""
+    """Collects this thread's warnings, but for those that are logged with `for_editors` false."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self._thread, self._messages = threading.get_ident(), list[str]()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread and record.name != __name__:
+        if record.thread == self._thread and getattr(record, "for_editors", True):
             self._messages.append(record.getMessage())
 
     def without_folders(self, paths: Iterable[Path]) -> list[str]:
@@ -96,8 +96,9 @@ def fitting(
         findings = run_checks(files, quick=True)
         for finding in findings:
             if finding.severity != "low":
-                # The evidence quotes posts, which stay out of logs.
-                log.warning("Audit: %s (%s). The report has the details.", finding.title, finding.severity)
+                # The evidence quotes posts, which stay out of logs. The report gives it in full.
+                note = "Audit: %s (%s). The report has the details."
+                log.warning(note, finding.title, finding.severity, extra={"for_editors": False})
         fit = method.fit(replace(task, workspace=workspace), settings)
         detector, margins = detector_of(fit, method, settings, task), np.zeros(0)
         if is_first_process():

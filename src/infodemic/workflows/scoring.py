@@ -74,7 +74,9 @@ def score(
     if path:
         empty, place = int(np.isnan(scores).sum()), "" if path == Path(STANDARD_STREAM) else f" in {path}"
         rest = f" Rows with no text, and so no score: {empty:,}." if empty else ""
-        log.info("Flagged %s of %s posts%s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", place, rest)
+        log.info(
+            "Marked %s of %s posts to read first%s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", place, rest
+        )
     is_frame = isinstance(posts, pl.DataFrame) or (hasattr(posts, "columns") and hasattr(posts, "assign"))
     return _frame_with_scores(posts, scores, flags) if is_frame else scores
 

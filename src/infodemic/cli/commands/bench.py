@@ -13,7 +13,7 @@ def bench(
     name: Annotated[str, typer.Argument(metavar="NAME", help=", ".join(NAMES))],
     data_dir: DataDir = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the rows, page and plots.")] = Path("bench-results"),
-    profile: Annotated[str, typer.Option(help="cpu, or paper: the paper's whole grid, for a GPU.")] = "cpu",
+    profile: Annotated[str, typer.Option(help="cpu, or paper: the whole grid, which takes far longer.")] = "cpu",
     encoder: Annotated[str | None, typer.Option(help="In place of the benchmark's own encoders.")] = None,
     page_only: Annotated[bool, typer.Option("--page-only", help="Write the page from the rows so far.")] = False,
 ) -> None:
