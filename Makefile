@@ -8,7 +8,6 @@ DEV := .venv/.installed
 
 demo: $(PLAIN)
 	$(BIN)/infodemic adapt --target examples/posts.csv --fact-checks examples/fact-checks.csv --out demo-run
-	@$(BIN)/python examples/top_claims.py demo-run
 
 test: $(DEV)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

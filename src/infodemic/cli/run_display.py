@@ -1,4 +1,4 @@
-"""The last lines of `adapt` and `train`: the files, how far to trust them, the top claims and what to read first."""
+"""The last lines of `adapt` and `train`: the files, how far to trust them, what to read first and the top claims."""
 
 import json
 from pathlib import Path
@@ -27,8 +27,8 @@ def show_run(out: Path, as_json: bool) -> None:
     lines = [f"Detector: {out / MODEL} ({run['method']} on {encoder}; label budget {run['label_budget']:,})"]
     lines.append(f"Report: {out / REPORT}")
     if "posts" in run:
-        lines += [f"Queue: {out / QUEUE}", f"Claims: {out / CLAIMS}", "", *_trust(run, out), "", *_claims(run), ""]
-        lines += _read_first(run)
+        lines += [f"Queue: {out / QUEUE}", f"Claims: {out / CLAIMS}", "", *_trust(run, out), ""]
+        lines += [*_read_first(run), "", *_claims(run)]
     print(printable("\n".join(lines)))
 
 
