@@ -16,8 +16,8 @@ def fit(task: Task, settings: FastSettings) -> Fit:
 
     topic = Topic.of(task.target, task.labels, settings)
     prior = topic.prior(task.sources, task.labels, task.hints, task.checked)
-    outcome = topic.learn(prior, task.labels)
     evidence = topic.evidence(task.labels)
+    outcome = topic.learn_from(prior, evidence)
     if tied := len(task.labels) - int(evidence.copies.sum()):
         log.warning("%d labels are not learned from: copies of the same post have opposite labels.", tied)
     if outcome.cross_validation:

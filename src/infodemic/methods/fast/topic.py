@@ -93,8 +93,11 @@ class Topic:
         return with_hints(prior, self.posts, self.features(texts), chances, built_in.skill, self.settings.seed)
 
     def learn(self, prior: Prior, labels: Labelled) -> Outcome:
+        return self.learn_from(prior, self.evidence(labels))
+
+    def learn_from(self, prior: Prior, evidence: Evidence) -> Outcome:
         settings = self.settings
-        return algorithm.learn(self.posts, self.rows, prior, self.evidence(labels), settings.prevalence, settings.seed)
+        return algorithm.learn(self.posts, self.rows, prior, evidence, settings.prevalence, settings.seed)
 
     def evidence(self, labels: Labelled) -> Evidence:
         known = distinct_labels(labels)
