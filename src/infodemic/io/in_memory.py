@@ -52,3 +52,15 @@ def _record(item: Any) -> Mapping[Any, Any]:
             raise InputError(f"Expected (text, label) pairs, but found an item with {len(item)} parts.")
         return {"text": item[0], "label": item[1]}
     return {"text": item}
+
+
+def is_frame(data: object) -> bool:
+    """Whether it is a polars or pandas frame, which a verb gives back as one."""
+    return isinstance(data, pl.DataFrame) or (hasattr(data, "columns") and hasattr(data, "assign"))
+
+
+def frame_with(frame: Any, renamed: dict[str, str], columns: Iterable[pl.Series]) -> Any:
+    """Return a copy with more columns. It keeps its library, its types and its index."""
+    if isinstance(frame, pl.DataFrame):
+        return frame.rename(renamed).hstack(list(columns))
+    return frame.rename(columns=renamed).assign(**{column.name: column.to_numpy() for column in columns})

@@ -13,6 +13,7 @@ from pydantic import Field
 from infodemic.claims.matching import MATCH_COLUMNS, MIN_SIMILARITY, Match, match_columns, match_posts
 from infodemic.errors import InputError
 from infodemic.io.fact_checks import read_fact_checks
+from infodemic.io.in_memory import frame_with, is_frame
 from infodemic.io.options import ReadOptions
 from infodemic.io.reader import Input, Reader
 from infodemic.io.several import each_input
@@ -76,8 +77,9 @@ def match(
         elif path:
             write_chunks(outline, tables, path)
     log.info("%s", _summary(matches))
-    is_frame = isinstance(posts, pl.DataFrame) or (hasattr(posts, "columns") and hasattr(posts, "assign"))
-    return _frame_with_matches(posts, matches) if is_frame else matches
+    if is_frame(posts):
+        return frame_with(posts, _renamed(list(map(str, posts.columns))), _columns(matches))
+    return matches
 
 
 def _encoder_for(texts: list[str], checks: Sequence[FactCheck], named: str | None) -> str:
@@ -92,14 +94,6 @@ def _with_matches(table: Table, matches: Sequence[Match | None]) -> Table:
     renamed = _renamed(table.names)
     names = [*(renamed.get(name, name) for name in table.names), *MATCH_COLUMNS]
     return replace(table, names=names, columns=[*table.columns, *_columns(matches)])
-
-
-def _frame_with_matches(frame: Any, matches: Sequence[Match | None]) -> Any:
-    """The frame keeps its library, its types and its index."""
-    renamed, columns = _renamed(list(map(str, frame.columns))), _columns(matches)
-    if isinstance(frame, pl.DataFrame):
-        return frame.rename(renamed).hstack(columns)
-    return frame.rename(columns=renamed).assign(**{column.name: column.to_numpy() for column in columns})
 
 
 def _renamed(names: list[str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from infodemic.errors import InputError
 from infodemic.evaluation.summary import Evaluation, summarise
+from infodemic.io.in_memory import frame_with, is_frame
 from infodemic.io.options import ReadKeywords, ReadOptions
 from infodemic.io.reader import Input, Reader
 from infodemic.io.stdin import STANDARD_STREAM
@@ -77,20 +78,17 @@ def score(
         log.info(
             "Marked %s of %s posts to read first%s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", place, rest
         )
-    is_frame = isinstance(posts, pl.DataFrame) or (hasattr(posts, "columns") and hasattr(posts, "assign"))
-    return _frame_with_scores(posts, scores, flags) if is_frame else scores
+    return _frame_with_scores(posts, scores, flags) if is_frame(posts) else scores
 
 
 def _frame_with_scores(frame: Any, scores: np.ndarray, flags: np.ndarray) -> Any:
-    """The frame keeps its library, its types and its index, and gains what a scored file gains."""
+    """The frame gains what a scored file gains."""
     names = list(map(str, frame.columns))
     scored = with_scores(Table(names, [[] for _ in names]), scores, flags)
     renamed = {old: new for old, new in zip(names, scored.names, strict=False) if old != new}
     added = pl.DataFrame(dict(zip(scored.names[len(names) :], scored.columns[len(names) :], strict=True)))
-    if isinstance(frame, pl.DataFrame):
-        return frame.rename(renamed).hstack(added)
-    columns = {column.name: column.to_numpy() for column in added}
-    return frame.rename(columns=renamed).assign(**columns).astype({"misinfo_flag": "Int64"})
+    result = frame_with(frame, renamed, added)
+    return result if isinstance(result, pl.DataFrame) else result.astype({"misinfo_flag": "Int64"})
 
 
 def evaluate(
