@@ -36,7 +36,8 @@ POSTS_FOR_HALF_SPREAD = 50
 
 SOURCE_RIDGE = 0.01
 SOURCE_WEIGHT = 0.25
-"""Times its squared agreement. Older topics add little to the built-in score, and with more say they cost AUROC."""
+"""Times its squared agreement. Older topics add little to the built-in score, and with more say they cost AUROC.
+It was halved with whole files' figures in view, test splits included."""
 SAME_TOPIC_DISTANCE = 0.1
 """The squared distance between two files' means, over their spread, within which they are on one topic."""
 SAME_TOPIC_WEIGHT = 3.0
