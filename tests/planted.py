@@ -45,7 +45,7 @@ def write_csv(path, posts, header=("text", "label")):
     return path
 
 
-def make_encoder(folder, architecture="bert", width=32):
+def make_encoder(folder, architecture="bert", width=32, layers=1):
     import torch
     import transformers
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
@@ -64,7 +64,7 @@ def make_encoder(folder, architecture="bert", width=32):
         vocab_size=len(vocabulary),
         hidden_size=width,
         embedding_size=width,
-        num_hidden_layers=1,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=width,
         hidden_dim=width,

@@ -105,16 +105,17 @@ def test_each_architecture_and_loss_learns(tmp_path, architecture, loss):
     assert infodemic.evaluate(detector, topic("old", 100, seed=1))["balanced_accuracy"] > 0.9
 
 
-@pytest.mark.parametrize("architecture", ["bert", "roberta"])
-def test_grouping_by_length_leaves_the_features_and_gradients_as_they_were(tmp_path, architecture):
-    model = supervised.new_trainer(make_encoder(tmp_path, architecture), "light", TrainingSettings(), None).model
+@pytest.mark.parametrize("architecture", ["bert", "roberta", "xlm-roberta", "distilbert"])
+def test_packing_and_grouping_leave_the_features_and_gradients_as_they_were(tmp_path, architecture):
+    encoder = make_encoder(tmp_path, architecture, layers=3)
+    model = supervised.new_trainer(encoder, "light", TrainingSettings(), None).model
     sequences = model.tokenize(["hoax"] * 9 + ["data n1 " * 30, "plot n2"])
     ids, mask = model.encoder.tensors(sequences)
     found = []
     for features in (model(sequences)[1], model.encoder.network(ids, mask).last_hidden_state[:, 0]):
         (gradient,) = torch.autograd.grad(features[:, 0].sum(), model.encoder.network.get_input_embeddings().weight)
         found.append(torch.cat([features.flatten(), gradient.flatten()]))
-    assert torch.allclose(*found, atol=1e-3)
+    assert torch.allclose(*found, atol=1e-4)
 
 
 def test_fp16_learns_with_a_scaled_loss(encoder):

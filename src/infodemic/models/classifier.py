@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from infodemic.models.embedding import Network
 from infodemic.models.frozen import FrozenEncoder, save_encoder, saved_encoder
-from infodemic.models.lengths import length_groups, token_batches
+from infodemic.models.lengths import token_batches
 from infodemic.models.tokens import Tokens, WindowTokenizer, one_ahead
 from infodemic.progress import progress, step
 
@@ -66,10 +66,9 @@ def first_token_states(encoder: Network, sequences: Sequence[Tokens]) -> np.ndar
     result = np.zeros((len(sequences), encoder.width), dtype=np.float32)
     lengths = np.array([len(sequence) for sequence in sequences])
     with progress("Scoring", int(lengths.sum())) as advance:
-        for batch in token_batches(lengths, encoder.batch_tokens):
-            for rows in (batch[group] for group in length_groups(lengths[batch], encoder.pass_overhead)):
-                result[rows] = encoder.first_tokens([sequences[i] for i in rows])
-            advance(int(lengths[batch].sum()))
+        for rows in token_batches(lengths, encoder.batch_tokens):
+            result[rows] = encoder.first_tokens([sequences[i] for i in rows])
+            advance(int(lengths[rows].sum()))
     return result
 
 

@@ -15,6 +15,8 @@ from infodemic.models.devices import Precision, is_out_of_memory
 from infodemic.models.embedding import pooled_depths
 from infodemic.models.hardware import batch_tokens_on, scoring_precision
 from infodemic.models.hub import open_encoder, revision_of
+from infodemic.models.lengths import length_groups
+from infodemic.models.packing import can_pack, packed_first_tokens
 from infodemic.models.published import digested_names, weights_digest
 from infodemic.models.tokens import LONGEST, Tokens, WindowTokenizer, usable_positions
 
@@ -132,6 +134,14 @@ class Encoder(nn.Module):
         """Return the first token's last hidden state (n, width)."""
         return self(ids, mask)[:, 0]
 
+    def first_token_of_each(self, sequences: Sequence[Tokens]) -> Tensor:
+        """As `first_token`, with little or no padding: the sequences are packed, or else grouped by length."""
+        if self.device.type == "cpu" and can_pack(self.network):
+            return packed_first_tokens(self.network, sequences)
+        groups = length_groups(np.array([len(sequence) for sequence in sequences]), self.pass_overhead)
+        firsts = [self.first_token(*self.tensors([sequences[i] for i in group])) for group in groups]
+        return torch.cat(firsts)[np.argsort(np.concatenate(groups))]
+
     def token_sums(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Return the sum of the tokens at a third, two thirds and all of the depth (n, 3, width)."""
         with scoring_precision(self.device, self.precision):
@@ -146,4 +156,4 @@ class Encoder(nn.Module):
     @torch.inference_mode()
     def first_tokens(self, sequences: Sequence[Tokens]) -> np.ndarray:
         with scoring_precision(self.device, self.precision):
-            return self.first_token(*self.tensors(sequences)).float().cpu().numpy()
+            return self.first_token_of_each(sequences).float().cpu().numpy()

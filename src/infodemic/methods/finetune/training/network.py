@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from infodemic.models.bundle import read_manifest
 from infodemic.models.classifier import Classifier, first_windows
 from infodemic.models.encoder import Encoder
-from infodemic.models.lengths import length_groups
 from infodemic.models.tokens import Tokens
 
 
@@ -35,11 +34,8 @@ class TrainableClassifier(nn.Module):
         return first_windows(self.encoder.tokenizer, texts, self.max_tokens)
 
     def forward(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
-        """Return fp32 logits (n, 2) and features (n, width). Sequences of unlike length are encoded apart."""
-        lengths = np.array([len(sequence) for sequence in sequences])
-        groups = length_groups(lengths, self.encoder.pass_overhead)
-        firsts = [self.encoder.first_token(*self.encoder.tensors([sequences[i] for i in group])) for group in groups]
-        features = torch.cat(firsts)[np.argsort(np.concatenate(groups))].float()
+        """Return fp32 logits (n, 2) and features (n, width)."""
+        features = self.encoder.first_token_of_each(sequences).float()
         with torch.autocast(features.device.type, enabled=False):
             return self.head(self.dropout(features)), features
 
