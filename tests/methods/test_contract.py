@@ -70,5 +70,5 @@ def test_the_folder_holds_no_pickle_post_or_path(fitted, encoder):
     assert not any(secret.encode() in content for secret in (encoder, str(out), *texts(TARGET + SOURCE + LABELS)))
     manifest = json.loads((out / "model" / "manifest.json").read_text())
     budget = 300 if case[0] == "train" else 0 if case[1] == "source-only" else 40
-    assert (manifest["format_version"], manifest["card"]["label_budget"]) == (2, budget)
+    assert (manifest["format_version"], manifest["card"]["label_budget"]) == (3, budget)
     assert (out / "report.html").is_file()

@@ -22,7 +22,7 @@ def test_other_scripts_keep_their_letters():
         assert clean(text, "canmd") == text
 
 
-@given(st.text(), st.sampled_from(["light", "canmd"]))
+@given(st.text(), st.sampled_from(["light", "canmd", "spaced"]))
 def test_cleaning_gives_one_tidy_line(text, style):
     cleaned = clean(text, style)
     assert cleaned == " ".join(cleaned.split())

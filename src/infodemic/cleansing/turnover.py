@@ -52,7 +52,7 @@ def train_with_masks(trainer: Trainer, posts: Labelled, validation: Labelled) ->
 
     def own_halves(features: Tensor, rows: list[int]) -> Tensor:
         weights = head.weight * masks(ids[rows], head.in_features).to(features.device)
-        return torch.einsum("ncw,nw->nc", weights, features) + head.bias
+        return torch.einsum("ncw,nw->nc", weights, trainer.model.last_inputs(features)) + head.bias
 
     training, held = (supervised.examples_of(trainer, part) for part in (posts, validation))
     supervised.fine_tune(trainer, training, held, across_topics=False, head=own_halves)
@@ -63,4 +63,5 @@ def train_with_masks(trainer: Trainer, posts: Labelled, validation: Labelled) ->
 def influences_on(trainer: Trainer, ids: np.ndarray, trusted: Labelled) -> np.ndarray:
     """Each trusted post is encoded once, whatever the number of masks."""
     features = torch.from_numpy(trainer.model.features(supervised.tokens_of(trainer, trusted.texts)))
-    return influences(trainer.model.head, ids, features.to(trainer.model.encoder.device), torch.tensor(trusted.labels))
+    inputs = trainer.model.last_inputs(features.to(trainer.model.encoder.device))
+    return influences(trainer.model.head, ids, inputs, torch.tensor(trusted.labels))

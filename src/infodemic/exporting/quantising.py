@@ -32,10 +32,10 @@ def quantised(model: Any) -> Probe | Classifier | Int8:
 
     if isinstance(model, Probe):
         reading = {"prefix": model.embedder.prefix, "max_windows": model.embedder.max_windows}
-        return Int8(traced_graph(encoder, first_token=False), reading, model.weights, model.words)
+        return Int8(traced_graph(encoder), reading, model.weights, model.words)
     weights, bias = (np.diff(model.head[part], axis=0)[0] for part in ("weight", "bias"))
     no_words = Words(Tfidf(np.zeros(0, np.int64), np.zeros(0, np.float32)), np.zeros(0), float(bias))
-    return Int8(traced_graph(encoder, first_token=True), {"max_tokens": model.max_tokens}, weights, no_words)
+    return Int8(traced_graph(encoder, model.head), {"max_tokens": model.max_tokens}, weights, no_words)
 
 
 def shifted(model: Probe | Classifier | Int8, shift: float) -> Probe | Classifier | Int8:

@@ -7,6 +7,7 @@ import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,15 +19,22 @@ from infodemic.models.runtime import onnx_runtime
 
 
 class _Pooling(nn.Module):
-    def __init__(self, encoder: Encoder, first_token: bool) -> None:
+    def __init__(self, encoder: Encoder, head: dict[str, np.ndarray] | None) -> None:
         super().__init__()
-        self.encoder, self._first_token = encoder, first_token
+        self.encoder = encoder
+        self._head = head and {name: torch.tensor(values) for name, values in head.items()}
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.encoder.first_token(ids, mask) if self._first_token else self.encoder.token_sums(ids, mask)
+        if not self._head:
+            return self.encoder.token_sums(ids, mask)
+        first = self.encoder.first_token(ids, mask)
+        if "hidden_weight" not in self._head:
+            return first
+        return nn.functional.linear(first, self._head["hidden_weight"], self._head["hidden_bias"]).tanh()
 
 
-def traced_graph(encoder: Encoder, first_token: bool) -> Graph:
+def traced_graph(encoder: Encoder, head: dict[str, np.ndarray] | None = None) -> Graph:
+    """The graph gives what a probe reads or, with a classifier's `head`, what its last layer reads."""
     onnx_runtime()
     onnx = import_extra("onnx", "train", "Exporting this encoder to int8")
     from onnxruntime.quantization import quantize_dynamic
@@ -41,7 +49,7 @@ def traced_graph(encoder: Encoder, first_token: bool) -> Graph:
     try:
         with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as folder:
             torch.onnx.export(
-                _Pooling(encoder, first_token).eval(),
+                _Pooling(encoder, head).eval(),
                 example,
                 traced,  # type: ignore[arg-type]
                 dynamo=False,

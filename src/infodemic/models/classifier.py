@@ -1,4 +1,4 @@
-"""An encoder with a linear head on its first token: what the fine-tuning methods make."""
+"""An encoder with a small head on its first token: what the fine-tuning methods make."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _POSTS_AT_ONCE = 2048
 class Classifier:
     encoder: FrozenEncoder
     head: dict[str, np.ndarray]
-    """The `weight` (2, width) and the `bias` (2,)."""
+    """The `weight` (2, width) and the `bias` (2,). From format 3, `hidden_weight` and `hidden_bias` come before them."""
     max_tokens: int
     kind: str = "classifier"
 
@@ -34,7 +34,10 @@ class Classifier:
 
     def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
         """Return (n, 2)."""
-        return self.features(sequences).astype(np.float64) @ self.head["weight"].T + self.head["bias"]
+        values = self.features(sequences)
+        if "hidden_weight" in self.head:
+            values = np.tanh(values @ self.head["hidden_weight"].T + self.head["hidden_bias"])
+        return values.astype(np.float64) @ self.head["weight"].T + self.head["bias"]
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         order, result = np.argsort([-len(text) for text in texts], kind="stable"), np.zeros(len(texts))

@@ -51,9 +51,22 @@ class Encoder(nn.Module):
         self.precision = precision
         self._pretrained_tokenizer = pretrained
         self.mask_token: int | None = pretrained.mask_token_id
-        positions = getattr(network.config, "max_position_embeddings", LONGEST)
+        self.tokenizer = self._window_tokenizer()
+
+    def _window_tokenizer(self) -> WindowTokenizer:
+        pretrained, positions = (
+            self._pretrained_tokenizer,
+            getattr(self.network.config, "max_position_embeddings", LONGEST),
+        )
         longest = usable_positions(positions, pretrained.model_max_length)
-        self.tokenizer = WindowTokenizer(pretrained.backend_tokenizer.to_str(), pretrained.pad_token_id or 0, longest)
+        return WindowTokenizer(pretrained.backend_tokenizer.to_str(), pretrained.pad_token_id or 0, longest)
+
+    def add_token(self, text: str) -> None:
+        """Read `text` as one token, whose embedding starts at random."""
+        self._pretrained_tokenizer.add_tokens([transformers.AddedToken(text, lstrip=True, normalized=False)])
+        if len(self._pretrained_tokenizer) > self.network.get_input_embeddings().num_embeddings:
+            self.network.resize_token_embeddings(len(self._pretrained_tokenizer), mean_resizing=False)
+        self.tokenizer = self._window_tokenizer()
 
     @classmethod
     def load(cls, name: str | Path) -> "Encoder":

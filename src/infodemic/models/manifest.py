@@ -11,8 +11,11 @@ from infodemic.text.cleaning import Style
 
 Kind = Literal["classifier", "probe", "words", "int8", "student", "cascade"]
 
-FORMAT_VERSION = 2
-"""Version 2 adds `precision`, `max_windows` and `hasher` to `model`, where version 1 had one value for each."""
+FORMAT_VERSION = 3
+"""Version 2 adds `precision`, `max_windows` and `hasher` to `model`, where version 1 had one value for each.
+
+Version 3 adds the cleaning `spaced`, and a hidden layer in a classifier's head.
+"""
 _LEAST_TO_MEASURE = 10
 
 

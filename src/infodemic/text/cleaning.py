@@ -8,7 +8,10 @@ from typing import Literal
 import emoji
 import ftfy
 
-Style = Literal["none", "light", "canmd"]
+Style = Literal["none", "light", "canmd", "spaced"]
+
+LINK_TOKEN = "$URL$"
+"""What `spaced` puts for a link. The encoder learns it as one new token."""
 
 MAX_CHARACTERS = 20_000
 """Only the start of a longer post is read, which bounds the time that one post can take."""
@@ -18,6 +21,7 @@ _URL = re.compile(r"(?:https?://|\bwww\.)\S+", re.IGNORECASE)
 _MAYBE_EMOJI = re.compile("[\xa9\xae\u203c-\u3299\ufe0e\ufe0f\U0001f000-\U0010ffff]")  # far quicker than looking
 _MENTION = re.compile(r"(?<!\w)@\w+")
 _HASHTAG = re.compile(r"(?<!\w)#(\w+)")
+_TAG_MARK = re.compile("[#@]")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _SENTENCE_MARKS = frozenset(".,!?'\"-:;%$()")
 
@@ -25,9 +29,10 @@ _SENTENCE_MARKS = frozenset(".,!?'\"-:;%$()")
 def clean(text: str, style: Style) -> str:
     """Return the text that an encoder reads.
 
-    `none` is for models that read posts as they are. The others repair garbled characters, turn emoji into
-    words and shorten URLs to one token. `canmd` (Yue et al. 2022, section 4.1) also turns mentions and hashtags
-    into tokens and removes special characters. It keeps a hashtag's words and the letters of every script.
+    `none` is for models that read posts as they are. The others repair garbled characters and shorten URLs, and keep
+    the letters of every script. `light` turns emoji into words. `spaced` follows the code of Yue et al. 2022: it puts
+    spaces around # and @, and removes emoji and special characters. `canmd`, which stored detectors name, is `light`
+    without special characters and with a word for each mention and hashtag.
     """
     if style == "none":
         return text
@@ -35,6 +40,8 @@ def clean(text: str, style: Style) -> str:
 
 
 def _clean(text: str, style: Style) -> str:
+    if style == "spaced":
+        return _spaced(text)
     text = _URL.sub(" url ", _repair(text))
     if _MAYBE_EMOJI.search(text):
         text = emoji.replace_emoji(text, lambda _, data: f" {_emoji_name(data['en'])} ")
@@ -43,6 +50,14 @@ def _clean(text: str, style: Style) -> str:
         text = _HASHTAG.sub(lambda tag: f" hashtag {_WORD_BREAK.sub(' ', tag[1])} ", text)
         text = "".join(c if _is_ordinary(c) else " " for c in text)
     return " ".join(text.split())
+
+
+def _spaced(text: str) -> str:
+    text = _URL.sub(f" {LINK_TOKEN} ", _repair(text))
+    if _MAYBE_EMOJI.search(text):
+        text = emoji.replace_emoji(text, " ")
+    text = "".join(c if c in "#@" or _is_ordinary(c) else " " for c in text)
+    return " ".join(_TAG_MARK.sub(r" \g<0> ", text).split())
 
 
 # The audit, the method and the queue each clean the same posts.

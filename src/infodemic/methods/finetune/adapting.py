@@ -29,7 +29,7 @@ def begin(task: Task, settings: AdaptationSettings, on_source: bool = True) -> "
     from infodemic.methods.finetune.training.adaptation import Adaptation
 
     seed = read_manifest(task.start).card.seed if task.start else settings.seed
-    run = Adaptation(start_training(task, "canmd", settings), task.source, task.target, task.labels, seed)
+    run = Adaptation(start_training(task, "spaced", settings), task.source, task.target, task.labels, seed)
     if on_source and not task.start:
         run.train_on_source()
     return run

@@ -45,7 +45,7 @@ def fit_supervised(task: Task, settings: TrainingSettings, across_topics: bool) 
     """Train on the source if `across_topics`, and else on the labels of the detector's own topic."""
     from infodemic.methods.finetune.training import supervised
 
-    trainer = start_training(task, "canmd" if across_topics else "light", settings)
+    trainer = start_training(task, "spaced" if across_topics else "light", settings)
     training, held = supervised.hold_out(trainer, task.source if across_topics else task.labels, task.validation)
     scores = supervised.fine_tune(trainer, training, held, across_topics)
     calibration, probabilities = supervised.calibrated_on(trainer, held)

@@ -18,7 +18,7 @@ from infodemic.models.classifier import margins_of
 from infodemic.models.encoder import Encoder
 from infodemic.models.tokens import Tokens
 from infodemic.shift.calibration import Calibration, calibrate
-from infodemic.text.cleaning import Style, clean
+from infodemic.text.cleaning import LINK_TOKEN, Style, clean
 from infodemic.text.labelled import Labelled, stratified_split
 
 HELD_OUT_SHARE = 0.1
@@ -41,6 +41,8 @@ def new_trainer(start: Path | str, cleaning: Style, settings: TrainingSettings, 
     else:
         encoder = Encoder.load(start)
         torch.manual_seed(settings.seed)
+        if cleaning == "spaced":
+            encoder.add_token(LINK_TOKEN)
         model = TrainableClassifier(encoder, settings.max_tokens)
     return Trainer(model, cleaning, settings, folder)
 
