@@ -7,7 +7,7 @@ from planted import make_encoder, texts, topic
 
 import infodemic
 from infodemic.methods.finetune.training import loop, supervised
-from infodemic.methods.finetune.training.sampling import class_aware_batches, similar_length_batches
+from infodemic.methods.finetune.training.sampling import class_aware_batches, random_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.hardware import batch_tokens_on, has_fast_bf16
 from infodemic.models.lengths import equal_length_batches, length_groups, token_batches
@@ -31,7 +31,7 @@ def test_every_batching_covers_each_row_once(lengths):
         by_tokens,
         equal_length_batches(lengths, 256),
         length_groups(lengths, 100),
-        similar_length_batches(lengths, 4, np.random.default_rng(0)),
+        random_batches(len(lengths), 4, np.random.default_rng(0)),
     ):
         assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
     assert all(len(rows) == 1 or len(rows) * lengths[rows].max() <= 256 for rows in by_tokens)

@@ -17,7 +17,7 @@ from infodemic.bench.store import Row
 from infodemic.evaluation.metrics import balanced_accuracy
 from infodemic.methods.finetune.training import supervised
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
-from infodemic.methods.finetune.training.sampling import similar_length_batches
+from infodemic.methods.finetune.training.sampling import random_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.classifier import margins_of
 from infodemic.models.hardware import choose_device, has_fast_bf16
@@ -33,7 +33,7 @@ Batches = list[list[int]]
 def training(context: Context, encoder: str, steps: int) -> Row:
     """Examples a second, after a step to warm up, on `steps` batches that stand for each recipe's whole epoch."""
     posts, rng = context.corpus("constraint:train"), np.random.default_rng(0)
-    trainer = supervised.new_trainer(encoder, "canmd", TrainingSettings(), None)
+    trainer = supervised.new_trainer(encoder, "light", TrainingSettings(), None)
     lengths = np.array([len(tokens) for tokens in supervised.tokens_of(trainer, posts.texts)])
     grouped = get_length_grouped_indices(lengths.tolist(), BATCH, generator=torch.Generator().manual_seed(0))
 
@@ -45,7 +45,7 @@ def training(context: Context, encoder: str, steps: int) -> Row:
         chosen = [whole[part[np.abs(sizes[part] - sizes[part].mean()).argmin()]] for part in parts]
         return [chosen[0], *chosen]
 
-    own = [rows.tolist() for rows in similar_length_batches(lengths, BATCH, rng)]
+    own = [rows.tolist() for rows in random_batches(len(posts), BATCH, rng)]
     times = {"ours": _train_ours(trainer, posts, spread(own, padded=False))}
     del trainer
     times["dynamic"] = _train_peer(encoder, posts, spread(_cut(rng.permutation(len(posts)).tolist())))[0]
@@ -62,9 +62,8 @@ def training_accuracy(context: Context, encoder: str, posts: int, rate: float, s
         rng = np.random.default_rng(seed)
         taken = pool.take(rng.permutation(len(pool))[:posts])
         settings = TrainingSettings(learning_rate=rate, decay=True, seed=seed)
-        trainer = supervised.new_trainer(encoder, "canmd", settings, None)
-        lengths = np.array([len(tokens) for tokens in supervised.tokens_of(trainer, taken.texts)])
-        _train_ours(trainer, taken, [rows.tolist() for rows in similar_length_batches(lengths, BATCH, rng)])
+        trainer = supervised.new_trainer(encoder, "light", settings, None)
+        _train_ours(trainer, taken, [rows.tolist() for rows in random_batches(len(taken), BATCH, rng)])
         margins = margins_of(trainer.logits(supervised.tokens_of(trainer, test.texts)))
         found["ours"].append(balanced_accuracy(test.labels, margins > 0))
         peer = _train_peer(encoder, taken, _cut(list(range(len(taken)))), learning_rate=rate, seed=seed)[1]
@@ -125,7 +124,7 @@ def _train_peer(encoder: str, posts: Labelled, batches: Batches, **options: Any)
 
 
 def _examples(tokenizer: Any, posts: Labelled, rows: list[int]) -> list[dict[str, Any]]:
-    return [tokenizer(clean(posts.texts[i], "canmd"), truncation=True) | {"label": int(posts.labels[i])} for i in rows]
+    return [tokenizer(clean(posts.texts[i], "light"), truncation=True) | {"label": int(posts.labels[i])} for i in rows]
 
 
 def _padded_speed(encoder: str, posts: Labelled) -> float:

@@ -152,7 +152,8 @@ class Trainer:
             shared = set(own)
             added = [weights for weights in helpers.module.to(own[0].device).parameters() if weights not in shared]
             groups.append({"params": added, "lr": helpers.rate})
-        return torch.optim.AdamW([group | {"initial_lr": group["lr"]} for group in groups], fused=True)
+        groups = [group | {"initial_lr": group["lr"]} for group in groups]
+        return torch.optim.AdamW(groups, eps=1e-6, weight_decay=0, fused=True)  # as in the code of Yue et al.
 
     def _out_of_patience(self, scores: list[float]) -> bool:
         patience = self.settings.patience

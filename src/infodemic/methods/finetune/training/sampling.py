@@ -2,16 +2,10 @@
 
 import numpy as np
 
-_POOL_BATCHES = 8
 
-
-def similar_length_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Cover every row once. Lengths are sorted only within small random pools, so batches stay mixed."""
-    shuffled = rng.permutation(len(lengths))
-    batches = []
-    for pool in _chunks(shuffled, size * _POOL_BATCHES):
-        batches += _chunks(pool[np.argsort(lengths[pool], kind="stable")], size)
-    return [batches[i] for i in rng.permutation(len(batches))]
+def random_batches(count: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Cover every row once. Batches of similar length would be skewed, since length often tells the class."""
+    return _chunks(rng.permutation(count), size)
 
 
 def class_aware_batches(

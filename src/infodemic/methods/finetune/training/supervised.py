@@ -12,7 +12,7 @@ from infodemic.errors import CollapseError
 from infodemic.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.methods.finetune.training.network import TrainableClassifier
-from infodemic.methods.finetune.training.sampling import similar_length_batches
+from infodemic.methods.finetune.training.sampling import random_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.classifier import margins_of
 from infodemic.models.encoder import Encoder
@@ -81,17 +81,17 @@ def validation_score(trainer: Trainer, held: Examples) -> float:
 def fine_tune(
     trainer: Trainer, training: Examples, held: Examples, across_topics: bool, head: Head | None = None
 ) -> list[float]:
-    lengths = np.array([len(tokens) for tokens in training.tokens])
+    count = len(training.tokens)
 
     def batches(rng: np.random.Generator) -> list[Batch]:
-        return [[rows.tolist()] for rows in similar_length_batches(lengths, trainer.settings.batch_size, rng)]
+        return [[rows.tolist()] for rows in random_batches(count, trainer.settings.batch_size, rng)]
 
     def losses(batch: Batch) -> Iterator[Tensor]:
         (rows,) = batch
         logits, features = trainer.forward([training.tokens[i] for i in rows])
         yield trainer.loss(head(features, rows) if head else logits, training.labels[rows].tolist())
 
-    name, epochs = "source" if across_topics else "training", trainer.epochs(len(lengths), across_topics)
+    name, epochs = "source" if across_topics else "training", trainer.epochs(count, across_topics)
     scores = trainer.run(Stage(name, epochs, batches, losses, lambda: validation_score(trainer, held)))
     check_learned(trainer, training)
     return scores
