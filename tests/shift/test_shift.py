@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from infodemic.shift.calibration import Calibration, calibrate
-from infodemic.shift.correction import confident, fit_vector_scaling, select_pseudo_labels
+from infodemic.shift.correction import confident, fit_corrections, select_pseudo_labels
 from infodemic.shift.prevalence import em_prevalence
 from infodemic.shift.thresholds import balanced_threshold, top_share_threshold
 
@@ -20,15 +20,19 @@ def shifted(prevalence, n=20_000):
 @pytest.mark.parametrize("prevalence", [0.15, 0.7])
 def test_a_planted_shift_is_recovered_with_labels_and_without(prevalence):
     labels, margins = shifted(prevalence)
-    logits = np.column_stack([-margins, 2 * margins])  # three times too confident, too
-    corrected = fit_vector_scaling(logits, labels)(logits)
-    assert np.abs(expit(corrected) - expit(margins + logit(prevalence))).max() < 0.03
+    corrected = fit_corrections(3 * margins, labels)[0](3 * margins)  # three times too confident, too
+    assert np.abs(corrected - expit(margins + logit(prevalence))).max() < 0.03
     assert em_prevalence(expit(margins), 0.5) == pytest.approx(prevalence, abs=0.015)
 
 
 def test_the_bias_can_be_left_out():
     labels, margins = shifted(0.1)
-    assert fit_vector_scaling(np.column_stack([-margins, margins]), labels, with_bias=False).bias == 0
+    assert [correction.intercept == 0 for correction in fit_corrections(margins, labels)] == [False, True]
+
+
+def test_no_correction_reverses_the_ranking():
+    labels, margins = shifted(0.3)
+    assert all(correction.slope > 0 for correction in fit_corrections(-margins, labels))
 
 
 def test_em_is_bounded():

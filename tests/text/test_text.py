@@ -11,15 +11,16 @@ from infodemic.text.repeats import distinct_labels
 CLAIM = "the council has been putting tracking dye in the water supply of the east side for years"
 
 
-def test_the_two_styles():
+def test_the_styles():
     post = "@ann 😷 #BlueWater &amp; cafÃ© ★ https://example.org/x"
     assert clean(post, "light") == "@ann face with medical mask #BlueWater & café ★ url"
     assert clean(post, "canmd") == "user face with medical mask hashtag Blue Water café url"
+    assert clean(post + " ❤️ a#b", "spaced") == "@ ann # BlueWater café $URL$ a # b"
 
 
 def test_other_scripts_keep_their_letters():
     for text in ("पानी नीला है", "الماء أزرق", "水是蓝色的"):
-        assert clean(text, "canmd") == text
+        assert clean(text, "canmd") == clean(text, "spaced") == text
 
 
 @given(st.text(), st.sampled_from(["light", "canmd", "spaced"]))

@@ -62,8 +62,8 @@ def fit_logistic(
     return scipy.optimize.minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
-def calibrate(margins: np.ndarray, labels: np.ndarray) -> Calibration:
+def calibrate(margins: np.ndarray, labels: np.ndarray, with_bias: bool = True) -> Calibration:
     """Platt scaling on posts that the model was not trained on. It never reverses the ranking."""
-    inputs = np.column_stack([margins, np.ones(len(margins))])
+    inputs = np.column_stack([margins, np.full(len(margins), float(with_bias))])
     slope, intercept = fit_logistic(inputs, labels, np.array([1.0, 0.0]), [_LEAST_SLOPE, None])
     return Calibration(float(slope), float(intercept))

@@ -4,29 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infodemic.shift.calibration import fit_logistic
+from infodemic.shift.calibration import Calibration, calibrate
 
 MOST_RATIO_ERROR = 20
 _FALLBACK_SHARE = 0.5
 
 
-@dataclass(frozen=True)
-class VectorScaling:
-    """Equation 2, softmax(w * logits + b). Of two biases, only their difference matters."""
+def fit_corrections(margins: np.ndarray, labels: np.ndarray) -> list[Calibration]:
+    """Equation 4 on labelled target posts, and then equation 3, which has no bias.
 
-    weights: np.ndarray
-    bias: float
-
-    def __call__(self, logits: np.ndarray) -> np.ndarray:
-        """From logits (n, 2) to the corrected log-odds of misinformation (n,)."""
-        return logits @ (self.weights * [-1, 1]) + self.bias
-
-
-def fit_vector_scaling(logits: np.ndarray, labels: np.ndarray, with_bias: bool = True) -> VectorScaling:
-    """Equation 4, on labelled target posts. Without the bias it is equation 3."""
-    inputs = np.column_stack([logits * [-1, 1], np.full(len(logits), float(with_bias))])
-    fitted = fit_logistic(inputs, labels, np.array([1.0, 1.0, 0.0]))
-    return VectorScaling(fitted[:2], float(fitted[2]))
+    The authors fit softmax(w * logits + b) on centred logits, with no weight below 0. Two centred logits are minus and
+    plus half the margin, so that is one slope and one bias, and it cannot reverse the ranking.
+    """
+    return [calibrate(margins, labels, with_bias) for with_bias in (True, False)]
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,15 @@ from infodemic.methods.finetune.adapting import AdaptationSettings, begin, check
 from infodemic.methods.finetune.training.sampling import class_aware_batches, paired_batches
 from infodemic.methods.interface import Fit, Method, Task
 from infodemic.shift.calibration import Calibration
-from infodemic.shift.correction import PseudoLabels, confident, fit_vector_scaling, select_pseudo_labels
+from infodemic.shift.correction import PseudoLabels, confident, fit_corrections, select_pseudo_labels
 from infodemic.shift.prevalence import EM_BOUNDS
 
 log = logging.getLogger(__name__)
 
 
 class CanmdSettings(AdaptationSettings):
-    confidence_threshold: float = Field(0.6, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
-    contrastive_weight: float = Field(0.01, ge=0, description="λ: the weight of the contrastive loss.")
+    confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
+    contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss.")
     label_correction: Literal["on", "off"] = Field("on", description="on, or off to keep the raw pseudo-labels.")
     sampling: Literal["class-aware", "random"] = Field(
         "class-aware", description="How a batch's source posts are drawn: class-aware, or random."
@@ -38,17 +38,16 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
     trainer, source, tau = run.trainer, run.source, settings.confidence_threshold
 
     def pseudo_label() -> PseudoLabels:
-        logits = trainer.logits(run.target)
+        margins = margins_of(trainer.logits(run.target))
         if settings.label_correction == "off":
-            return confident(Calibration()(margins_of(logits)), tau)
+            return confident(Calibration()(margins), tau)
         if not run.labelled:
-            calibration, prevalence = run.matched(margins_of(logits), settings.prevalence)
-            return select_pseudo_labels([calibration(margins_of(logits))], prevalence, tau)
-        known, share = trainer.logits(run.labelled.tokens), float(run.labelled.labels.mean())
+            calibration, prevalence = run.matched(margins, settings.prevalence)
+            return select_pseudo_labels([calibration(margins)], prevalence, tau)
+        corrections = fit_corrections(margins_of(trainer.logits(run.labelled.tokens)), run.labelled.labels)
+        share = float(run.labelled.labels.mean())
         prevalence = settings.prevalence or share
-        corrections = [fit_vector_scaling(known, run.labelled.labels, with_bias) for with_bias in (True, False)]
-        shift = Calibration().shifted(share, prevalence)
-        return select_pseudo_labels([shift(correction(logits)) for correction in corrections], prevalence, tau)
+        return select_pseudo_labels([one.shifted(share, prevalence)(margins) for one in corrections], prevalence, tau)
 
     def batches(rng: np.random.Generator) -> list[Batch]:
         kept = pseudo_label()
@@ -71,7 +70,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         contrastive = contrastive_loss(from_source, classes[0], from_target, classes[1])
         yield trainer.loss(logits, labels) + settings.contrastive_weight * contrastive
 
-    run.adapt(len(run.target), batches, losses)
+    run.adapt(batches, losses, self_training=True)
     fitted = finish(run, task, settings, estimate_prevalence=True)
     if not run.labelled and not settings.prevalence and fitted.threshold in EM_BOUNDS:
         log.warning("EM ran to its bound of %.1f misinformation. Give --prevalence or --labels.", fitted.threshold)
