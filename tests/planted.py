@@ -45,7 +45,7 @@ def write_csv(path, posts, header=("text", "label")):
     return path
 
 
-def make_encoder(folder, architecture="bert", width=32, layers=1):
+def make_encoder(folder, architecture="bert", width=32, layers=1, word_head=False):
     import torch
     import transformers
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
@@ -73,5 +73,7 @@ def make_encoder(folder, architecture="bert", width=32, layers=1):
         initializer_range=0.1,
     )
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    (transformers.AutoModelForMaskedLM if word_head else transformers.AutoModel).from_config(config).save_pretrained(
+        folder
+    )
     return str(folder)

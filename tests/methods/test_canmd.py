@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,9 @@ import infodemic
 from infodemic.methods.finetune import canmd
 from infodemic.methods.finetune.training import supervised
 from infodemic.methods.finetune.training.loop import Trainer
+from infodemic.methods.finetune.training.settings import TrainingSettings
+from infodemic.models.encoder import Encoder
+from infodemic.text.cleaning import clean
 
 # The source lacks the words that mark the target's classes, and 40% of the target posts have no other.
 # The share of misinformation has changed too.
@@ -37,6 +41,34 @@ def accuracy(detector):
 def test_it_learns_a_shift_that_the_baseline_fails_on(source_only, correction):
     adapted = infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=source_only, **correction)
     assert accuracy(adapted) > accuracy(source_only) + 0.05
+
+
+@pytest.mark.parametrize("method", ["canmd", "daat", "eada"])
+def test_a_model_that_the_labels_rank_lower_is_never_returned(source_only, method, monkeypatch, caplog):
+    monkeypatch.setattr(Trainer, "_run_epoch", lambda self, *_: self.model.head.weight.data.neg_())
+    ruined = infodemic.adapt(texts(TARGET), SOURCE, LABELS, method=method, from_model=source_only, epochs=1)
+    assert ruined.card.details["kept_epoch"] == 0 and "unadapted one is kept" in caplog.text
+    assert ruined.margins(texts(TEST)) == pytest.approx(infodemic.load(source_only).margins(texts(TEST)), abs=1e-4)
+
+
+def test_a_source_that_ranks_backwards_is_not_self_trained(source_only, caplog):
+    opposite = [(text, "real" if label == "fake" else "fake") for text, label in LABELS]
+    details = infodemic.adapt(texts(TARGET), SOURCE, opposite, method="canmd", from_model=source_only).card.details
+    assert (details["kept_epoch"], details["adaptation_validation"]) == (0, []) and "worse than chance" in caplog.text
+
+
+def test_a_link_is_one_new_token_in_training_and_once_saved(source_only, encoder):
+    saved = infodemic.load(source_only)
+    (tokens,) = saved.model.tokenize([clean("hoax https://example.org/a?b=1", saved.cleaning)])
+    assert len(tokens) == 4 and tokens[2] == Encoder.load(encoder).network.get_input_embeddings().num_embeddings
+    trained = supervised.new_trainer(source_only / "model", "spaced", TrainingSettings(), None).model
+    assert trained.margins(["hoax $URL$"]) == pytest.approx(saved.margins(["hoax www.example.org"]), abs=1e-4)
+
+
+def test_a_detector_with_the_old_head_can_be_adapted():
+    old = Path(__file__).parents[1] / "stored" / "format-2" / "classifier"
+    adapted = infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", from_model=old, epochs=1)
+    assert set(adapted.model.head) == {"weight", "bias"} and accuracy(adapted) > 0.7
 
 
 def test_em_alone_does_no_harm(source_only):
@@ -94,15 +126,15 @@ def test_another_seed_never_trains_on_the_posts_that_the_source_detector_held_ou
 def test_the_ablations_change_what_they_name(source_only, monkeypatch):
     def mismatched(**settings):
         """The batches whose two halves differ in their classes, and the number of corrections fitted."""
-        labels, fits, real, fit = [], [], Trainer.loss, canmd.fit_vector_scaling
+        labels, fits, real, fit = [], [], Trainer.loss, canmd.fit_corrections
         with monkeypatch.context() as patch:
             patch.setattr(
                 Trainer, "loss", lambda self, logits, given: labels.append(given) or real(self, logits, given)
             )
-            patch.setattr(canmd, "fit_vector_scaling", lambda *given: fits.append(1) or fit(*given))
+            patch.setattr(canmd, "fit_corrections", lambda *given: fits.append(1) or fit(*given))
             infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", from_model=source_only, epochs=1, **settings)
         return any(one[: len(one) // 2] != one[len(one) // 2 :] for one in labels), len(fits)
 
-    assert mismatched() == (False, 2)
-    assert mismatched(sampling="random") == (True, 2)
+    assert mismatched() == (False, 1)
+    assert mismatched(sampling="random") == (True, 1)
     assert mismatched(label_correction="off") == (False, 0)

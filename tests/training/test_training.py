@@ -7,6 +7,7 @@ from planted import make_encoder, texts, topic
 
 import infodemic
 from infodemic.methods.finetune.training import loop, supervised
+from infodemic.methods.finetune.training.choosing import Score, best_epoch
 from infodemic.methods.finetune.training.sampling import class_aware_batches, random_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.hardware import batch_tokens_on, has_fast_bf16
@@ -53,13 +54,14 @@ def test_the_papers_settings_and_a_narrow_encoders():
     assert [settings.epochs_for(384, 10_000, across_topics) for across_topics in (True, False)] == [1, 5]
 
 
-@pytest.mark.parametrize(("method", "stop_at"), [("canmd", 3), ("canmd", 17), ("daat", 6), ("eada", 18)])
-def test_an_interrupted_run_resumes_to_the_same_scores(encoder, tmp_path, monkeypatch, method, stop_at):
-    target = texts(topic("new", 100))
+@pytest.mark.parametrize(("method", "stop_at"), [("canmd", 3), ("canmd", 17), ("daat", 18), ("eada", 18)])
+def test_an_interrupted_run_resumes_to_the_same_scores(tmp_path_factory, tmp_path, monkeypatch, method, stop_at):
+    target, encoder = texts(topic("new", 100)), make_encoder(tmp_path_factory.mktemp("encoder"), word_head=True)
+    labels = topic("new", 30, seed=1) if stop_at > 3 else None
 
     def adapt(out):
         settings = {"method": method, "encoder": encoder, "epochs": 3, "decay": True, "prevalence": 0.5}
-        return infodemic.adapt(target, topic("old", 100), out=out, **settings).predict_proba(target)
+        return infodemic.adapt(target, topic("old", 100), labels, out=out, **settings).predict_proba(target)
 
     steps, real_loss = [], loop.Trainer.loss
 
@@ -89,11 +91,22 @@ def test_the_best_epoch_is_kept_and_patience_stops(encoder):
 
     def validate():
         weights.append(head.weight.detach().clone())
-        return next(scores)
+        return Score(next(scores), 0.5)
 
     stage = loop.Stage("test", 9, lambda rng: [[[0]]], lambda batch: [head.weight.sum()], validate)
-    assert trainer.run(stage) == [0.6, 0.9, 0.7, 0.8]
+    assert [score.balanced_accuracy for score in trainer.run(stage)] == [0.6, 0.9, 0.7, 0.8]
     assert head.weight.equal(weights[1]) and not head.weight.equal(weights[3])
+
+
+SCORES = st.builds(Score, *[st.sampled_from([0.4, 0.5, 0.6, 0.7])] * 2)
+
+
+@given(st.lists(SCORES, max_size=5), SCORES)
+def test_the_best_epoch_is_below_the_bar_in_neither_measure(scores, bar):
+    fit = [score for score in scores if min(np.subtract(score, bar)) >= 0]
+    epoch = best_epoch(scores, bar)
+    assert bool(epoch) == bool(fit)
+    assert not fit or (scores[epoch - 1] in fit and scores[epoch - 1].balanced_accuracy == max(fit).balanced_accuracy)
 
 
 @pytest.mark.parametrize(("architecture", "loss"), [("albert", "sce"), ("roberta", "gce"), ("bert", "cl")])

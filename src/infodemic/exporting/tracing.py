@@ -22,7 +22,7 @@ class _Pooling(nn.Module):
     def __init__(self, encoder: Encoder, head: dict[str, np.ndarray] | None) -> None:
         super().__init__()
         self.encoder = encoder
-        self._head = head and {name: torch.tensor(values) for name, values in head.items()}
+        self._head = {name: torch.tensor(values) for name, values in (head or {}).items()}
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         if not self._head:

@@ -21,7 +21,7 @@ _POSTS_AT_ONCE = 2048
 class Classifier:
     encoder: FrozenEncoder
     head: dict[str, np.ndarray]
-    """The `weight` (2, width) and the `bias` (2,). From format 3, `hidden_weight` and `hidden_bias` come before them."""
+    """The `weight` (2, width) and the `bias` (2,). From format 3, `hidden_weight` and `hidden_bias` too."""
     max_tokens: int
     kind: str = "classifier"
 

@@ -24,13 +24,13 @@ def check(task: Task) -> None:
         require_both_classes(task.labels, "--labels, which choose the checkpoint and calibrate")
 
 
-def begin(task: Task, settings: AdaptationSettings, on_source: bool = True) -> "Adaptation":
-    """With `on_source`, the model has been fine-tuned on the source: now, or as `--from`."""
+def begin(task: Task, settings: AdaptationSettings) -> "Adaptation":
+    """The model has been fine-tuned on the source: now, or as `--from`."""
     from infodemic.methods.finetune.training.adaptation import Adaptation
 
     seed = read_manifest(task.start).card.seed if task.start else settings.seed
     run = Adaptation(start_training(task, "spaced", settings), task.source, task.target, task.labels, seed)
-    if on_source and not task.start:
+    if not task.start:
         run.train_on_source()
     return run
 

@@ -1,12 +1,15 @@
 """What the fine-tuning methods of adaptation share: their posts, the choice of checkpoint and the calibration."""
 
+import logging
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from torch import Tensor
 
 from infodemic.methods.finetune.training import supervised
+from infodemic.methods.finetune.training.choosing import Score, best_epoch
 from infodemic.methods.finetune.training.helpers import Helpers
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.methods.finetune.training.sampling import paired_batches
@@ -14,6 +17,8 @@ from infodemic.models.classifier import margins_of
 from infodemic.shift.calibration import Calibration
 from infodemic.shift.prevalence import em_prevalence
 from infodemic.text.labelled import Labelled
+
+log = logging.getLogger(__name__)
 
 
 class Adaptation:
@@ -32,9 +37,9 @@ class Adaptation:
         self.details["source_validation"] = scores
 
     def paired_batches(self, rng: np.random.Generator) -> list[Batch]:
-        """Every source post once, beside as many target posts: source rows, then target rows."""
-        pairs = paired_batches(len(self.source.tokens), len(self.target), self.trainer.settings.batch_size, rng)
-        return [[source.tolist(), target.tolist()] for source, target in pairs]
+        """Every target post once, beside as many source posts: source rows, then target rows."""
+        pairs = paired_batches(len(self.target), len(self.source.tokens), self.trainer.settings.batch_size, rng)
+        return [[source.tolist(), target.tolist()] for target, source in pairs]
 
     def forward(self, source_rows: list[int], target_rows: list[int]) -> tuple[Tensor, Tensor]:
         """Return the logits and the features, those of the source rows first."""
@@ -43,16 +48,44 @@ class Adaptation:
 
     def adapt(
         self,
-        posts_in_epoch: int,
         batches: Callable[[np.random.Generator], list[Batch]],
         losses: Callable[[Batch], Iterator[Tensor]],
         helpers: Helpers | None = None,
+        prepare: Callable[[], None] = lambda: None,
+        self_training: bool = False,
     ) -> None:
+        """Run `prepare` and then the stage. With labels, the model as it now is stays unless an epoch matches it."""
         trainer, labelled = self.trainer, self.labelled
-        validate = (lambda: supervised.validation_score(trainer, labelled)) if labelled else None
-        stage = Stage("adaptation", trainer.epochs(posts_in_epoch, True), batches, losses, validate, helpers)
-        self.details["adaptation_validation"] = trainer.run(stage)
-        supervised.check_learned(trainer, self.source)
+        stage = Stage("adaptation", trainer.epochs(len(self.target), True), batches, losses, helpers=helpers)
+        if not labelled:
+            prepare()
+            trainer.run(stage)
+            supervised.check_learned(trainer, self.source)
+            return
+        unadapted, bar = trainer.copy_of_weights(), supervised.validation_score(trainer, labelled)
+        log.info("Unadapted: balanced accuracy %.3f and AUROC %.3f on validation posts", *bar)
+        if self_training and bar.auroc < 0.5:
+            log.warning(
+                "By the labels, the source's model ranks this topic worse than chance, and its pseudo-labels would "
+                "make that worse. It is kept unadapted. Use another source, or --method fast, which learns from labels."
+            )
+            self._record(bar, [])
+            return
+        prepare()
+        scores = trainer.run(replace(stage, validate=lambda: supervised.validation_score(trainer, labelled), bar=bar))
+        if not best_epoch(scores, bar):
+            log.warning("By the labels, every epoch of adapting made the model worse. The unadapted one is kept.")
+            trainer.model.load_state_dict(unadapted)
+        self._record(bar, scores)
+
+    def _record(self, bar: Score, scores: list[Score]) -> None:
+        self.details |= {
+            "unadapted_validation": bar.balanced_accuracy,
+            "unadapted_auroc": bar.auroc,
+            "adaptation_validation": [score.balanced_accuracy for score in scores],
+            "adaptation_auroc": [score.auroc for score in scores],
+            "kept_epoch": best_epoch(scores, bar),
+        }
 
     def calibrated(self, prevalence: float | None, estimate: bool = False) -> tuple[Calibration, float]:
         """Return the calibration, and the share of misinformation that it assumes.

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from infodemic.errors import CollapseError
 from infodemic.losses import robust
 from infodemic.methods.finetune.training.checkpoints import Checkpoint
+from infodemic.methods.finetune.training.choosing import Score, best_epoch
 from infodemic.methods.finetune.training.helpers import Helpers
 from infodemic.methods.finetune.training.network import TrainableClassifier
 from infodemic.methods.finetune.training.processes import ProcessGroup
@@ -42,9 +43,11 @@ class Stage:
     """Called at the start of each epoch."""
     losses: Callable[[Batch], Iterator[Tensor]]
     """Yields a batch's loss. After each one that it yields, the weights that the loss reaches take a step."""
-    validate: Callable[[], float] | None = None
-    """Called after each epoch. The highest score's weights are kept; without it, the last."""
+    validate: Callable[[], Score] | None = None
+    """Called after each epoch. The best epoch's weights are kept; without it, the last."""
     helpers: Helpers | None = None
+    bar: Score | None = None
+    """An epoch below it cannot be the best."""
 
 
 @dataclass
@@ -52,8 +55,13 @@ class _Position:
     epoch: int = 0
     step: int = 0
     batches: list[Batch] | None = None
-    scores: list[float] = field(default_factory=list)
+    measures: list[list[float]] = field(default_factory=list)
+    """Each epoch's score, as a checkpoint can hold it."""
     best: dict[str, Tensor] | None = None
+
+    @property
+    def scores(self) -> list[Score]:
+        return [Score(*one) for one in self.measures]
 
 
 class Trainer:
@@ -104,7 +112,7 @@ class Trainer:
     def epochs(self, posts: int, across_topics: bool) -> int:
         return self.settings.epochs_for(self.model.encoder.width, posts, across_topics)
 
-    def run(self, stage: Stage) -> list[float]:
+    def run(self, stage: Stage) -> list[Score]:
         """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
         epochs, optimizer = stage.epochs, self._optimizer(stage.helpers)
         helpers = stage.helpers.module if stage.helpers else nn.Module()
@@ -114,7 +122,7 @@ class Trainer:
             self.model.load_state_dict(saved["model"])
             if "optimizer" not in saved:
                 log.info("Resuming: the %s stage is already done.", stage.name)
-                return saved["scores"]
+                return _Position(measures=saved["measures"]).scores
             optimizer.load_state_dict(saved["optimizer"])
             helpers.load_state_dict(saved["helpers"])
             if saved["scaler"]:  # empty unless the precision was fp16
@@ -132,18 +140,21 @@ class Trainer:
             title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
             self._run_epoch(stage, at, optimizer, title, save)
             if stage.validate:
-                at.scores.append(stage.validate())
-                log.info("%s: balanced accuracy %.3f on validation posts", title, at.scores[-1])
-                if at.scores[-1] >= max(at.scores):
-                    at.best = {name: value.to("cpu", copy=True) for name, value in self.model.state_dict().items()}
+                at.measures.append(list(stage.validate()))
+                log.info("%s: balanced accuracy %.3f and AUROC %.3f on validation posts", title, *at.scores[-1])
+                if best_epoch(at.scores, stage.bar) == len(at.scores):
+                    at.best = self.copy_of_weights()
             at.epoch, at.step, at.batches = at.epoch + 1, 0, None
             if at.epoch < epochs:
                 save()
         optimizer.zero_grad()
         if at.best:
             self.model.load_state_dict(at.best)
-        checkpoint.write({"model": self.model.eval().state_dict(), "scores": at.scores})
+        checkpoint.write({"model": self.model.eval().state_dict(), "measures": at.measures})
         return at.scores
+
+    def copy_of_weights(self) -> dict[str, Tensor]:
+        return {name: value.to("cpu", copy=True) for name, value in self.model.state_dict().items()}
 
     def _optimizer(self, helpers: Helpers | None) -> torch.optim.Optimizer:
         own = list(self.model.parameters())
@@ -155,9 +166,9 @@ class Trainer:
         groups = [group | {"initial_lr": group["lr"]} for group in groups]
         return torch.optim.AdamW(groups, eps=1e-6, weight_decay=0, fused=True)  # as in the code of Yue et al.
 
-    def _out_of_patience(self, scores: list[float]) -> bool:
-        patience = self.settings.patience
-        return bool(patience and scores and len(scores) - 1 - scores.index(max(scores)) >= patience)
+    def _out_of_patience(self, scores: list[Score]) -> bool:
+        patience, found = self.settings.patience, [score.balanced_accuracy for score in scores]
+        return bool(patience and found and len(found) - 1 - found.index(max(found)) >= patience)
 
     def _run_epoch(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
         # Each step's randomness follows from its place, so a resumed run repeats an unbroken one exactly.

@@ -1,4 +1,4 @@
-"""The model that the fine-tuning methods train: an encoder with RoBERTa's head (dense, tanh, linear) on its first token."""
+"""The model that the fine-tuning methods train: an encoder, and on its first token a dense-tanh-linear head."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from infodemic.errors import CollapseError
 from infodemic.evaluation.metrics import auroc, balanced_accuracy
+from infodemic.methods.finetune.training.choosing import Score
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.methods.finetune.training.network import TrainableClassifier
 from infodemic.methods.finetune.training.sampling import random_batches
@@ -73,14 +74,24 @@ def calibrated_on(trainer: Trainer, held: Examples) -> tuple[Calibration, np.nda
     return calibration, calibration(margins)
 
 
-def validation_score(trainer: Trainer, held: Examples) -> float:
-    """Balanced accuracy as the finished detector would have it: calibrated, and flagging above the prevalence."""
-    return balanced_accuracy(held.labels, calibrated_on(trainer, held)[1] >= held.labels.mean())
+def validation_score(trainer: Trainer, held: Examples) -> Score:
+    """As the finished detector would have it: calibrated, and flagging above the prevalence."""
+    scores = calibrated_on(trainer, held)[1]
+    return Score(float(balanced_accuracy(held.labels, scores >= held.labels.mean())), float(auroc(held.labels, scores)))
 
 
 def fine_tune(
     trainer: Trainer, training: Examples, held: Examples, across_topics: bool, head: Head | None = None
 ) -> list[float]:
+    """Return each epoch's balanced accuracy on `held`."""
+    scores = trainer.run(supervised_stage(trainer, training, held, across_topics, head))
+    check_learned(trainer, training)
+    return [score.balanced_accuracy for score in scores]
+
+
+def supervised_stage(
+    trainer: Trainer, training: Examples, held: Examples, across_topics: bool, head: Head | None = None
+) -> Stage:
     count = len(training.tokens)
 
     def batches(rng: np.random.Generator) -> list[Batch]:
@@ -92,9 +103,7 @@ def fine_tune(
         yield trainer.loss(head(features, rows) if head else logits, training.labels[rows].tolist())
 
     name, epochs = "source" if across_topics else "training", trainer.epochs(count, across_topics)
-    scores = trainer.run(Stage(name, epochs, batches, losses, lambda: validation_score(trainer, held)))
-    check_learned(trainer, training)
-    return scores
+    return Stage(name, epochs, batches, losses, lambda: validation_score(trainer, held))
 
 
 def check_learned(trainer: Trainer, training: Examples) -> None:
