@@ -11,7 +11,9 @@ _SAMPLE = 2000
 
 
 class EadaSettings(AdaptationSettings):
-    energy_margin: float = Field(4.0, ge=0, description="m: the energy that the autoencoder keeps the target above.")
+    energy_margin: float = Field(
+        4.0, ge=0, description="m: the autoencoder keeps the target's energy above this many times the source's."
+    )
     energy_weight: float = Field(0.01, ge=0, description="γ: the weight of the target's energy in the encoder's loss.")
     energy_power: float = Field(2.0, ge=1, description="The energy is the reconstruction's distance to this power.")
     hidden_width: int | None = Field(None, ge=1, description="Of the autoencoder. Default: half the encoder's.")
@@ -21,7 +23,7 @@ class EadaSettings(AdaptationSettings):
 def fit(task: Task, settings: EadaSettings) -> Fit:
     from torch import Tensor
 
-    from infodemic.losses.adversarial import energy, energy_margin_loss
+    from infodemic.losses.adversarial import energies, energy_margin_loss
     from infodemic.methods.finetune.training.helpers import learn_to_reconstruct, perceptron
     from infodemic.methods.finetune.training.loop import Batch
 
@@ -35,21 +37,20 @@ def fit(task: Task, settings: EadaSettings) -> Fit:
         helpers, run.trainer.model.features(run.source.tokens[:: 1 + len(run.source.tokens) // _SAMPLE])
     )
 
-    def energies(features: Tensor) -> tuple[Tensor, Tensor]:
-        of_source, of_target = energy(features, autoencoder(features), settings.energy_power).chunk(2)
-        return of_source, of_target
+    def energies_of(features: Tensor) -> tuple[Tensor, Tensor]:
+        return energies(features, autoencoder(features), settings.energy_power)
 
     def losses(batch: Batch) -> Iterator[Tensor]:
         """The autoencoder takes its step, and then the encoder takes one against it."""
         source_rows, target_rows = batch
         logits, features = run.forward(source_rows, target_rows)
         autoencoder.requires_grad_(True)
-        yield energy_margin_loss(*energies(features.detach()), settings.energy_margin)
+        yield energy_margin_loss(*energies_of(features.detach()), settings.energy_margin)
         autoencoder.requires_grad_(False)
         classification = run.trainer.loss(logits[: len(source_rows)], run.source.labels[source_rows].tolist())
-        yield classification + settings.energy_weight * energies(features)[1].mean()
+        yield classification + settings.energy_weight * energies_of(features)[1].mean()
 
-    run.adapt(len(run.source.tokens), run.paired_batches, losses, helpers)
+    run.adapt(run.paired_batches, losses, helpers)
     return finish(run, task, settings)
 
 
