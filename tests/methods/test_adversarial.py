@@ -7,7 +7,7 @@ from planted import FILLER, NAMES, OWN, SHARED, make_encoder, texts, topic, trut
 
 import infodemic
 from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.losses.adversarial import energy, energy_margin_loss, reversal_strength, reverse_gradient
+from infodemic.losses.adversarial import energies, energy_margin_loss, reversal_strength, reverse_gradient
 from infodemic.methods.finetune.training.post_training import draw_pairs, mask
 from infodemic.models.encoder import Encoder
 
@@ -25,7 +25,7 @@ def spurious(rng, label, target):
 
 def drowned(rng, label, target):
     """Such words fill the target's posts, so that they are unlike any of the source's."""
-    misleading = rng.choice(OWN["new"][1], 6 if target else label * (rng.random() < 0.3))
+    misleading = rng.choice(OWN["new"][1], 3 if target else label * (rng.random() < 0.3))
     return [*rng.choice(SHARED[label], 2), *rng.choice(FILLER["old"], 2), *misleading]
 
 
@@ -34,16 +34,20 @@ def posts(words, n, seed, target):
     return [(" ".join(rng.permutation(words(rng, label, target))), NAMES[label]) for label in rng.permutation(n) % 2]
 
 
-@pytest.mark.parametrize(("method", "shift"), [("daat", spurious), ("eada", drowned)])
-def test_it_learns_a_shift_that_the_baseline_fails_on(encoder, method, shift):
+@pytest.mark.parametrize(
+    ("method", "shift", "weight", "value"),
+    [("daat", spurious, "reversal_weight", 1), ("eada", drowned, "energy_weight", 0.01)],
+)
+def test_it_learns_a_shift_that_it_fails_on_without_its_adversary(encoder, method, shift, weight, value):
     source, target, test = posts(shift, 600, 0, False), posts(shift, 500, 1, True), posts(shift, 300, 2, True)
 
-    def accuracy(name):
-        detector = infodemic.adapt(texts(target), source, method=name, encoder=encoder, precision="fp32")
+    def accuracy(strength):
+        detector = infodemic.adapt(
+            texts(target), source, method=method, encoder=encoder, precision="fp32", **{weight: strength}
+        )
         return balanced_accuracy(truth(test), detector.predict(texts(test)))
 
-    baseline = accuracy("source-only")
-    assert baseline < 0.9 and accuracy(method) > max(0.85, baseline + 0.1)
+    assert accuracy(0) < 0.75 and accuracy(value) > 0.85
 
 
 def test_the_gradient_is_reversed_and_the_values_are_not():
@@ -54,9 +58,11 @@ def test_the_gradient_is_reversed_and_the_values_are_not():
 
 
 def test_energies_worked_on_paper():
-    energies = energy(torch.tensor([[3.0, 4.0], [1.0, 0.0]]), torch.zeros(2, 2), 2)
-    assert energies.tolist() == [25, 1]
-    assert energy_margin_loss(torch.tensor([2.0, 4.0]), energies, 4).item() == 3 + (0 + 3) / 2
+    errors = torch.tensor([[1.0, 1.0], [1.0, 1.0], [3.0, 4.0], [1.0, 0.0]])
+    for scale in (1, 8):
+        source, target = energies(scale * errors, torch.zeros(4, 2), 2)
+        assert [*source, *target] == pytest.approx([1, 1, 12.5, 0.5])
+    assert energy_margin_loss(source, target, 4).item() == pytest.approx(1 + (0 + 3.5) / 2)
 
 
 @given(st.integers(2, 200), st.integers(1, 50))
@@ -85,7 +91,12 @@ def test_a_pair_fits_and_knows_whose_tokens_are_whose(encoder):
 
 @pytest.mark.parametrize("architecture", ["roberta", "albert", "distilbert"])
 def test_daat_post_trains_other_architectures(tmp_path, architecture):
-    encoder = make_encoder(tmp_path, architecture)
+    encoder = make_encoder(tmp_path, architecture, word_head=True)
     settings = {"method": "daat", "encoder": encoder, "post_training_epochs": 1}
     detector = infodemic.adapt(texts(topic("old", 50, 1)), topic("old", 400), **settings)
-    assert infodemic.evaluate(detector, topic("old", 100, 2))["auroc"] > 0.9
+    assert detector.card.details["post_trained"] and infodemic.evaluate(detector, topic("old", 100, 2))["auroc"] > 0.9
+
+
+def test_daat_never_post_trains_through_a_random_head(encoder, caplog):
+    detector = infodemic.adapt(texts(topic("old", 50, 1)), topic("old", 200), method="daat", encoder=encoder)
+    assert not detector.card.details["post_trained"] and "no masked-word head" in caplog.text

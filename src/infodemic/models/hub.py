@@ -22,6 +22,7 @@ _WEIGHTS = ("model.safetensors", "model-*.safetensors", "pytorch_model*.bin")  #
 _VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
 _OTHERS = ("config.json", "*.index.json", "tokenizer_config.json", "*_tokens*.json", "merges.txt", "bpe.codes")
 _ANOTHER = "Or give --encoder a folder that holds a Hugging Face text encoder."
+_LOCAL = "local:"
 
 
 def open_encoder(name: str | Path, open_folder: Callable[[Path], Opened]) -> Opened:
@@ -56,7 +57,12 @@ def revision_of(folder: Path) -> str | None:
 def public_name(name: str) -> str:
     """The encoder's name for a manifest, which must not give away local paths."""
     folder = Path(name).expanduser()
-    return f"local:{folder.resolve().name}" if folder.is_dir() else name
+    return f"{_LOCAL}{folder.resolve().name}" if folder.is_dir() else name
+
+
+def is_local(public: str) -> bool:
+    """Whether a manifest's name stands for a folder, which cannot be found from it."""
+    return public.startswith(_LOCAL)
 
 
 def _opened(name: str | Path, folder: Path, open_folder: Callable[[Path], Opened]) -> Opened:

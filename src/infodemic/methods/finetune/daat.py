@@ -1,11 +1,15 @@
-"""DAAT (Du et al. 2020): post-train the encoder on the target, then learn the source against a topic discriminator."""
+"""DAAT (Du et al. 2020): post-train the encoder on the target, then train it against a topic discriminator."""
 
+import logging
 from collections.abc import Iterator
 
 from pydantic import Field
 
 from infodemic.methods.finetune.adapting import AdaptationSettings, begin, check, finish
+from infodemic.methods.finetune.plain import encoder_name
 from infodemic.methods.interface import Fit, Method, Task
+
+log = logging.getLogger(__name__)
 
 
 class DaatSettings(AdaptationSettings):
@@ -13,7 +17,7 @@ class DaatSettings(AdaptationSettings):
         None, ge=0, description="Epochs of masked words and pairs of posts. Default: as for the other stages."
     )
     masked_share: float = Field(0.15, gt=0, lt=1, description="The share of the target's tokens to predict.")
-    reversal_weight: float = Field(1.0, ge=0, description="The most that the reversed gradient is multiplied by.")
+    reversal_weight: float = Field(0.1, ge=0, description="The most that the reversed gradient is multiplied by.")
     reversal_growth: float = Field(10.0, gt=0, description="k in the reversal's strength, 2 / (1 + exp(-k t)) - 1.")
 
 
@@ -23,16 +27,27 @@ def fit(task: Task, settings: DaatSettings) -> Fit:
     from infodemic.losses.adversarial import reversal_strength, reverse_gradient
     from infodemic.methods.finetune.training.helpers import perceptron
     from infodemic.methods.finetune.training.loop import Batch
-    from infodemic.methods.finetune.training.post_training import post_train
+    from infodemic.methods.finetune.training.post_training import post_train, pretrained_word_head
 
-    run = begin(task, settings, on_source=False)
+    run = begin(task, settings)
     trainer, epochs = run.trainer, settings.post_training_epochs
     if epochs is None:
         epochs = trainer.epochs(len(run.target), across_topics=True)
-    if epochs:
-        post_train(trainer, run.source.tokens, run.target, epochs, settings.masked_share)
     width = trainer.model.encoder.width
     discriminator = perceptron([width, width, 2], settings.seed)
+    run.details["post_trained"] = False
+
+    def prepare() -> None:
+        if not epochs:
+            return
+        if word_head := pretrained_word_head(trainer.model.encoder, settings.encoder or encoder_name(task, settings)):
+            post_train(trainer, word_head, run.source.tokens, run.target, epochs, settings.masked_share)
+            run.details["post_trained"] = True
+        else:
+            log.warning(
+                "Leaving out DAAT's post-training, since no masked-word head came with this encoder. For all of DAAT, "
+                "give an --encoder that has one, such as distilbert/distilroberta-base."
+            )
 
     def losses(batch: Batch) -> Iterator[torch.Tensor]:
         source_rows, target_rows = batch
@@ -44,7 +59,7 @@ def fit(task: Task, settings: DaatSettings) -> Fit:
         )
         yield trainer.loss(logits[: len(source_rows)], run.source.labels[source_rows].tolist()) + confusion
 
-    run.adapt(len(run.source.tokens), run.paired_batches, losses, discriminator)
+    run.adapt(run.paired_batches, losses, discriminator, prepare)
     return finish(run, task, settings)
 
 

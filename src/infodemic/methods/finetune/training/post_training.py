@@ -1,6 +1,7 @@
 """DAAT's post-training: predict masked words of target posts, and tell two target posts from a mixed pair."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from infodemic.errors import ModelError
-from infodemic.methods.finetune.training.helpers import NEW_LAYER_RATE, Helpers
+from infodemic.methods.finetune.training.helpers import Helpers
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.models.encoder import Encoder, load_network
+from infodemic.models.hub import is_local, open_encoder
 from infodemic.models.lengths import length_groups
 from infodemic.models.tokens import Tokens
 
@@ -20,10 +21,34 @@ _UNASKED = -100
 _MASKED, _REPLACED = 0.8, 0.1  # of the tokens to predict, as in BERT; the rest are left as they are
 
 
-def post_train(trainer: Trainer, source: list[Tokens], target: list[Tokens], epochs: int, masked_share: float) -> None:
+def pretrained_word_head(encoder: Encoder, name: str | None) -> "WordHead | None":
+    """The head that was published with the encoder `name`, from which `encoder` was fine-tuned.
+
+    Most sentence encoders have none. A new head is no substitute: its gradients undo what the encoder knows.
+    """
+    has_heads = type(encoder.network.config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+    if not name or is_local(name) or encoder.mask_token is None or not has_heads:
+        return None
+    mask_token = encoder.mask_token
+
+    def open_folder(folder: Path) -> WordHead | None:
+        model, missing = load_network(transformers.AutoModelForMaskedLM, folder)
+        return None if missing else WordHead(model, encoder.network.get_input_embeddings(), mask_token)
+
+    return open_encoder(name, open_folder)
+
+
+def post_train(
+    trainer: Trainer,
+    word_head: "WordHead",
+    source: list[Tokens],
+    target: list[Tokens],
+    epochs: int,
+    masked_share: float,
+) -> None:
     encoder, size = trainer.model.encoder, trainer.settings.batch_size
     torch.manual_seed(trainer.settings.seed)
-    word_head, pair_head = _WordHead(encoder), nn.Linear(encoder.width, 2)
+    pair_head = nn.Linear(encoder.width, 2)
     posts = target + source
 
     def batches(rng: np.random.Generator) -> list[Batch]:
@@ -52,7 +77,7 @@ def post_train(trainer: Trainer, source: list[Tokens], target: list[Tokens], epo
         masked_words = cross_entropy(guesses, torch.cat(words), reduction="sum") / max(len(guesses), 1)
         yield masked_words + cross_entropy(kinds, torch.tensor(mixed, device=kinds.device)[np.concatenate(groups)])
 
-    helpers = Helpers(nn.ModuleList([word_head, pair_head]), trainer.rate if word_head.pretrained else NEW_LAYER_RATE)
+    helpers = Helpers(nn.ModuleList([word_head, pair_head]), trainer.rate)
     trainer.run(Stage("post-training", epochs, batches, losses, helpers=helpers))
 
 
@@ -76,25 +101,15 @@ def mask(tokens: Tensor, allowed: Tensor, share: float, mask_token: int, words: 
     return torch.where(asked & (fate < _MASKED + _REPLACED), other, tokens), torch.where(asked, tokens, _UNASKED)
 
 
-class _WordHead(nn.Module):
-    """The encoder's own masked-word head, or a new one if it came without.
+class WordHead(nn.Module):
+    """A masked language model's head alone. It runs only on the asked places, since it costs several layers' work."""
 
-    It runs on the asked places alone, since it costs as much as several layers.
-    """
-
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, model: Any, embeddings: nn.Embedding, mask_token: int) -> None:
         super().__init__()
-        if encoder.mask_token is None or type(encoder.network.config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
-            raise ModelError(
-                "daat predicts masked words, and this encoder has no mask token or no head for that. "
-                "Choose another --encoder, or give --post-training-epochs 0."
-            )
-        self.mask = encoder.mask_token
-        self.words = encoder.network.get_input_embeddings().num_embeddings
-        self.model, missing = load_network(transformers.AutoModelForMaskedLM, encoder.network.name_or_path)
-        self.pretrained = not missing
-        setattr(self.model, self.model.base_model_prefix, _Passing())
-        self.model.get_output_embeddings().weight = encoder.network.get_input_embeddings().weight
+        self.model, self.mask, self.words = model, mask_token, embeddings.num_embeddings
+        model.resize_token_embeddings(self.words, mean_resizing=False)  # for the token of links
+        setattr(model, model.base_model_prefix, _Passing())
+        model.get_output_embeddings().weight = embeddings.weight
 
     def forward(self, states: Tensor) -> Tensor:
         """From hidden states (n, width) to logits (n, words)."""
