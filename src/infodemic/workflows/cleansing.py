@@ -16,6 +16,7 @@ from infodemic.io.writing import write_table
 from infodemic.launch import process_count
 from infodemic.methods.interface import require_both_classes
 from infodemic.models.detector import text_hashes
+from infodemic.models.manifest import FORMAT_VERSION
 from infodemic.settings import EncoderSettings
 from infodemic.text.labelled import content_checksum
 from infodemic.workflows.configuration import configure
@@ -70,7 +71,8 @@ def cleanse(
     if path:
         check_output(read.table, path, reader.paths)
         check_output(read.table, dropped_path(path), reader.paths)
-        key = content_checksum([estimator.name, checked.model_dump(), training.checksum(), trusted.checksum()])
+        inputs = [training.checksum(), trusted.checksum()]
+        key = content_checksum([FORMAT_VERSION, estimator.name, checked.model_dump(), *inputs])
         workspace = path.with_name(f".{path.name}.checkpoints") / key[:16]
 
     from infodemic.cleansing.comparison import Comparison

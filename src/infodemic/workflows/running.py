@@ -19,6 +19,7 @@ from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.methods.fitting import check_not_collapsed, detector_of, input_checksums
 from infodemic.methods.interface import Fit, Method, Task
 from infodemic.models.detector import Detector
+from infodemic.models.manifest import FORMAT_VERSION
 from infodemic.settings import MethodSettings
 from infodemic.text.labelled import content_checksum
 
@@ -90,7 +91,7 @@ def fitting(
             f"{method.name}. Run it alone."
         )
     fingerprint = content_checksum(
-        [method.name, process_count(), settings.model_dump(mode="json"), input_checksums(task)]
+        [FORMAT_VERSION, method.name, process_count(), settings.model_dump(mode="json"), input_checksums(task)]
     )
     with folder.claimed(fingerprint) if folder and is_first_process() else nullcontext() as workspace:
         findings = run_checks(files, quick=True)
