@@ -6,7 +6,7 @@ from planted import NAMES, topic, write_csv
 from scipy import sparse
 
 import infodemic
-from infodemic.cleansing import influence, turnover
+from infodemic.cleansing import frozen_turnover, influence, turnover
 from infodemic.methods.fast.space import Features
 
 CLEAN = topic("new", 300)
@@ -53,6 +53,31 @@ def test_turnover_influence_agrees_with_a_double_loop(monkeypatch):
     monkeypatch.setattr(turnover, "_BLOCK", 3)
     expected = [sum(loss(2 - mask, t) - loss(mask, t) for t in range(5)) for mask in masks]
     assert turnover.influences(head, ids, features, labels) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("neighbours", [2, 99])
+@torch.no_grad()
+def test_frozen_turnover_agrees_with_a_double_loop(monkeypatch, neighbours):
+    torch.manual_seed(0)
+    network, posts, trusted = frozen_turnover.MaskedNetwork(4, 16), torch.randn(7, 4), torch.randn(5, 4)
+    labels, ids = torch.tensor([0, 1, 1, 0, 1]), np.arange(7)
+
+    def loss(mask, t):
+        logits = network.last(network.second(network.first(trusted[t]).relu() * mask[0]).relu() * mask[1])
+        return torch.nn.functional.cross_entropy(logits, labels[t]).item()
+
+    expected = [
+        sum(loss(2 - mask, t) - loss(mask, t) for t in (-torch.cosine_similarity(post, trusted)).argsort()[:neighbours])
+        for post, mask in zip(posts, turnover.masks(ids, 16), strict=True)
+    ]
+    monkeypatch.setattr(frozen_turnover, "_PAIRS_AT_ONCE", 6)
+    found = frozen_turnover.influences_on_nearest(network, posts, ids, trusted, labels, neighbours)
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+def test_frozen_turnover_finds_flipped_labels(encoder):
+    found = infodemic.cleanse(NOISY, TRUSTED, method="frozen-turnover", encoder=encoder, drop=0.2, hidden_width=256)
+    assert FLIPPED[found.dropped].mean() > 0.5
 
 
 def test_a_share_dropped_by_influence_holds_the_flipped_labels_and_loses_no_row(encoder, tmp_path, cli):

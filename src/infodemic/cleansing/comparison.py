@@ -22,8 +22,13 @@ class Comparison:
     trusted: Labelled
     settings: EncoderSettings
 
-    def influences(self) -> np.ndarray:
+    def features(self) -> tuple[Features, Features]:
+        """Return those of the posts, and those of the trusted posts."""
         own, trusted = (self._features.take(np.flatnonzero(side)) for side in (~self._is_trusted, self._is_trusted))
+        return own, trusted
+
+    def influences(self) -> np.ndarray:
+        own, trusted = self.features()
         return influences(own, self.posts.labels, trusted, self.trusted.labels)
 
     def probably_wrong(self) -> np.ndarray:

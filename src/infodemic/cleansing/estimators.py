@@ -1,4 +1,4 @@
-"""The two values of `cleanse --method`. They import their models only when they run."""
+"""The values of `cleanse --method`. They import their models only when they run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from infodemic.methods.finetune.plain import start_training
+from infodemic.cleansing.settings import FrozenTurnoverSettings
+from infodemic.methods.finetune.plain import require_training, start_training
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.methods.interface import Task
 from infodemic.settings import EncoderSettings
@@ -35,8 +36,19 @@ def _turnover(comparison: "Comparison", workspace: Path | None) -> np.ndarray:
     return influences_on(trainer, train_with_masks(trainer, comparison.posts, comparison.trusted), comparison.trusted)
 
 
+def _frozen_turnover(comparison: "Comparison", workspace: Path | None) -> np.ndarray:
+    require_training()
+    from infodemic.cleansing.frozen_turnover import influences
+    from infodemic.cleansing.turnover import ids_of
+
+    posts, settings = comparison.posts, cast(FrozenTurnoverSettings, comparison.settings)
+    own, trusted = comparison.features()
+    return influences(own.dense, posts.labels, ids_of(posts), trusted.dense, comparison.trusted.labels, settings)
+
+
 ESTIMATORS = {
     "fast": Estimator("fast", EncoderSettings, _fast),
+    "frozen-turnover": Estimator("frozen-turnover", FrozenTurnoverSettings, _frozen_turnover),
     "turnover": Estimator("turnover", TrainingSettings, _turnover),
 }
 

@@ -12,6 +12,11 @@ from infodemic.text.labelled import Labelled
 _BLOCK = 512
 
 
+def ids_of(posts: Labelled) -> np.ndarray:
+    """An id follows from the text and the label, so it does not depend on the order of the rows."""
+    return text_hashes(posts.texts) ^ posts.labels
+
+
 def masks(ids: np.ndarray, width: int) -> Tensor:
     """Recompute each post's mask (n, 2, width), of 0s and 2s, from its id with the SplitMix64 hash."""
     steps = np.arange(1, 2 * width + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
@@ -46,9 +51,7 @@ def influences(head: nn.Linear, ids: np.ndarray, features: Tensor, labels: Tenso
 
 def train_with_masks(trainer: Trainer, posts: Labelled, validation: Labelled) -> np.ndarray:
     """Fine-tune so that each post updates only its own half of the last layer. Return the posts' ids."""
-    head = trainer.model.head
-    # An id follows from the text and the label, so it does not depend on the order of the rows.
-    ids = text_hashes(posts.texts) ^ posts.labels
+    head, ids = trainer.model.head, ids_of(posts)
 
     def own_halves(features: Tensor, rows: list[int]) -> Tensor:
         weights = head.weight * masks(ids[rows], head.in_features).to(features.device)
