@@ -10,7 +10,7 @@ STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.mark.parametrize("kind", ["classifier", "probe", "words", "int8", "student", "cascade"])
-@pytest.mark.parametrize("version", ["format-1", "format-2"])
+@pytest.mark.parametrize("version", ["format-1", "format-2", "format-3"])
 def test_a_stored_detector_gives_the_scores_it_always_gave_and_so_does_a_copy(version, kind, tmp_path):
     expected = json.loads((STORED / version / "scores.json").read_text())[kind]
     infodemic.load(STORED / version / kind).save(tmp_path)
