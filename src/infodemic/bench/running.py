@@ -10,7 +10,7 @@ from infodemic.extras import require_extra
 from infodemic.models.cache import cache_folder
 from infodemic.text.labelled import content_checksum
 
-NAMES = ("budgets", "claims", "canmd", "robustness", "review", "serving", "speed")
+NAMES = ("budgets", "claims", "canmd", "robustness", "review", "serving", "speed", "gpu")
 PROFILES = ("cpu", "paper")
 
 

@@ -41,7 +41,7 @@ def machines(rows: list[Row]) -> str:
 
 def write_page(path: Path, *parts: str) -> None:
     with whole_file(path) as draft:
-        draft.write_text("\n\n".join(part.strip() for part in parts) + "\n", encoding="utf-8")
+        draft.write_text("\n\n".join(part.strip() for part in parts if part) + "\n", encoding="utf-8")
 
 
 def encoders(rows: list[Row]) -> str:

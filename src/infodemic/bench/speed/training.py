@@ -31,8 +31,13 @@ Batches = list[list[int]]
 
 
 def training(context: Context, encoder: str, steps: int) -> Row:
+    posts = context.corpus("constraint:train")
+    return speeds(posts, encoder, steps) | {"padded": _padded_speed(encoder, posts)}
+
+
+def speeds(posts: Labelled, encoder: str, steps: int) -> Row:
     """Examples a second, after a step to warm up, on `steps` batches that stand for each recipe's whole epoch."""
-    posts, rng = context.corpus("constraint:train"), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     trainer = supervised.new_trainer(encoder, "light", TrainingSettings(), None)
     lengths = np.array([len(tokens) for tokens in supervised.tokens_of(trainer, posts.texts)])
     grouped = get_length_grouped_indices(lengths.tolist(), BATCH, generator=torch.Generator().manual_seed(0))
@@ -50,8 +55,7 @@ def training(context: Context, encoder: str, steps: int) -> Row:
     del trainer
     times["dynamic"] = _train_peer(encoder, posts, spread(_cut(rng.permutation(len(posts)).tolist())))[0]
     times["grouped"] = _train_peer(encoder, posts, spread(_cut(grouped)))[0]
-    row = {name: steps * BATCH / (ends[-1] - ends[0]) for name, ends in times.items()}
-    return row | {"padded": _padded_speed(encoder, posts)}
+    return {name: steps * BATCH / (ends[-1] - ends[0]) for name, ends in times.items()}
 
 
 def training_accuracy(context: Context, encoder: str, posts: int, rate: float, seeds: int) -> Row:
