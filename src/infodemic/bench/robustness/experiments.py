@@ -11,10 +11,12 @@ from infodemic.bench.maps import map_of
 from infodemic.bench.robustness.profiles import FLIPPED_SHARE, Profile
 from infodemic.bench.store import Row
 from infodemic.cleansing.comparison import Comparison
-from infodemic.cleansing.estimators import most_harmful
+from infodemic.cleansing.estimators import ESTIMATORS, most_harmful
+from infodemic.cleansing.settings import FrozenTurnoverSettings
 from infodemic.evaluation.metrics import all_metrics
 from infodemic.files import whole_file
 from infodemic.methods.finetune.plain import start_training
+from infodemic.methods.finetune.training.choosing import Score
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector
@@ -38,15 +40,42 @@ class Experiments:
         settings = {"encoder": self.profile.frozen_encoder} if method == "fast" else {}
         return self._flagged_by(self.context.fit("train", method, Task([], labels=posts), **settings))
 
-    def loss(self, encoder: str, loss: str, rate: float, epochs: int, flipped: bool) -> Row:
+    def loss(self, encoder: str, loss: str, rate: float, epochs: int, seed: int) -> Row:
         settings = {
             "encoder": encoder,
             "loss": loss,
             "learning_rate": rate,
             "epochs": epochs,
             "decay": self.profile.decay,
+            "seed": seed,
         }
-        return self._fine_tuned(self._training(flipped), settings)
+        return self._fine_tuned(self._training(), settings)
+
+    def memorising(self, loss: str, posts: int | None, epochs: int, seed: int) -> Row:
+        """Train on flipped labels, and measure the last epoch's model as well as the one that right labels choose."""
+        from infodemic.methods.finetune.training import supervised
+
+        rows = np.random.default_rng(0).permutation(len(self._training()))[:posts]
+        noisy, right = self._training(flipped=True).take(rows), self._training().take(rows)
+        flips, test = noisy.take(np.flatnonzero(noisy.labels != right.labels)), self.context.corpus("constraint:test")
+        settings = self._settings(loss=loss, epochs=epochs, seed=seed, cl_noise_rate=FLIPPED_SHARE)
+        trainer = start_training(Task([]), "light", settings.model_copy(update={"patience": None}))
+        training, held = supervised.hold_out(trainer, noisy, self._validation())
+        scores, row = list[Score](), dict[str, Any]()
+
+        def measure(which: str) -> None:
+            row.update(_scored(which, test, trainer.model.margins(_cleaned(test)) > 0))
+            row[f"{which}_memorised"] = float(np.mean((trainer.model.margins(_cleaned(flips)) > 0) == flips.labels))
+
+        def validate() -> Score:
+            scores.append(supervised.validation_score(trainer, held))
+            if len(scores) == epochs:
+                measure("last")
+            return scores[-1]
+
+        trainer.run(replace(supervised.supervised_stage(trainer, training, held, False), validate=validate))
+        measure("best")
+        return row | {"by_epoch": [round(score.balanced_accuracy, 4) for score in scores]}
 
     def untrained(self, seed: int) -> Row:
         trainer = start_training(Task([]), "light", self._settings(seed=seed))
@@ -66,8 +95,7 @@ class Experiments:
 
     def default_cleansing(self, trusted: int, flipped: bool) -> Row:
         """`cleanse` without `--drop`, against a sample of `trusted` validation posts."""
-        posts, validation = self._training(flipped), self.context.corpus("constraint:validation")
-        sample = validation.take(np.random.default_rng(0).permutation(len(validation))[:trusted])
+        posts, sample = self._training(flipped), self._trusted(trusted)
         dropped, flips = self._comparison(posts, sample).probably_wrong(), posts.labels != self._training().labels
         row: Row = {"dropped": len(dropped) / len(posts)}
         if flipped:
@@ -75,12 +103,20 @@ class Experiments:
             row |= {"recall": found / int(flips.sum()), "precision": found / len(dropped) if found else None}
         return row
 
-    def finding_flips(self, estimator: str) -> Row:
-        flips = self._training(True).labels != self._training().labels
-        dropped = most_harmful(self._influences(estimator, "constraint", flipped=True), FLIPPED_SHARE)
-        return {"precision": float(flips[dropped].mean())}
+    def finding_flips(self, estimator: str, seed: int) -> Row:
+        return self._flips_found(self._influences(estimator, "constraint", flipped=True, seed=seed))
 
-    def adapting(self, method: str, drop: float, loss: str | None) -> Row:
+    def finding_flips_frozen(self, trusted: int, neighbours: int, seed: int) -> Row:
+        """By `frozen-turnover`. With as many neighbours as trusted posts, it is the sum of Kobayashi et al."""
+        settings = FrozenTurnoverSettings(encoder=self.profile.frozen_encoder, neighbours=neighbours, seed=seed)
+        comparison = Comparison(self._training(flipped=True), self._trusted(trusted), settings)
+        return self._flips_found(ESTIMATORS["frozen-turnover"].influences(comparison, None))
+
+    def _flips_found(self, influences: np.ndarray) -> Row:
+        flips = self._training(flipped=True).labels != self._training().labels
+        return {"precision": float(flips[most_harmful(influences, FLIPPED_SHARE)].mean())}
+
+    def adapting(self, method: str, drop: float, loss: str | None, seed: int = 0) -> Row:
         """To Tweets-19. Its 60 validation posts are the whole target and all the labels; no test post is seen."""
         labels, source = self.context.corpus("tweets19:validation"), self._training()
         source = _without(source, most_harmful(self._influences("fast", "tweets19"), drop))
@@ -90,7 +126,9 @@ class Experiments:
         else:
             settings = self._settings(epochs=self.profile.retraining_epochs[0]).model_dump(exclude_unset=True)
             start = self.context.shared_model("adapt", "source-only", Task([], [source]), **settings)
-            detector = self.context.fit("adapt", method, replace(task, start=start), **settings | {"loss": loss})
+            detector = self.context.fit(
+                "adapt", method, replace(task, start=start), **settings | {"loss": loss, "seed": seed}
+            )
         return self._flagged_by(detector, ["tweets19"])
 
     def _settings(self, **more: Any) -> TrainingSettings:
@@ -112,15 +150,19 @@ class Experiments:
         posts = self.context.corpus("constraint:validation")
         return posts.take(np.arange(len(posts))[: self.profile.validation_posts])
 
+    def _trusted(self, count: int) -> Labelled:
+        posts = self.context.corpus("constraint:validation")
+        return posts.take(np.random.default_rng(0).permutation(len(posts))[:count])
+
     def _comparison(self, posts: Labelled, trusted: Labelled) -> Comparison:
         return Comparison(posts, trusted, EncoderSettings(encoder=self.profile.frozen_encoder))
 
-    def _influences(self, estimator: str, against: str, flipped: bool = False) -> np.ndarray:
+    def _influences(self, estimator: str, against: str, flipped: bool = False, seed: int = 0) -> np.ndarray:
         posts = self._training(flipped)
         trusted = {name: self.context.corpus(f"{name}:validation") for name in CORPORA}
         if estimator == "fast":
             return self._comparison(posts, trusted[against]).influences()
-        training = self._settings(epochs=self.profile.retraining_epochs[0])
+        training = self._settings(epochs=self.profile.retraining_epochs[0], seed=seed)
 
         def compute(path: Path) -> None:
             from infodemic.cleansing.turnover import influences_on, train_with_masks

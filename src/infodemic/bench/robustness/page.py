@@ -1,6 +1,6 @@
 """The page and the plot, from the stored rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from infodemic.bench.context import Context
 from infodemic.bench.robustness.experiments import CORPORA
-from infodemic.bench.robustness.profiles import DROPS, LOSSES, profile_of
+from infodemic.bench.robustness.profiles import DROPS, LOSSES, Profile, profile_of
+from infodemic.bench.robustness.protocol import NEIGHBOURHOODS, TRUSTED_POSTS
 from infodemic.bench.store import Row
 from infodemic.bench.tables import figure, machines, select, table, write_page
 from infodemic.text.cleaning import clean
@@ -23,6 +24,12 @@ _SUMMARY = {
 }
 _CLEANSED = ", after `cleanse --drop 0.2`"
 _MATCHED = {"Tweets-19 macro F1, prevalence matched": "matched_macro_f1"}
+_MEMORISING = {
+    "best epoch: Constraint macro F1": "best_macro_f1",
+    "best epoch: learned": "best_memorised",
+    "last epoch: Constraint macro F1": "last_macro_f1",
+    "last epoch: learned": "last_memorised",
+}
 _PUBLISHED = (
     ("TF-IDF and SVM", "93.32", ""),
     ("RoBERTa-large, ce", "98.13", "33.65"),
@@ -44,25 +51,32 @@ def write(context: Context, rows: list[Row]) -> Path:
 rows in `robustness.json`. Hardware: {machines(rows)}.
 
 Models train on Constraint's 6,420 training labels, and are tested on its official test file and on the 200 test posts
-of Tweets-19 (28 fake). Figures are percentages, from seed 0 unless a spread is shown. Checkpoints and settings are
-chosen on {profile.validation_posts or "all"} posts of Constraint's validation file. Fine-tuned models
+of Tweets-19 (28 fake). Figures are percentages, with the standard deviation over seeds from 0 up. Checkpoints and
+settings are chosen on {profile.validation_posts or "all"} posts of Constraint's validation file. Fine-tuned models
 answer with the likelier class, as in the paper. "Prevalence matched" is a control: the same model, cut where it
 flags as large a share of Tweets-19's 60 validation posts as is fake.""",
         "## Published (Bang et al. 2021)",
         "The paper's W-F1 is macro F1. Answering 'real' to everything scores 46.24 on Tweets-19.",
         table(("model", "Constraint macro F1", "Tweets-19 macro F1"), _PUBLISHED),
         "## Encoders and losses",
-        f"""Each line is the best on validation posts of the rates and epochs tried ({len(profile.rates)} by
-{len(profile.epochs)}). The rate {"falls to 0 over each run (`--decay`)" if profile.decay else "is constant"}.""",
-        _table(_SUMMARY | _MATCHED, _defaults(defaults, False) + _best_by_loss(select(losses, flipped=False))),
+        f"""The labels are as published. Each line is the best on validation posts of the rates and epochs tried
+({len(profile.rates)} by {len(profile.epochs)}). The rate
+{"falls to 0 over each run (`--decay`)" if profile.decay else "is constant"}.""",
+        _table(_SUMMARY | _MATCHED, _defaults(defaults, False) + _best_by_loss(losses)),
         "## With 20% of the training labels flipped",
         "The validation labels are left right.",
-        _table(_SUMMARY, _defaults(defaults, True) + _best_by_loss(select(losses, flipped=True))),
-        "Of the 20% that `cleanse --drop 0.2` drops, against the 2,140 validation posts, the share that were flipped:",
-        _table(
-            {"flipped": "precision"},
-            [(f"{row['estimator']}, {row['model']}", [row]) for row in select(rows, experiment="finding_flips")],
-        ),
+        _table(_SUMMARY, _defaults(defaults, True)),
+        "### The losses",
+        f"""{profile.cleansing_encoder} trains for {profile.noisy_epochs} epochs on {profile.noisy_posts or "all"} of
+the posts, at a rate of {profile.cleansing_rate:g}, and `cl` is told the true `--cl-noise-rate`. The best epoch is
+chosen on right labels, which not every user has. "Learned" is the share of the flipped posts that the model gives their
+wrong label.""",
+        _table(_MEMORISING, [(loss, select(rows, experiment="memorising", loss=loss)) for loss in LOSSES]),
+        "### Finding the flipped labels",
+        """Of the 20% that `cleanse --drop 0.2` drops, the share that were flipped. Chance is 20%. The trusted posts are
+from Constraint's validation file. `turnover` is the form of Bang et al., and `frozen-turnover` that of Kobayashi et
+al., whose own sum covers every trusted post.""",
+        _table({"flipped": "precision"}, _finders(rows, profile)),
         "## Cleansing without `--drop`",
         f"""Only labels that are probably wrong are dropped, by {profile.frozen_encoder}, against a sample of
 Constraint's validation posts. The rule was chosen on other corpora.""",
@@ -95,18 +109,17 @@ gives both sets of influences, and its checkpoint is chosen on Constraint; `clea
         """The paper's future work, from Constraint to Tweets-19. The target is its 60 validation posts, and
 they are the label budget. The source is cleansed against them by `cleanse --drop`. These use
 the detector's own threshold. For `canmd` the source stage has cross-entropy, and the loss named applies to the
-adaptation, as with `--from`.""",
+adaptation, as with `--from`. Its seeds share one model of the source.""",
         _table(
             {"macro F1": "tweets19_macro_f1", "weighted F1": "tweets19_weighted_f1"}
             | {"balanced accuracy": "tweets19_balanced_accuracy"}
             | _by_class("tweets19"),
-            [
-                (
-                    ", ".join(filter(None, [row["method"], row["model"], row["loss"], f"{row['drop']:.0%} dropped"])),
-                    [row],
-                )
-                for row in select(rows, experiment="adapting")
-            ],
+            _grouped(
+                select(rows, experiment="adapting"),
+                lambda row: ", ".join(
+                    filter(None, [row["method"], row["model"], row["loss"], f"{row['drop']:.0%} dropped"])
+                ),
+            ),
         ),
         "## Most frequent words",
         table(("corpus", "class", "words, without English stop words"), _frequent_words(context)),
@@ -115,7 +128,21 @@ adaptation, as with `--from`.""",
 
 
 def _table(columns: dict[str, str], lines: Sequence[tuple[str, list[Row]]]) -> str:
-    return table(["", *columns], [[name, *(figure(rows, f, 2, 100) for f in columns.values())] for name, rows in lines])
+    figures = [[name, *(figure(rows, f, 2, 100) for f in columns.values()), len(rows)] for name, rows in lines]
+    return table(["", *columns, "runs"], figures)
+
+
+def _grouped(rows: list[Row], title: Callable[[Row], str]) -> list[tuple[str, list[Row]]]:
+    return [(name, [row for row in rows if title(row) == name]) for name in dict.fromkeys(map(title, rows))]
+
+
+def _finders(rows: list[Row], profile: Profile) -> list[tuple[str, list[Row]]]:
+    found = select(rows, experiment="finding_flips")
+    lines = _grouped(found, lambda row: f"`{row['estimator']}`, {row['model']}, {max(TRUSTED_POSTS):,} trusted posts")
+    for trusted, neighbours in NEIGHBOURHOODS:
+        title = f"`frozen-turnover`, {profile.frozen_encoder}, {trusted:,} trusted posts, `--neighbours {neighbours}`"
+        lines.append((title, select(rows, experiment="finding_flips_frozen", trusted=trusted, neighbours=neighbours)))
+    return lines
 
 
 def _joined(numbers: Sequence[int]) -> str:
@@ -135,11 +162,13 @@ def _defaults(rows: list[Row], flipped: bool) -> list[tuple[str, list[Row]]]:
 
 
 def _best_by_loss(rows: list[Row]) -> list[tuple[str, list[Row]]]:
-    groups = (
-        select(rows, encoder=e, loss=loss) for e in dict.fromkeys(row["encoder"] for row in rows) for loss in LOSSES
-    )
-    best = [max(group, key=lambda row: row.get("validation", 0)) for group in groups if group]
-    return [(f"{row['encoder']}, {row['loss']} (rate {row['rate']:g}, {row['epochs']} epochs)", [row]) for row in best]
+    def title(row: Row) -> str:
+        return f"{row['encoder']}, {row['loss']} (rate {row['rate']:g}, epochs {row['epochs']})"
+
+    return [
+        max(_grouped(group, title), key=lambda line: np.mean([row.get("validation", 0) for row in line[1]]))
+        for _, group in _grouped(rows, lambda row: f"{row['encoder']} {row['loss']}")
+    ]
 
 
 def _by_drop(rows: list[Row], againsts: list[str]) -> list[tuple[str, list[Row]]]:

@@ -8,6 +8,8 @@ from infodemic.methods.fast.encoders import ENGLISH_ENCODER
 LOSSES = ("ce", "sce", "gce", "cl")
 DROPS = (0.01, 0.25, 0.5, 0.75, 0.99)
 FLIPPED_SHARE = 0.2
+SEEDS = 3
+"""Of all that is trained by gradient descent, but for the retraining after cleansing."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ class Profile:
     """The most epochs with nothing dropped, and then at each of `DROPS`."""
     seeds: tuple[int, ...]
     """Likewise, the number of seeds."""
+    noisy_posts: int | None
+    noisy_epochs: int
+    """The size of the runs on flipped labels, which must be long enough to learn them by heart. None is every post."""
     decay: bool
     validation_posts: int | None
     """How many of Constraint's validation posts choose a checkpoint; None is all."""
@@ -43,17 +48,21 @@ _PROFILES = {
         cleansing_rate=3e-6,
         retraining_epochs=(15,) * 6,
         seeds=(5,) * 6,
+        noisy_posts=None,
+        noisy_epochs=15,
         decay=False,
         validation_posts=None,
     ),
     "cpu": Profile(
         encoders=(_SMALL,),
         rates=(2e-4,),
-        epochs=(2,),
+        epochs=(1,),
         cleansing_encoder=_SMALL,
         cleansing_rate=2e-4,
-        retraining_epochs=(2, 2, 2, 2, 3, 10),
-        seeds=(1, 1, 1, 1, 1, 5),
+        retraining_epochs=(1, 1, 1, 2, 4, 10),
+        seeds=(3, 3, 3, 3, 3, 5),
+        noisy_posts=1500,
+        noisy_epochs=10,
         decay=True,
         validation_posts=500,
     ),

@@ -1,4 +1,4 @@
-"""The cells, the quick ones first."""
+"""The cells, the quick ones first, and then one seed after another."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,11 +7,13 @@ from typing import Any
 
 from infodemic.bench.context import Context
 from infodemic.bench.robustness.experiments import CORPORA, Experiments
-from infodemic.bench.robustness.profiles import DROPS, LOSSES, profile_of
+from infodemic.bench.robustness.profiles import DROPS, LOSSES, SEEDS, profile_of
 from infodemic.bench.store import Cell, Row
 
 SOURCE_DROPS = (0.0, 0.5)
 TRUSTED_POSTS = (50, 2140)
+NEIGHBOURHOODS = ((2140, 10), (300, 10), (300, 300))
+"""For `frozen-turnover`: the trusted posts, and how many of them a post's influence covers."""
 
 
 def cells(context: Context) -> list[Cell]:
@@ -27,22 +29,26 @@ def cells(context: Context) -> list[Cell]:
         add(run.default_training, None, method="svm", flipped=flipped, cleansed=False)
         add(run.default_training, frozen, method="fast", flipped=flipped, cleansed=False)
     add(run.default_training, frozen, method="fast", flipped=True, cleansed=True)
-    add(run.finding_flips, frozen, estimator="fast")
+    add(run.finding_flips, frozen, estimator="fast", seed=0)
     for flipped, trusted in product((False, True), TRUSTED_POSTS):
         add(run.default_cleansing, frozen, trusted=trusted, flipped=flipped)
     for drop in SOURCE_DROPS:
         add(run.adapting, frozen, method="fast", drop=drop, loss=None)
 
-    for encoder, flipped, loss, rate, epochs in product(
-        profile.encoders, (False, True), LOSSES, profile.rates, profile.epochs
-    ):
-        add(run.loss, encoder, encoder=encoder, loss=loss, rate=rate, epochs=epochs, flipped=flipped)
-    add(run.finding_flips, tuned, estimator="turnover")
-    for seed in range(max(profile.seeds)):
+    for seed in range(max(*profile.seeds, SEEDS)):
         add(run.untrained, tuned, seed=seed)
-    for drop, loss in product(SOURCE_DROPS, ("ce", "gce")):
-        add(run.adapting, tuned, method="canmd", drop=drop, loss=loss)
-    for drop, epochs, seeds in reversed([*zip((0.0, *DROPS), profile.retraining_epochs, profile.seeds, strict=True)]):
-        for seed, against in product(range(seeds), (*CORPORA, "random") if drop else ("random",)):
-            add(run.retraining, tuned, against=against, drop=drop, epochs=epochs, seed=seed)
+        if seed < SEEDS:
+            for trusted, neighbours in NEIGHBOURHOODS:
+                add(run.finding_flips_frozen, frozen, trusted=trusted, neighbours=neighbours, seed=seed)
+            add(run.finding_flips, tuned, estimator="turnover", seed=seed)
+            for loss in LOSSES:
+                add(run.memorising, tuned, loss=loss, posts=profile.noisy_posts, epochs=profile.noisy_epochs, seed=seed)
+            for encoder, loss, rate, epochs in product(profile.encoders, LOSSES, profile.rates, profile.epochs):
+                add(run.loss, encoder, encoder=encoder, loss=loss, rate=rate, epochs=epochs, seed=seed)
+            for drop, loss in product(SOURCE_DROPS, ("ce", "gce")):
+                add(run.adapting, tuned, method="canmd", drop=drop, loss=loss, seed=seed)
+        for drop, epochs, seeds in zip((0.0, *DROPS), profile.retraining_epochs, profile.seeds, strict=True):
+            if seed < seeds:
+                for against in (*CORPORA, "random") if drop else ("random",):
+                    add(run.retraining, tuned, against=against, drop=drop, epochs=epochs, seed=seed)
     return found
