@@ -9,6 +9,7 @@ from planted import topic
 
 from infodemic.bench import context as shared
 from infodemic.bench.budgets import coverage, streams
+from infodemic.bench.canmd.profiles import settings_of
 from infodemic.bench.context import Context, draw_labels, thinned
 from infodemic.bench.robustness import profiles
 from infodemic.bench.running import run_benchmark
@@ -82,7 +83,7 @@ def test_review(bench):
 
 
 def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
-    quick = replace(profiles._PROFILES["paper"], retraining_epochs=(3,) * 6, cleansing_rate=3e-3)
+    quick = replace(profiles._PROFILES["paper"], retraining_epochs=(3,) * 6, noisy_epochs=3, cleansing_rate=3e-3)
     monkeypatch.setitem(profiles._PROFILES, "paper", quick)
 
     def wanted(key):
@@ -90,12 +91,21 @@ def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
             key.get("seed", 0) == 0
             and key.get("drop", 0) in (0, 0.99)
             and key.get("rate", 1e-6) == 1e-6
-            and (key.get("epochs", 1) == 1 or key["experiment"] == "retraining")
+            and (key.get("epochs", 1) == 1 or key["experiment"] in ("retraining", "memorising"))
+            and key.get("neighbours", 300) == 300
         )
 
     page, rows = bench("robustness", wanted, "paper")
     experiments = {"default_training", "finding_flips", "adapting", "loss", "untrained", "retraining"}
-    assert {row["cell"]["experiment"] for row in rows} == experiments | {"default_cleansing"}
+    assert {row["cell"]["experiment"] for row in rows} == experiments | {
+        "default_cleansing",
+        "memorising",
+        "finding_flips_frozen",
+    }
+    (memorised,) = [
+        row["result"] for row in rows if row["cell"].items() >= {"experiment": "memorising", "loss": "ce"}.items()
+    ]
+    assert len(memorised["by_epoch"]) == 3 and f"| ce | {100 * memorised['best_macro_f1']:.2f} |" in page
     assert "99% dropped, against Tweets-19" in page and (tmp_path / "robustness.png").exists()
 
 
@@ -103,21 +113,31 @@ def test_the_papers_grid_is_whole(tmp_path):
     from infodemic.bench.robustness.protocol import cells
 
     experiments = [cell.key["experiment"] for cell in cells(Context(None, tmp_path, tmp_path, "paper", None))]
-    assert (experiments.count("loss"), experiments.count("retraining")) == (5 * 4 * 3 * 4 * 2, 5 + 5 * 3 * 5)
+    assert (experiments.count("loss"), experiments.count("retraining")) == (5 * 4 * 3 * 4 * 3, 5 + 5 * 3 * 5)
+
+
+def is_default(key):
+    return "settings" in key and key["settings"] == settings_of(key["method"])
 
 
 def test_the_papers_canmd_grid_runs(bench, tmp_path):
     def wanted(key):
         pair = (key.get("source", "pheme"), key.get("target", "constraint"))
-        small = key.get("seed", 0) == 0 and key.get("changes", {}).get("contrastive_weight", 0) in (0, 0.05)
+        small = key.get("seed", 0) == 0 and (
+            "settings" not in key or is_default(key) or 0.05 in key["settings"].values()
+        )
         return pair == ("pheme", "constraint") and key.get("corpus", "pheme") == "pheme" and small
 
     page, rows = bench("canmd", wanted, "paper")
-    results = {row["cell"].get("method"): row["result"] for row in reversed(rows) if row["cell"].get("changes") == {}}
+    results = {row["cell"].get("method"): row["result"] for row in rows if is_default(row["cell"])}
     assert set(results) == {"source-only", "daat", "eada", "canmd"} and len(results["eada"]["map"]) == 60
-    gain = results["canmd"]["likelier_class"] - results["daat"]["likelier_class"]
-    assert f"| PHEME → Constraint | DAAT | 40 | 5 | {results['daat']['likelier_class']:.3f} (0.523) |" in page
-    assert f"| Constraint | DAAT | +0.098 | {gain:+.3f} |" in page and "τ = 0.8" in page
+    daat, unadapted = results["daat"], results["source-only"]
+    gain = daat["likelier_class"] - unadapted["likelier_class"]
+    assert (
+        f"| PHEME → Constraint | DAAT | 40 | 1 | {daat['kept_epoch']} | {daat['likelier_class']:.3f} (0.523) |" in page
+    )
+    assert f"| Constraint | DAAT | no adaptation | +0.053 | {gain:+.3f} |" in page and "CANMD, λ = 0.05" in page
+    assert daat["by_epoch"][1][0] == pytest.approx(unadapted["validation_auroc"], abs=0.01)
     assert (tmp_path / "canmd-maps.png").exists() and (tmp_path / "canmd-sweeps.png").exists()
 
 
@@ -125,7 +145,7 @@ def test_the_papers_canmd_grid_is_whole(tmp_path):
     from infodemic.bench.canmd import protocol, published
 
     keys = [cell.key for cell in protocol.cells(Context(None, tmp_path, tmp_path, "paper", None))]
-    plain = {(key["source"], key["target"], key["method"]) for key in keys if key.get("changes") == {}}
+    plain = {(key["source"], key["target"], key["method"]) for key in keys if is_default(key)}
     assert len(published.TRANSFER) == 5 * 3 * 4 and plain >= published.TRANSFER.keys()
     assert {key["corpus"] for key in keys if key.get("method") == "finetune"} >= published.SUPERVISED.keys()
     means = [np.mean([v[0] for k, v in published.TRANSFER.items() if k[1:] == (t, "canmd")]) for t in published.ABLATED]

@@ -5,11 +5,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from infodemic.bench.canmd.profiles import CORPORA
+from infodemic.bench.canmd.profiles import CORPORA, Size
 from infodemic.bench.context import Context
 from infodemic.bench.maps import map_of
 from infodemic.bench.store import Row
-from infodemic.evaluation.metrics import all_metrics, balanced_accuracy
+from infodemic.evaluation.metrics import all_metrics, auroc, balanced_accuracy
 from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector, EmbeddingModel
 from infodemic.shift.calibration import calibrate
@@ -43,7 +43,8 @@ def supervised(context: Context, corpus: str, method: str, encoder: str) -> Row:
 def default(context: Context, source: str, target: str, labelled: bool, encoder: str) -> Row:
     task, test = _task(context, source, target), context.corpus(CORPORA[target].test)
     labels = replace(task.labels, sampled=np.ones(len(task.labels), dtype=bool)) if labelled else Labelled.of()
-    detector = context.fit("adapt", "fast", replace(task, labels=labels), encoder=encoder)
+    prevalence = None if labelled else 0.5  # or else only the top tenth is flagged
+    detector = context.fit("adapt", "fast", replace(task, labels=labels), encoder=encoder, prevalence=prevalence)
     return _measured(detector, test, detector.score_texts(test.texts))
 
 
@@ -52,39 +53,55 @@ def fine_tuned(
     source: str,
     target: str,
     method: str,
-    encoder: str,
+    size: dict[str, Any],
     seed: int,
-    epochs: int | None,
-    changes: dict[str, Any],
+    source_seed: int,
+    settings: dict[str, Any],
+    mapped: bool = False,
 ) -> Row:
-    """Each source is trained on once, with seed 0. DAAT post-trains first, so it starts from the pretrained encoder."""
-    task, test = _task(context, source, target), context.corpus(CORPORA[target].test)
-    shared = {"encoder": encoder} | ({"epochs": epochs} if epochs else {})
-    if method != "daat":
-        start = context.shared_model("adapt", "source-only", Task([], task.sources), **shared, seed=0)
-        task = replace(task, start=start)
+    """Every method starts from the same model of the source. `size` has the fields of a `Size`."""
+    task, test, run = _task(context, source, target), context.corpus(CORPORA[target].test), Size(**size)
+    on_source = {"encoder": run.encoder, "epochs": run.source_epochs, "seed": source_seed}
+    start = context.shared_model("adapt", "source-only", Task([], task.sources), **on_source)
     if method == "source-only":
         detector = Detector.load(start)
     else:
-        detector = context.fit("adapt", method, task, **shared, seed=seed, **changes)
+        rows = np.sort(np.random.default_rng(seed).permutation(len(task.target))[: run.target_posts])
+        task = replace(task, target=[task.target[i] for i in rows], start=start)
+        epochs = run.epochs if method == "canmd" else run.adversarial_epochs
+        detector = context.fit("adapt", method, task, encoder=run.encoder, epochs=epochs, seed=seed, **settings)
 
-    margins, known = detector.margins(test.texts), task.labels.labels
+    margins = detector.margins(test.texts)
     row = _measured(detector, test, detector.calibration(margins))
     row["likelier_class"] = balanced_accuracy(test.labels, margins > 0)
     if method == "source-only":
         # The control: how much of an adaptation's gain would the same labels give by moving the threshold alone?
-        recalibrated = calibrate(detector.margins(task.labels.texts), known)(margins) >= known.mean()
-        row["recalibrated"] = balanced_accuracy(test.labels, recalibrated)
+        known, on_labels = task.labels.labels, detector.margins(task.labels.texts)
+        calibration = calibrate(on_labels, known)
+        row["recalibrated"] = balanced_accuracy(test.labels, calibration(margins) >= known.mean())
+        row["validation"] = balanced_accuracy(known, calibration(on_labels) >= known.mean())
+        row["validation_auroc"] = auroc(known, on_labels)
     else:
-        row["validation"] = max(detector.card.details["adaptation_validation"])
-    details = detector.card.details
-    row["epochs_run"] = len(details.get("adaptation_validation") or details["source_validation"])
-    if target == "constraint" and not (changes or seed or epochs):
-        points = map_of(
-            cast(EmbeddingModel, detector.model).vectors([clean(text, detector.cleaning) for text in test.texts])
-        )
-        row["map"] = np.column_stack([points, test.labels]).tolist()
+        row |= _on_labels(detector.card.details)
+    if mapped:
+        cleaned = [clean(text, detector.cleaning) for text in test.texts]
+        row["map"] = np.column_stack(
+            [map_of(cast(EmbeddingModel, detector.model).vectors(cleaned)), test.labels]
+        ).tolist()
     return row
+
+
+def _on_labels(details: dict[str, Any]) -> Row:
+    """What the target's labels said of the model that was kept, and of each epoch, the unadapted model first."""
+    accuracies = [details["unadapted_validation"], *details["adaptation_validation"]]
+    aurocs, kept = [details["unadapted_auroc"], *details["adaptation_auroc"]], details["kept_epoch"]
+    return {
+        "kept_epoch": kept,
+        "validation": accuracies[kept],
+        "validation_auroc": aurocs[kept],
+        "last_auroc": aurocs[-1],
+        "by_epoch": np.round([accuracies, aurocs], 4).tolist(),
+    }
 
 
 def _task(context: Context, source: str, target: str) -> Task:

@@ -1,24 +1,13 @@
 """The page, from the stored rows."""
 
-from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from infodemic.bench.canmd import plots, published
-from infodemic.bench.canmd.findings import HEADER, findings
-from infodemic.bench.canmd.profiles import (
-    ABLATIONS,
-    CORPORA,
-    FULL_SIZE_EPOCHS,
-    PAPER_TARGETS,
-    SOURCES,
-    TARGETS,
-    TITLES,
-    Profile,
-    profile_of,
-)
+from infodemic.bench.canmd import plots, published, sweeps
+from infodemic.bench.canmd.findings import HEADER, findings, in_series, runs_of
+from infodemic.bench.canmd.profiles import CORPORA, PAPER_TARGETS, SOURCES, TARGETS, TITLES, Series, profile_of
 from infodemic.bench.context import Context
 from infodemic.bench.store import Row
 from infodemic.bench.tables import figure, machines, select, table, values, write_page
@@ -32,66 +21,92 @@ _WHOLE_POSTS = {"fever": 123_142, "gettingreal": 12_999, "antivax": 15_073}
 
 def write(context: Context, rows: list[Row]) -> Path:
     profile, statistics = profile_of(context), select(rows, experiment="statistics")
-    tuned, default = select(rows, experiment="fine_tuned", epochs=None), select(rows, experiment="default")
-    full_size = select(rows, experiment="fine_tuned", epochs=FULL_SIZE_EPOCHS)
     titles = {name: corpus.title for name, corpus in CORPORA.items()}
     titles |= {row["corpus"]: f"{titles[row['corpus']]} (partial)" for row in statistics if _shortfall(row)}
+    bars, first = {row["corpus"]: _bar(row) for row in statistics}, in_series(rows, profile.series[0])
     write_page(
         path := context.out / "canmd.md",
         "# CANMD, its baselines and its ablations",
         f"""Made by `infodemic bench canmd --profile {context.profile} --data-dir DATA --out FOLDER`, from the rows in
 `canmd.json`. Hardware: {machines(rows)}.
 
-The figures of Yue et al. 2022 stand in brackets. BA is balanced accuracy, and F1 is that of the reliable class, as in
-the paper. Each run adapts to the target's training split without its labels, and is tested on its test split. The
-label budget is its validation split. It corrects CANMD's pseudo-labels, chooses among the epochs, and sets the
-threshold; only the default method also trains on it. Runs have seed 0 unless several are shown.
+The figures of Yue et al. 2022 stand in brackets. They fine-tune roberta-base on every post, for up to 5 epochs a stage.
+Splits that we draw ourselves are not theirs, and [the corpora](#the-corpora) says what is partial. `docs/methods.md`
+says how our methods differ from theirs.
 
-The paper fine-tunes roberta-base for up to 5 epochs a stage. Here the encoder is {profile.encoder}, at its default
-rate and epochs, from {", ".join(titles[source] for source in profile.sources)}. The default method uses
-{profile.frozen_encoder}. Splits that we draw ourselves are not the paper's; Table 1 says what is partial.
-Some details of DAAT and EADA are our own reading; `docs/methods.md` lists them, and how our CANMD differs.
+Each run adapts to the target's training split without its labels, and is tested on its test split. The label budget is
+its validation split. It corrects CANMD's pseudo-labels, chooses among the epochs, and sets the threshold; only the
+default method also trains on it. Seeds count from 0, and ± is the standard deviation over them.
 
-BA is given in two ways. "Likelier class" takes the model's answer with no calibration, as the paper does. "Own
-threshold" is the saved detector's, set on the labels. AUROC depends on neither.""",
-        "## What reproduced",
-        """CANMD's gain over each rival and ablation. A gain in BA counts if it is past the bar, which is two
-standard errors of one BA on that test split; seeds add more noise. "Threshold from the labels" is a control that the
-paper lacks: the unadapted model, calibrated on the same labels as the others.""",
-        table(HEADER, findings(tuned, full_size, {row["corpus"]: _bar(row) for row in statistics}, profile)),
-        "## Table 1: the corpora",
+BA is balanced accuracy. "Likelier class" takes the model's answer with no calibration, as the paper does. "Own
+threshold" is the saved detector's, set on the labels. Accuracy and F1, which is that of the reliable class, are at that
+threshold, which aims at BA and so trades them away on a rare class. "Threshold from the labels" is a control that the
+paper lacks: the unadapted model, calibrated on the same labels. "Epochs kept" are those that the labels chose, where 0
+is the unadapted model. A gain in BA counts if it is past the bar, which is two standard errors of one BA on that test
+split.""",
+        *(
+            part
+            for series in reversed(profile.series)
+            for part in (
+                f"## With {series.size.encoder}",
+                _described(series),
+                _transfer(in_series(rows, series), series, profile.sources, titles),
+                _mean_aurocs(in_series(rows, series), series),
+                table(HEADER, findings(in_series(rows, series), series, bars, profile)),
+            )
+        ),
+        "## The settings, on the labels",
+        f"""BA and AUROC on the labelled posts of the model that was kept, with {profile.series[0].size.encoder} as
+above. Other settings are at their defaults. Choosing the epoch on the same posts flatters every line but the first, so
+the last epoch's AUROC stands beside them. Here ± is the standard error over paired runs. With γ = 0, EADA only trains
+on more of the source.""",
+        sweeps.sweep_table(first),
+        sweeps.plot_sweeps(first, context.out / "canmd-sweeps.png"),
+        "## Features",
+        "All of Constraint's test posts, where the paper shows only the correct ones. Orange is misinformation.",
+        plots.plot_maps(first, context.out / "canmd-maps.png"),
+        "## The default method",
+        f"""BA at its own threshold with {profile.frozen_encoder} and seed 0, with no target labels and then with the
+budget's. With none, it is cut in the middle (`--prevalence 0.5`). The paper's CANMD is in brackets.""",
+        _default(select(rows, experiment="default"), titles),
+        "## Training and testing on the same corpus",
+        _supervised(select(rows, experiment="supervised"), titles),
+        "## The corpora",
         """The last column is the share of test posts that repeat one in the validation split, whose labels are spent.
 It flatters every method on CoAID, which is also given with its repeats and block pages removed before splitting.""",
         _statistics(statistics),
-        "## Table 2: training and testing on the same corpus",
-        _supervised(select(rows, experiment="supervised"), titles),
-        "## Table 3: from a source to a target",
-        """Accuracy and F1 are at our own threshold, which aims at BA, and so trades them away on a rare class.
-"Epochs" are those of the last stage. An epoch of DAAT or EADA covers the source, and one of CANMD the target; a run
-with one epoch has no choice of checkpoint.""",
-        _transfer(select(tuned, changes={}, seed=0), titles),
-        *(
-            [f"### With {profile.full_size_encoder}, {FULL_SIZE_EPOCHS} epochs a stage", _transfer(full_size, titles)]
-            if profile.full_size_encoder
-            else []
-        ),
-        "### The default method",
-        "BA at its own threshold, with no target labels and then with the budget's. The paper's CANMD is in brackets.",
-        _default(default, titles),
-        "## Table 4: ablations",
-        "The paper's figures here are means over all five sources. It has no λ = 0 and no random sampling.",
-        table(
-            ["target", "variant", "BA, likelier class", "BA, own threshold", "AUROC", "runs"],
-            _ablations(tuned, profile, titles),
-        ),
-        "## λ and τ",
-        table(["target", "setting", "BA, own threshold", "AUROC", "BA on the labels"], _sweeps(tuned, profile, titles)),
-        plots.plot_sweeps(tuned, profile.ablated, context.out / "canmd-sweeps.png"),
-        "## Features",
-        "All of Constraint's test posts, where the paper shows only the correct ones. Orange is misinformation.",
-        plots.plot_maps(tuned, context.out / "canmd-maps.png"),
     )
     return path
+
+
+def _described(series: Series) -> str:
+    size = series.size
+    stages = {"on the source": size.source_epochs}
+    if "canmd" in series.methods:
+        stages["in CANMD's adapting"] = size.epochs
+    if "daat" in series.methods:
+        stages["in each later stage of a baseline"] = size.adversarial_epochs
+    epochs = ", ".join(f"{count or 'the default number'} {stage}" for stage, count in stages.items())
+    posts = f"{size.target_posts:,} posts drawn from the target" if size.target_posts else "the whole target"
+    shared = " All seeds share one model of the source." * (series.source_seeds < series.seeds)
+    return f"Epochs: {epochs}. It adapts to {posts}, at the encoder's default rate.{shared}"
+
+
+def _mean_aurocs(rows: list[Row], series: Series) -> str:
+    """For each seed that has run on all of the paper's targets."""
+    if not PAPER_TARGETS.keys() <= set(series.targets):
+        return ""
+
+    def mean(method: str, seed: int, **changes: object) -> str:
+        seed %= series.source_seeds if method == "source-only" else series.seeds
+        found = [row for row in select(runs_of(rows, method, **changes), seed=seed) if row["target"] in PAPER_TARGETS]
+        return figure(found if {row["target"] for row in found} == PAPER_TARGETS.keys() else [], "auroc", spread=False)
+
+    seeds = range(series.seeds)
+    lines = [[TITLES[method], *(mean(method, seed) for seed in seeds)] for method in series.methods]
+    if "eada" in series.methods:
+        lines.append(["EADA, γ = 0", *(mean("eada", seed, energy_weight=0.0) for seed in seeds)])
+    return table(["mean AUROC over the three targets", *(f"seed {seed}" for seed in seeds)], lines)
 
 
 def _beside(rows: list[Row], field: str, paper: float | None) -> str:
@@ -145,20 +160,24 @@ def _supervised(rows: list[Row], titles: dict[str, str]) -> str:
     )
 
 
-def _transfer(rows: list[Row], titles: dict[str, str]) -> str:
-    lines = []
-    for target, source, method in product(TARGETS, SOURCES, TITLES):
-        for row in select(rows, source=source, target=target, method=method):
-            pair, paper = f"{titles[source]} → {titles[target]}", published.TRANSFER.get((source, target, method))
-            spent = [f"{row['labels']:,}" if "labels" in row else "", row.get("epochs_run", "")]
-            likelier = _beside([row], "likelier_class", paper[0] if paper else None)
-            own = [figure([row], "balanced_accuracy"), *_triple([row], paper)[1:], figure([row], "auroc")]
-            name = TITLES[method] + "".join(f", {plots.SWEPT[key]} = {value}" for key, value in row["changes"].items())
-            lines.append([pair, name, *spent, likelier, *own])
-            if "recalibrated" in row:
-                lines.append([pair, "threshold from the labels", *[""] * 3, figure([row], "recalibrated"), *[""] * 3])
-    header = ["", "method", "labels", "epochs", "BA, likelier class", "BA, own threshold", "accuracy", "F1", "AUROC"]
-    return table(header, lines)
+def _transfer(rows: list[Row], series: Series, sources: tuple[str, ...], titles: dict[str, str]) -> str:
+    lines: list[list[object]] = []
+    for target, source, method in product(series.targets, sources, series.methods):
+        found, paper = (
+            runs_of(select(rows, source=source, target=target), method),
+            published.TRANSFER.get((source, target, method)),
+        )
+        if not (found or paper):
+            continue
+        pair, kept = f"{titles[source]} → {titles[target]}", ", ".join(map(str, values(found, "kept_epoch")))
+        labels = "".join(f"{count:,}" for count in values(found, "labels")[:1])
+        likelier = _beside(found, "likelier_class", paper[0] if paper else None)
+        own = [figure(found, "balanced_accuracy"), *_triple(found, paper)[1:], figure(found, "auroc")]
+        lines.append([pair, TITLES[method], labels, len(found), kept, likelier, *own])
+        if values(found, "recalibrated"):
+            lines.append([pair, "threshold from the labels", *[""] * 4, figure(found, "recalibrated"), *[""] * 3])
+    measures = ["BA, likelier class", "BA, own threshold", "accuracy", "F1", "AUROC"]
+    return table(["", "method", "labels", "runs", "epochs kept", *measures], lines)
 
 
 def _default(rows: list[Row], titles: dict[str, str]) -> str:
@@ -175,20 +194,3 @@ def _default(rows: list[Row], titles: dict[str, str]) -> str:
         ["source", *(f"{titles[target]}, 0 and {n:,} labels" for target, n in zip(TARGETS, budgets, strict=True))],
         [[name, *(cell(sources, target) for target in TARGETS)] for name, sources in groups],
     )
-
-
-def _ablations(tuned: list[Row], profile: Profile, titles: dict[str, str]) -> Iterator[list[object]]:
-    variants = {"CANMD": select(tuned, method="canmd", changes={})}
-    variants |= {name: select(tuned, changes=changes) for name, changes in ABLATIONS.items()}
-    variants["no adaptation"] = select(tuned, method="source-only")
-    for target, (name, found) in product(profile.ablated, variants.items()):
-        rows = select(found, target=target)
-        accuracy = _beside(rows, "likelier_class", published.ABLATED[target].get(name))
-        yield [titles[target], name, accuracy, figure(rows, "balanced_accuracy"), figure(rows, "auroc"), len(rows)]
-
-
-def _sweeps(tuned: list[Row], profile: Profile, titles: dict[str, str]) -> Iterator[list[str]]:
-    for target, (setting, symbol) in product(profile.ablated, plots.SWEPT.items()):
-        for value, rows in plots.sweep(select(tuned, target=target), setting).items():
-            figures = [figure(rows, field) for field in ("balanced_accuracy", "auroc", "validation")]
-            yield [titles[target], f"{symbol} = {value:g}", *figures]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from infodemic.bench.context import Context
+from infodemic.methods import methods_for
 from infodemic.methods.fast.encoders import ENGLISH_ENCODER
 from infodemic.methods.finetune.plain import PAPER_ENCODER
 
@@ -39,53 +40,87 @@ CORPORA = SOURCES | TARGETS
 
 ABLATIONS: dict[str, dict[str, object]] = {
     "no label correction": {"label_correction": "off"},
-    "no contrastive term (λ = 0)": {"contrastive_weight": 0.0},
     "sampling that ignores class": {"sampling": "random"},
 }
 
 
 @dataclass(frozen=True)
-class Profile:
+class Sweep:
+    method: str
+    setting: str
+    symbol: str
+    values: tuple[float, ...]
+
+
+SWEEPS = (
+    Sweep("canmd", "confidence_threshold", "τ", (0.6, 0.7, 0.8)),
+    Sweep("canmd", "contrastive_weight", "λ", (0.0, 0.01, 0.05)),
+    Sweep("eada", "energy_weight", "γ", (0.0, 0.01, 0.1)),
+    Sweep("daat", "reversal_weight", "reversal", (0.1, 1.0)),
+)
+
+
+def settings_of(method: str, **changes: object) -> dict[str, object]:
+    """The swept settings are spelled out, so that a row never outlives a change of their defaults."""
+    fields = methods_for("adapt")[method].settings.model_fields
+    return {sweep.setting: fields[sweep.setting].default for sweep in SWEEPS if sweep.method == method} | changes
+
+
+@dataclass(frozen=True)
+class Size:
+    """How large a run is. None is the default number of epochs, or every post."""
+
     encoder: str
+    source_epochs: int | None = None
+    epochs: int | None = None
+    """Of CANMD's adapting."""
+    adversarial_epochs: int | None = None
+    """Of each later stage of DAAT and EADA."""
+    target_posts: int | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    """Runs that may be compared with each other."""
+
+    size: Size
+    methods: tuple[str, ...]
+    targets: tuple[str, ...]
+    seeds: int
+    source_seeds: int
+    """Further seeds share these models of the source."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    series: tuple[Series, ...]
+    """The first has the sweeps, the ablations and the maps."""
     sources: tuple[str, ...]
     """Of the methods that fine-tune. The default method runs on every source."""
     ablated: tuple[str, ...]
-    """The targets of the ablations and sweeps."""
     fine_tuned: tuple[str, ...]
     """The corpora on which the encoder is fine-tuned for Table 2."""
-    deduplicated: tuple[str, ...]
-    """The methods that also adapt to CoAID without its repeats."""
-    weights: tuple[float, ...]
-    thresholds: tuple[float, ...]
-    seeds: int
-    """Of the comparison with and without the contrastive term. All else has one."""
-    full_size_encoder: str | None = None
-    """For one cell at the paper's size, with `FULL_SIZE_EPOCHS`."""
     frozen_encoder: str = ENGLISH_ENCODER
 
 
-FULL_SIZE_EPOCHS = 2
+_SMALL = Size("sentence-transformers/paraphrase-MiniLM-L3-v2", 1, 2, 1, 2000)
+_WITH_WORD_HEAD = Size("distilbert/distilroberta-base", 1, None, 1, 1000)
 _PROFILES = {
     "paper": Profile(
-        encoder=PAPER_ENCODER,
+        series=(Series(Size(PAPER_ENCODER), tuple(TITLES), tuple(TARGETS), 3, 3),),
         sources=tuple(SOURCES),
         ablated=tuple(PAPER_TARGETS),
         fine_tuned=tuple(CORPORA),
-        deduplicated=tuple(TITLES),
-        weights=(0.001, 0.005, 0.05),
-        thresholds=(0.7, 0.8),
-        seeds=3,
     ),
     "cpu": Profile(
-        encoder="sentence-transformers/paraphrase-MiniLM-L3-v2",
+        series=(
+            Series(_SMALL, tuple(TITLES), tuple(TARGETS), 3, 3),
+            Series(_WITH_WORD_HEAD, ("source-only", "daat"), tuple(PAPER_TARGETS), 3, 1),
+            Series(Size(PAPER_ENCODER, 2, 5), ("source-only", "canmd"), ("constraint", "antivax"), 1, 1),
+        ),
         sources=("liar",),
         ablated=("constraint",),
         fine_tuned=(),
-        deduplicated=("source-only", "canmd"),
-        weights=(0.001, 0.05),
-        thresholds=(0.7, 0.8),
-        seeds=2,
-        full_size_encoder=PAPER_ENCODER,
     ),
 }
 
@@ -94,4 +129,5 @@ def profile_of(context: Context) -> Profile:
     profile, encoder = _PROFILES[context.profile], context.encoder
     if encoder is None:
         return profile
-    return replace(profile, encoder=encoder, frozen_encoder=encoder, full_size_encoder=None)
+    first = profile.series[0]
+    return replace(profile, series=(replace(first, size=replace(first.size, encoder=encoder)),), frozen_encoder=encoder)

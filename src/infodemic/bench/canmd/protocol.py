@@ -1,6 +1,7 @@
-"""The cells, the main table first."""
+"""The cells. Each seed's runs come before the next seed's, so that a stopped run has some of everything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from functools import partial
 from itertools import product
 from typing import Any
@@ -9,49 +10,59 @@ from infodemic.bench.canmd import experiments
 from infodemic.bench.canmd.profiles import (
     ABLATIONS,
     CORPORA,
-    FULL_SIZE_EPOCHS,
     PAPER_TARGETS,
     SOURCES,
+    SWEEPS,
     TARGETS,
-    TITLES,
+    Profile,
+    Series,
     profile_of,
+    settings_of,
 )
 from infodemic.bench.context import Context
 from infodemic.bench.store import Cell, Row
 
 
 def cells(context: Context) -> list[Cell]:
-    profile, found = profile_of(context), []
+    profile, found = profile_of(context), list[Cell]()
 
-    def add(experiment: Callable[..., Row], **arguments: Any) -> None:
-        found.append(Cell({"experiment": experiment.__name__} | arguments, partial(experiment, context, **arguments)))
-
-    def tuned(source: str, target: str, method: str, seed: int = 0, **changes: Any) -> None:
-        cell = {"source": source, "target": target, "method": method, "encoder": profile.encoder}
-        add(experiments.fine_tuned, **cell, seed=seed, epochs=None, changes=changes)
+    def add(experiment: Callable[..., Row], mapped: bool = False, **arguments: Any) -> None:
+        key = {"experiment": experiment.__name__} | arguments
+        if all(cell.key != key for cell in found):  # the default is in each sweep too
+            found.append(Cell(key, partial(experiment, context, **arguments | ({"mapped": True} if mapped else {}))))
 
     for corpus in CORPORA:
         add(experiments.statistics, corpus=corpus)
-    for source, target, method in product(profile.sources, PAPER_TARGETS, TITLES):
-        tuned(source, target, method)
-    swept: list[dict[str, object]] = [{"contrastive_weight": weight} for weight in profile.weights]
-    swept += [{"confidence_threshold": threshold} for threshold in profile.thresholds]
-    for changes, source, target in product([*ABLATIONS.values(), *swept], profile.sources, profile.ablated):
-        tuned(source, target, "canmd", 0, **changes)
     for source, target, labelled in product(SOURCES, TARGETS, (False, True)):
         add(experiments.default, source=source, target=target, labelled=labelled, encoder=profile.frozen_encoder)
     for corpus in CORPORA:
         add(experiments.supervised, corpus=corpus, method="fast", encoder=profile.frozen_encoder)
+    for seed, series, source in product(range(max(s.seeds for s in profile.series)), profile.series, profile.sources):
+        for target, method, changes in _runs(profile, series) if seed < series.seeds else ():
+            source_seed = seed % series.source_seeds
+            add(
+                experiments.fine_tuned,
+                mapped=series is profile.series[0] and target == "constraint" and not (seed or changes),
+                source=source,
+                target=target,
+                method=method,
+                size=asdict(series.size),
+                seed=source_seed if method == "source-only" else seed,
+                source_seed=source_seed,
+                settings=settings_of(method, **changes),
+            )
     for corpus in profile.fine_tuned:
-        add(experiments.supervised, corpus=corpus, method="finetune", encoder=profile.encoder)
-    for seed, source, target in product(range(1, profile.seeds), profile.sources, profile.ablated):
-        tuned(source, target, "canmd", seed)
-        tuned(source, target, "canmd", seed, contrastive_weight=0.0)
-    for source, method in product(profile.sources, profile.deduplicated):
-        tuned(source, "coaid-unique", method)
-    if encoder := profile.full_size_encoder:
-        strictest: dict[str, object] = {"confidence_threshold": max(profile.thresholds)}
-        for method, changes in (("source-only", {}), ("canmd", {}), ("canmd", strictest)):
-            cell = {"source": "liar", "target": "constraint", "method": method, "encoder": encoder}
-            add(experiments.fine_tuned, **cell, seed=0, epochs=FULL_SIZE_EPOCHS, changes=changes)
+        add(experiments.supervised, corpus=corpus, method="finetune", encoder=profile.series[0].size.encoder)
     return found
+
+
+def _runs(profile: Profile, series: Series) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Yield each run's target, method and changes to the defaults."""
+    for target, method in product(series.targets, series.methods):
+        if target in PAPER_TARGETS or method in ("source-only", "canmd"):
+            yield target, method, {}
+    if series is profile.series[0]:
+        for sweep, target in product(SWEEPS, PAPER_TARGETS):
+            yield from ((target, sweep.method, {sweep.setting: value}) for value in sweep.values)
+        for changes, target in product(ABLATIONS.values(), profile.ablated):
+            yield target, "canmd", changes
