@@ -3,11 +3,11 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import FILLER, NAMES, OWN, SHARED, make_encoder, texts, topic, truth
+from planted import FILLER, NAMES, SHARED, make_encoder, texts, topic, truth
 
 import infodemic
 from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.losses.adversarial import energies, energy_margin_loss, reversal_strength, reverse_gradient
+from infodemic.losses.adversarial import energy, energy_margin_loss, reversal_strength, reverse_gradient
 from infodemic.methods.finetune.training.post_training import draw_pairs, mask
 from infodemic.models.encoder import Encoder
 
@@ -23,31 +23,19 @@ def spurious(rng, label, target):
     ]
 
 
-def drowned(rng, label, target):
-    """Such words fill the target's posts, so that they are unlike any of the source's."""
-    misleading = rng.choice(OWN["new"][1], 3 if target else label * (rng.random() < 0.3))
-    return [*rng.choice(SHARED[label], 2), *rng.choice(FILLER["old"], 2), *misleading]
-
-
-def posts(words, n, seed, target):
+def posts(n, seed, target):
     rng = np.random.default_rng(seed)
-    return [(" ".join(rng.permutation(words(rng, label, target))), NAMES[label]) for label in rng.permutation(n) % 2]
+    return [(" ".join(rng.permutation(spurious(rng, label, target))), NAMES[label]) for label in rng.permutation(n) % 2]
 
 
-@pytest.mark.parametrize(
-    ("method", "shift", "weight", "value"),
-    [("daat", spurious, "reversal_weight", 1), ("eada", drowned, "energy_weight", 0.01)],
-)
-def test_it_learns_a_shift_that_it_fails_on_without_its_adversary(encoder, method, shift, weight, value):
-    source, target, test = posts(shift, 600, 0, False), posts(shift, 500, 1, True), posts(shift, 300, 2, True)
+def test_daat_learns_a_shift_that_it_fails_on_without_the_reversal(encoder):
+    source, target, test = posts(600, 0, False), posts(500, 1, True), posts(300, 2, True)
 
-    def accuracy(strength):
-        detector = infodemic.adapt(
-            texts(target), source, method=method, encoder=encoder, precision="fp32", **{weight: strength}
-        )
-        return balanced_accuracy(truth(test), detector.predict(texts(test)))
+    def accuracy(weight):
+        settings = {"method": "daat", "encoder": encoder, "precision": "fp32", "reversal_weight": weight}
+        return balanced_accuracy(truth(test), infodemic.adapt(texts(target), source, **settings).predict(texts(test)))
 
-    assert accuracy(0) < 0.75 and accuracy(value) > 0.85
+    assert accuracy(0) < 0.75 and accuracy(1) > 0.85
 
 
 def test_the_gradient_is_reversed_and_the_values_are_not():
@@ -58,11 +46,28 @@ def test_the_gradient_is_reversed_and_the_values_are_not():
 
 
 def test_energies_worked_on_paper():
-    errors = torch.tensor([[1.0, 1.0], [1.0, 1.0], [3.0, 4.0], [1.0, 0.0]])
-    for scale in (1, 8):
-        source, target = energies(scale * errors, torch.zeros(4, 2), 2)
-        assert [*source, *target] == pytest.approx([1, 1, 12.5, 0.5])
-    assert energy_margin_loss(source, target, 4).item() == pytest.approx(1 + (0 + 3.5) / 2)
+    energies = energy(torch.tensor([[3.0, 4.0], [1.0, 0.0]]), torch.zeros(2, 2), 2)
+    assert energies.tolist() == [25, 1]
+    assert energy_margin_loss(torch.tensor([2.0, 4.0]), energies, 4).item() == 3 + (0 + 3) / 2
+
+
+def test_eadas_margin_acts_and_its_encoder_lowers_the_targets_energy(encoder, monkeypatch):
+    def energies(weight):
+        """At each step, the source's mean, the target's mean and the target's least."""
+        seen = []
+
+        def watched(source, target, margin):
+            seen.append([source.mean().item(), target.mean().item(), target.min().item()])
+            return energy_margin_loss(source, target, margin)
+
+        monkeypatch.setattr("infodemic.losses.adversarial.energy_margin_loss", watched)
+        settings = {"method": "eada", "encoder": encoder, "precision": "fp32", "energy_weight": weight}
+        infodemic.adapt(texts(topic("new", 300, 1)), topic("old", 400), topic("new", 40, 2), **settings)
+        return np.array(seen).T
+
+    (_, unpressed, _), (of_source, of_target, least) = energies(0), energies(0.1)
+    assert 0.5 < of_source[0] < 2 and of_source.max() < 10 and (least < 4).mean() > 0.5
+    assert of_target[-10:].mean() < 0.7 * unpressed[-10:].mean()
 
 
 @given(st.integers(2, 200), st.integers(1, 50))

@@ -15,14 +15,9 @@ def reversal_strength(progress: float, growth: float) -> float:
     return 2 / (1 + math.exp(-growth * progress)) - 1
 
 
-def energies(features: Tensor, reconstructed: Tensor, power: float) -> tuple[Tensor, Tensor]:
-    """Each row's distance from its reconstruction to the given power, for n source rows and then n target rows.
-
-    The unit is the source's mean, through which no gradient flows. So one margin suits encoders of any width and scale.
-    """
-    source, target = ((features - reconstructed).norm(dim=1) ** power).chunk(2)
-    unit = source.detach().mean().clamp_min(1e-12)
-    return source / unit, target / unit
+def energy(features: Tensor, reconstructed: Tensor, power: float) -> Tensor:
+    """Each row's distance from its reconstruction, to the given power: (n, d) to (n,)."""
+    return (features - reconstructed).norm(dim=1) ** power
 
 
 def energy_margin_loss(source_energy: Tensor, target_energy: Tensor, margin: float) -> Tensor:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 NEW_LAYER_RATE = 1e-3
 _RECONSTRUCTION_STEPS, _RECONSTRUCTION_BATCH = 500, 64
@@ -26,11 +25,11 @@ def perceptron(widths: Sequence[int], seed: int) -> Helpers:
     return Helpers(nn.Sequential(*layers[:-1]))
 
 
-def learn_to_reconstruct(autoencoder: Helpers, features: np.ndarray) -> None:
+def learn_to_reconstruct(autoencoder: Helpers, features: Tensor) -> None:
     """Fit an autoencoder to fixed features (n, width), which takes a second or two."""
-    optimizer, rows = torch.optim.Adam(autoencoder.module.parameters(), autoencoder.rate), torch.from_numpy(features)
+    optimizer = torch.optim.Adam(autoencoder.module.parameters(), autoencoder.rate)
     for _ in range(_RECONSTRUCTION_STEPS):
-        batch = rows[torch.randint(len(rows), (_RECONSTRUCTION_BATCH,))]
+        batch = features[torch.randint(len(features), (_RECONSTRUCTION_BATCH,))]
         optimizer.zero_grad()
         nn.functional.mse_loss(autoencoder.module(batch), batch).backward()
         optimizer.step()

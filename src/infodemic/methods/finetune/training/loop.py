@@ -87,6 +87,12 @@ class Trainer:
         with self.autocast():
             return self.model(sequences)
 
+    def features_with_dropout(self, sequences: Sequence[Tokens]) -> Tensor:
+        """Return the features as a training step would see them, on the CPU and with no gradients."""
+        size = self.settings.batch_size
+        with torch.no_grad(), self._training():
+            return torch.cat([self.forward(sequences[i : i + size])[1].cpu() for i in range(0, len(sequences), size)])
+
     def autocast(self) -> AbstractContextManager[Any]:
         """The precision of training, for a method that calls the encoder itself."""
         mixed = self._precision != torch.float32
@@ -150,6 +156,7 @@ class Trainer:
         optimizer.zero_grad()
         if at.best:
             self.model.load_state_dict(at.best)
+            log.info("Keeping %s epoch %d, the best on validation posts.", stage.name, best_epoch(at.scores, stage.bar))
         checkpoint.write({"model": self.model.eval().state_dict(), "measures": at.measures})
         return at.scores
 
