@@ -9,7 +9,7 @@ import numpy as np
 from torch import Tensor
 
 from infodemic.methods.finetune.training import supervised
-from infodemic.methods.finetune.training.choosing import Score, best_epoch
+from infodemic.methods.finetune.training.choosing import Score, best_epoch, is_worse_than_chance
 from infodemic.methods.finetune.training.helpers import Helpers
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.methods.finetune.training.sampling import paired_batches
@@ -64,7 +64,7 @@ class Adaptation:
             return
         unadapted, bar = trainer.copy_of_weights(), supervised.validation_score(trainer, labelled)
         log.info("Unadapted: balanced accuracy %.3f and AUROC %.3f on validation posts", *bar)
-        if self_training and bar.auroc < 0.5:
+        if self_training and is_worse_than_chance(bar.auroc, labelled.labels):
             log.warning(
                 "By the labels, the source's model ranks this topic worse than chance, and its pseudo-labels would "
                 "make that worse. It is kept unadapted. Use another source, or --method fast, which learns from labels."

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 
 class Score(NamedTuple):
     """How a model does on the posts that choose the checkpoint."""
@@ -23,3 +25,8 @@ def best_epoch(scores: Sequence[Score], bar: Score | None = None) -> int:
         if score.balanced_accuracy >= least.balanced_accuracy and score.auroc >= least.auroc
     ]
     return max(fit, default=(0, 0))[1]
+
+
+def is_worse_than_chance(auroc: float, labels: np.ndarray) -> bool:
+    """By over two standard errors of the AUROC of a random ranking (Mann and Whitney 1947)."""
+    return bool(auroc < 0.5 - 2 * np.sqrt((len(labels) + 1) / (12 * np.bincount(labels).prod())))
