@@ -37,7 +37,11 @@ def accuracy(detector):
     return infodemic.evaluate(detector, TEST)["balanced_accuracy"]
 
 
-@pytest.mark.parametrize("correction", [{"labels": LABELS}, {"prevalence": 0.3}], ids=["labels", "prevalence"])
+@pytest.mark.parametrize(
+    "correction",
+    [{"labels": LABELS}, {"prevalence": 0.3}],
+    ids=["labels", "prevalence"],
+)
 def test_it_learns_a_shift_that_the_baseline_fails_on(source_only, correction):
     adapted = infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=source_only, **correction)
     assert accuracy(adapted) > accuracy(source_only) + 0.05
@@ -55,6 +59,25 @@ def test_a_source_that_ranks_backwards_is_not_self_trained(source_only, caplog):
     opposite = [(text, "real" if label == "fake" else "fake") for text, label in LABELS]
     details = infodemic.adapt(texts(TARGET), SOURCE, opposite, method="canmd", from_model=source_only).card.details
     assert (details["kept_epoch"], details["adaptation_validation"]) == (0, []) and "worse than chance" in caplog.text
+
+
+def test_the_published_recipe_is_one_option():
+    def recipe(**given):
+        settings = canmd.CanmdSettings.parse(given, "canmd")
+        return settings.confidence_threshold, settings.contrastive_weight
+
+    assert recipe(published=True) == (0.6, 0.01) != recipe() == recipe(published="no")
+    assert recipe(published=True, contrastive_weight=0) == (0.6, 0)
+    with pytest.raises(infodemic.InputError, match="published"):
+        recipe(published="perhaps")
+
+
+def test_the_contrastive_term_changes_what_is_learned(source_only):
+    def margins(weight):
+        settings = {"method": "canmd", "from_model": source_only, "epochs": 1, "contrastive_weight": weight}
+        return infodemic.adapt(texts(TARGET), SOURCE, prevalence=0.3, **settings).margins(texts(TEST))
+
+    assert np.abs(margins(0.05) - margins(0)).max() > 0.01
 
 
 def test_a_link_is_one_new_token_in_training_and_once_saved(source_only, encoder):

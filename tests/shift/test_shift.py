@@ -47,6 +47,11 @@ def test_pseudo_labels_fall_back_in_order():
     assert last_resort.rows.tolist() == [*range(40), *range(90, 100)] and last_resort.labels.sum() == 10
 
 
+def test_a_handful_of_confident_posts_is_not_enough():
+    kept = select_pseudo_labels([np.array([0.1, *np.linspace(0.4, 0.6, 98), 0.9])], 0.5, 0.8)
+    assert kept.by_rank and len(kept.rows) == 50
+
+
 def test_calibration_is_finite_and_keeps_the_ranking():
     margins = np.array([-2.0, -1, 1, 2])
     assert 0 < calibrate(margins, np.array([0, 0, 1, 1])).slope < 3

@@ -8,6 +8,7 @@ from infodemic.shift.calibration import Calibration, calibrate
 
 MOST_RATIO_ERROR = 20
 _FALLBACK_SHARE = 0.5
+_LEAST_SHARE = 0.1  # a weak model can be confident of only a handful of posts, and an epoch on those teaches nothing
 
 
 def fit_corrections(margins: np.ndarray, labels: np.ndarray) -> list[Calibration]:
@@ -23,6 +24,8 @@ def fit_corrections(margins: np.ndarray, labels: np.ndarray) -> list[Calibration
 class PseudoLabels:
     rows: np.ndarray
     labels: np.ndarray
+    by_rank: bool = False
+    """Whether they are the most confident posts, because the threshold gave no usable set."""
 
     def plausible(self, prevalence: float) -> bool:
         """Whether the class ratio is within 20 times of the expected one, as in the authors' code."""
@@ -42,12 +45,14 @@ def most_confident(scores: np.ndarray, prevalence: float, share: float) -> Pseud
     """Keep `share` of the posts: each class's most confident, in the proportions of `prevalence`."""
     order = np.argsort(scores, kind="stable")
     reliable, misinfo = (max(1, int(share * part * len(scores))) for part in (1 - prevalence, prevalence))
-    return PseudoLabels(np.concatenate([order[:reliable], order[-misinfo:]]), np.repeat([0, 1], [reliable, misinfo]))
+    rows = np.concatenate([order[:reliable], order[-misinfo:]])
+    return PseudoLabels(rows, np.repeat([0, 1], [reliable, misinfo]), by_rank=True)
 
 
 def select_pseudo_labels(candidates: list[np.ndarray], prevalence: float, threshold: float) -> PseudoLabels:
-    """Use the first of the candidate corrections whose confident posts have a plausible class ratio."""
+    """Use the first of the candidate corrections whose confident posts are enough, in a plausible class ratio."""
     for probabilities in candidates:
-        if (kept := confident(probabilities, threshold)).plausible(prevalence):
+        kept = confident(probabilities, threshold)
+        if kept.plausible(prevalence) and len(kept.rows) >= _LEAST_SHARE * len(probabilities):
             return kept
     return most_confident(candidates[0], prevalence, _FALLBACK_SHARE)

@@ -1,8 +1,8 @@
 """CANMD (Yue et al. 2022): train on the source, then adapt on corrected pseudo-labels with a contrastive loss."""
 
 import logging
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -17,14 +17,23 @@ from infodemic.shift.prevalence import EM_BOUNDS
 
 log = logging.getLogger(__name__)
 
+_PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01}
+
 
 class CanmdSettings(AdaptationSettings):
+    # τ and λ are set on the labelled posts of three targets; see docs/benchmarks/canmd.md.
     confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
-    contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss.")
+    contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
+    published: bool = Field(False, description="Default to the paper's τ of 0.6 and λ of 0.01.")
     label_correction: Literal["on", "off"] = Field("on", description="on, or off to keep the raw pseudo-labels.")
     sampling: Literal["class-aware", "random"] = Field(
         "class-aware", description="How a batch's source posts are drawn: class-aware, or random."
     )
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], owner: str) -> Self:
+        parsed = super().parse(values, owner)
+        return cls(**_PUBLISHED | parsed.model_dump(exclude_unset=True)) if parsed.published else parsed
 
 
 def fit(task: Task, settings: CanmdSettings) -> Fit:
@@ -52,7 +61,8 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
     def batches(rng: np.random.Generator) -> list[Batch]:
         kept = pseudo_label()
         count, misinfo = len(kept.rows), kept.labels.sum()
-        log.info("Pseudo-labelled %d of %d posts, %d as misinformation", count, len(run.target), misinfo)
+        how = "by rank, since too few of a class reach the threshold" if kept.by_rank else f"at a confidence of {tau:g}"
+        log.info("Pseudo-labelled %d of %d posts, %d as misinformation, %s", count, len(run.target), misinfo, how)
         if not count:
             raise CollapseError("No target post is confident enough to train on. Lower --confidence-threshold.")
         if settings.sampling == "random":
@@ -66,9 +76,13 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         source_rows, target_rows, pseudo_labels = batch
         labels = source.labels[source_rows].tolist() + pseudo_labels
         logits, features = run.forward(source_rows, target_rows)
-        (from_source, from_target), classes = features.chunk(2), torch.tensor(labels).chunk(2)
-        contrastive = contrastive_loss(from_source, classes[0], from_target, classes[1])
-        yield trainer.loss(logits, labels) + settings.contrastive_weight * contrastive
+        loss = trainer.loss(logits, labels)
+        if settings.contrastive_weight:
+            (from_source, from_target), classes = features.chunk(2), torch.tensor(labels).chunk(2)
+            loss = loss + settings.contrastive_weight * contrastive_loss(
+                from_source, classes[0], from_target, classes[1]
+            )
+        yield loss
 
     run.adapt(batches, losses, self_training=True)
     fitted = finish(run, task, settings, estimate_prevalence=True)
