@@ -24,10 +24,16 @@ def with_options(choices: Mapping[str, Choice] | None = None) -> Callable[[Funct
     parameters = {}
     for method in methods:
         for name, field in method.settings.model_fields.items():
-            owners = [other.name for other in methods if name in other.settings.model_fields]
+            owners = {
+                other.name: other.settings.model_fields[name]
+                for other in methods
+                if name in other.settings.model_fields
+            }
             panel = "Settings of " + ("every method" if len(owners) == len(methods) else ", ".join(owners))
-            parameters[name] = _parameter(name, field, panel)
-    parameters |= {name: _parameter(name, field, "Reading files") for name, field in ReadOptions.model_fields.items()}
+            parameters[name] = _parameter(name, field, _shared_help(owners), panel)
+    parameters |= {
+        name: _parameter(name, field, _help(field), "Reading files") for name, field in ReadOptions.model_fields.items()
+    }
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
@@ -50,16 +56,26 @@ def refuse_repeats(command: Any, arguments: list[str]) -> None:
         refuse_repeats(command.commands[rest[0]], rest[1:])
 
 
-def _parameter(name: str, field: FieldInfo, panel: str) -> inspect.Parameter:
+def _help(field: FieldInfo) -> str:
+    is_told = field.default not in (None, ()) and not isinstance(field.default, bool)
+    return f"{field.description} Default: {field.default}." if is_told else str(field.description)
+
+
+def _shared_help(fields: dict[str, FieldInfo]) -> str:
+    """Where methods mean different things by one option, each meaning follows its methods' names."""
+    owners: dict[str, list[str]] = {}
+    for method, field in fields.items():
+        owners.setdefault(_help(field), []).append(method)
+    return " ".join(f"With {', '.join(names)}: {text}" if len(owners) > 1 else text for text, names in owners.items())
+
+
+def _parameter(name: str, field: FieldInfo, text: str, panel: str) -> inspect.Parameter:
     """An option that is None unless given, so that the config file and then the default can speak."""
     kinds = (field.annotation, *get_args(field.annotation))
     kind: Any = next((one for one in (bool, int, float, Path) if one in kinds), str)
     if get_origin(field.annotation) is tuple:
         kind = list[str]
-    default = f" Default: {field.default}." if field.default not in (None, ()) and kind is not bool else ""
-    option = typer.Option(
-        option_name(name), help=f"{field.description}{default}", rich_help_panel=panel, show_default=False
-    )
+    option = typer.Option(option_name(name), help=text, rich_help_panel=panel, show_default=False)
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
     )
