@@ -14,6 +14,7 @@ from infodemic.errors import InputError
 from infodemic.io.reader import Input, Reader
 from infodemic.io.writing import write_table
 from infodemic.launch import process_count
+from infodemic.methods import DEFAULT
 from infodemic.methods.interface import require_both_classes
 from infodemic.models.detector import text_hashes
 from infodemic.models.manifest import FORMAT_VERSION
@@ -77,6 +78,8 @@ def cleanse(
 
     from infodemic.cleansing.comparison import Comparison
 
+    if drop is None and estimator.name != DEFAULT:
+        log.warning("Without --drop, %s gives only the influence column, and does not choose the rows.", estimator.name)
     comparison = Comparison(training, trusted, cast(EncoderSettings, checked))
     found = estimator.influences(comparison, workspace)
     worst = comparison.probably_wrong() if drop is None else most_harmful(found, drop)

@@ -45,8 +45,9 @@ def fit(task: Task, settings: DaatSettings) -> Fit:
             run.details["post_trained"] = True
         else:
             log.warning(
-                "Leaving out DAAT's post-training, since no masked-word head came with this encoder. For all of DAAT, "
-                "give an --encoder that has one, such as distilbert/distilroberta-base."
+                "Leaving out DAAT's post-training, since no masked-word head was found for this encoder. Train on the "
+                "source with one that has it, such as distilbert/distilroberta-base. If --from was made from a folder "
+                "that has one, give that folder as --encoder."
             )
 
     def losses(batch: Batch) -> Iterator[torch.Tensor]:
