@@ -101,6 +101,7 @@ def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
         "default_cleansing",
         "memorising",
         "finding_flips_frozen",
+        "finding_flips_by_vote",
     }
     (memorised,) = [
         row["result"] for row in rows if row["cell"].items() >= {"experiment": "memorising", "loss": "ce"}.items()

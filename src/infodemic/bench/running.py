@@ -8,6 +8,7 @@ from infodemic.bench.store import Store
 from infodemic.errors import InputError, listing
 from infodemic.extras import require_extra
 from infodemic.models.cache import cache_folder
+from infodemic.models.manifest import FORMAT_VERSION
 from infodemic.text.labelled import content_checksum
 
 NAMES = ("budgets", "claims", "canmd", "robustness", "review", "serving", "speed", "gpu")
@@ -21,7 +22,7 @@ def run_benchmark(name: str, data_dir: Path | None, out: Path, profile: str, enc
             raise InputError(f"{what} is one of {listing(known)}, but it is {value!r}.")
     require_extra("matplotlib", "bench", "A benchmark")
     protocol, page = (importlib.import_module(f"infodemic.bench.{name}.{part}") for part in ("protocol", "page"))
-    work = cache_folder() / "bench" / content_checksum(str(out.resolve()))[:12]
+    work = cache_folder() / "bench" / content_checksum([FORMAT_VERSION, str(out.resolve())])[:12]
     context, store = Context(data_dir, out, work, profile, encoder), Store(out / f"{name}.json", work)
     cells = protocol.cells(context)
     out.mkdir(parents=True, exist_ok=True)

@@ -99,7 +99,8 @@ def _on_labels(details: dict[str, Any]) -> Row:
         "kept_epoch": kept,
         "validation": accuracies[kept],
         "validation_auroc": aurocs[kept],
-        "last_auroc": aurocs[-1],
+        "last_auroc": aurocs[-1] if len(aurocs) > 1 else None,
+        "post_trained": details.get("post_trained"),
         "by_epoch": np.round([accuracies, aurocs], 4).tolist(),
     }
 

@@ -6,7 +6,16 @@ from dataclasses import asdict
 import numpy as np
 
 from infodemic.bench.canmd import published
-from infodemic.bench.canmd.profiles import ABLATIONS, CORPORA, PAPER_TARGETS, TITLES, Profile, Series, settings_of
+from infodemic.bench.canmd.profiles import (
+    ABLATIONS,
+    CORPORA,
+    PAPER_TARGETS,
+    TITLES,
+    UNABLATED,
+    Profile,
+    Series,
+    settings_of,
+)
 from infodemic.bench.store import Row
 from infodemic.bench.tables import select
 
@@ -49,7 +58,8 @@ def findings(rows: list[Row], series: Series, bars: dict[str, float], profile: P
                 if ablated := runs_of(own, "canmd", **changes):
                     table = published.ABLATED[target]
                     paper = f"{table['CANMD'] - table[name]:+.3f} (five sources)" if name in table else ""
-                    yield [title, "CANMD", name, paper, *_compared(canmd, ablated, bar, "seed")]
+                    whole = runs_of(own, "canmd", **UNABLATED)
+                    yield [title, "CANMD, τ = 0.6", name, paper, *_compared(whole, ablated, bar, "seed")]
 
 
 def _published_gain(sources: tuple[str, ...], target: str, method: str) -> str:

@@ -173,11 +173,13 @@ def _transfer(rows: list[Row], series: Series, sources: tuple[str, ...], titles:
         labels = "".join(f"{count:,}" for count in values(found, "labels")[:1])
         likelier = _beside(found, "likelier_class", paper[0] if paper else None)
         own = [figure(found, "balanced_accuracy"), *_triple(found, paper)[1:], figure(found, "auroc")]
-        lines.append([pair, TITLES[method], labels, len(found), kept, likelier, *own])
+        name = TITLES[method] + ", no post-training" * (False in values(found, "post_trained"))
+        last = figure(found, "validation_auroc" if method == "source-only" else "last_auroc")
+        lines.append([pair, name, labels, len(found), kept, likelier, *own, last])
         if values(found, "recalibrated"):
-            lines.append([pair, "threshold from the labels", *[""] * 4, figure(found, "recalibrated"), *[""] * 3])
+            lines.append([pair, "threshold from the labels", *[""] * 4, figure(found, "recalibrated"), *[""] * 4])
     measures = ["BA, likelier class", "BA, own threshold", "accuracy", "F1", "AUROC"]
-    return table(["", "method", "labels", "runs", "epochs kept", *measures], lines)
+    return table(["", "method", "labels", "runs", "epochs kept", *measures, "last epoch's AUROC on the labels"], lines)
 
 
 def _default(rows: list[Row], titles: dict[str, str]) -> str:

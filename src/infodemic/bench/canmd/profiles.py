@@ -38,9 +38,11 @@ PAPER_TARGETS = {
 TARGETS = PAPER_TARGETS | {"coaid-unique": _corpus("coaid", "CoAID, de-duplicated", "unique-")}
 CORPORA = SOURCES | TARGETS
 
-ABLATIONS: dict[str, dict[str, object]] = {
-    "no label correction": {"label_correction": "off"},
-    "sampling that ignores class": {"sampling": "random"},
+UNABLATED: dict[str, object] = {"confidence_threshold": 0.6}
+"""The paper's τ. Uncorrected scores seldom reach a higher one."""
+ABLATIONS = {
+    "no label correction": UNABLATED | {"label_correction": "off"},
+    "sampling that ignores class": UNABLATED | {"sampling": "random"},
 }
 
 

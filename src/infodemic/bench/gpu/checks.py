@@ -22,7 +22,7 @@ from infodemic.models.embedding import Embedder
 from infodemic.text.labelled import Labelled
 from infodemic.workflows import public
 
-SOURCE_POSTS, TARGET_POSTS, LABELS, TEST_POSTS, TIMED_POSTS = 1500, 500, 200, 200, 20_000
+SOURCE_POSTS, TARGET_POSTS, TRUSTED_POSTS, TEST_POSTS, TIMED_POSTS = 1500, 500, 200, 200, 20_000
 LEAST_AUROC = 0.65
 MOST_DIFFERENCE = 0.02
 """Between a score on the GPU, in fp16, and on the CPU."""
@@ -33,15 +33,15 @@ print(json.dumps(infodemic.load(sys.argv[1], device="cpu").predict_proba(json.lo
 
 @cache
 def _posts() -> tuple[Labelled, Labelled, Labelled, Labelled]:
-    """The source is on half of the topics. The target, its labels and the test posts are on the others."""
+    """The source is on half of the topics. The target, the trusted and the test posts are on the others."""
     examples = read_examples(english_only=True)
     posts, order = (
         Labelled.of(examples.texts, examples.is_misinfo),
         np.random.default_rng(0).permutation(len(examples.texts)),
     )
     is_old = np.isin(examples.topics, np.unique(examples.topics)[::2])[order]
-    target, labels, test, _ = np.split(order[~is_old], np.cumsum([TARGET_POSTS, LABELS, TEST_POSTS]))
-    return posts.take(order[is_old][:SOURCE_POSTS]), posts.take(target), posts.take(labels), posts.take(test)
+    target, trusted, test, _ = np.split(order[~is_old], np.cumsum([TARGET_POSTS, TRUSTED_POSTS, TEST_POSTS]))
+    return posts.take(order[is_old][:SOURCE_POSTS]), posts.take(target), posts.take(trusted), posts.take(test)
 
 
 def _pairs(posts: Labelled) -> list[tuple[str, str]]:
@@ -49,13 +49,16 @@ def _pairs(posts: Labelled) -> list[tuple[str, str]]:
 
 
 def detecting(command: str, method: str, device: str, settings: dict[str, Any]) -> Row:
-    """Make a detector on the device, and score the same posts with it there and in a process that sees no GPU."""
-    source, target, labels, test = _posts()
+    """Make a detector on the device, and score the same posts with it there and in a process that sees no GPU.
+
+    It adapts with no labels, since with them a stage that ruined the model would be undone, and pass unseen.
+    """
+    source, target, _, test = _posts()
     options: dict[str, Any] = {"method": method, "device": device, **settings}
     if command == "train":
         made = public.train(_pairs(source), **options)
     else:
-        made = public.adapt(target.texts, _pairs(source), _pairs(labels), **options)
+        made = public.adapt(target.texts, _pairs(source), **options)
     with TemporaryDirectory() as folder:
         made.save(folder)
         scores = Detector.load(folder, device).predict_proba(test.texts)
@@ -78,8 +81,10 @@ def _scores_on_cpu(detector: Path, texts: list[str]) -> np.ndarray:
 
 def cleansing(method: str, device: str, settings: dict[str, Any]) -> Row:
     """Whether every post gets an influence. How well they find wrong labels is the matter of `bench robustness`."""
-    source, _, labels, _ = _posts()
-    found = public.cleanse(_pairs(source), _pairs(labels), drop=0.2, method=method, device=device, **settings).influence
+    source, _, trusted, _ = _posts()
+    found = public.cleanse(
+        _pairs(source), _pairs(trusted), drop=0.2, method=method, device=device, **settings
+    ).influence
     return {"passed": bool(np.isfinite(found).all() and found.std() > 0)}
 
 

@@ -23,8 +23,8 @@ def write(context: Context, rows: list[Row]) -> Path:
         f"""Made by `infodemic bench gpu --out FOLDER`, in {sum(row["seconds"] for row in rows) / 60:.1f} minutes.
 Hardware: {machines(rows)}.
 
-The posts are the package's model-written examples: {checks.SOURCE_POSTS:,} in the source, {checks.TARGET_POSTS} in the
-target and {checks.LABELS} labels. Fine-tuning has {EPOCHS} epochs a stage and seed 0. A detector passes with an AUROC
+The posts are the package's model-written examples: {checks.SOURCE_POSTS:,} in the source and {checks.TARGET_POSTS} in
+the target, with no labels. Fine-tuning has {EPOCHS} epochs a stage and seed 0. A detector passes with an AUROC
 of {checks.LEAST_AUROC} on {checks.TEST_POSTS} other posts, if none of its scores moves by more than
 {checks.MOST_DIFFERENCE} when it is loaded on the CPU. The AUROC shows that it trained, and says nothing of real
 posts.""",

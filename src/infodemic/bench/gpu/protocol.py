@@ -46,6 +46,8 @@ def cells(context: Context) -> list[Cell]:
                     device=device,
                     settings=settings_for(method.settings),
                 )
+    published = settings_for(TrainingSettings) | {"published": True}  # for the contrastive loss
+    add(checks.detecting, command="adapt", method="canmd", device=device, settings=published)
     for variant in _VARIANTS:
         settings = settings_for(TrainingSettings) | variant
         add(checks.detecting, command="train", method="finetune", device=device, settings=settings)

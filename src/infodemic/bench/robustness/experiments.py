@@ -112,11 +112,19 @@ class Experiments:
         comparison = Comparison(self._training(flipped=True), self._trusted(trusted), settings)
         return self._flips_found(ESTIMATORS["frozen-turnover"].influences(comparison, None))
 
+    def finding_flips_by_vote(self, trusted: int) -> Row:
+        """The control for `frozen-turnover`: how many of the same neighbours share a post's label, with no network."""
+        comparison = self._comparison(self._training(flipped=True), self._trusted(trusted))
+        own, checks = (features.dense for features in comparison.features())
+        nearness = own @ (checks / np.linalg.norm(checks, axis=1, keepdims=True)).T
+        nearest = np.argsort(-nearness, axis=1)[:, : FrozenTurnoverSettings().neighbours]
+        return self._flips_found((comparison.trusted.labels[nearest] == comparison.posts.labels[:, None]).sum(1))
+
     def _flips_found(self, influences: np.ndarray) -> Row:
         flips = self._training(flipped=True).labels != self._training().labels
         return {"precision": float(flips[most_harmful(influences, FLIPPED_SHARE)].mean())}
 
-    def adapting(self, method: str, drop: float, loss: str | None, seed: int = 0) -> Row:
+    def adapting(self, method: str, drop: float, loss: str | None, seed: int = 0, **recipe: object) -> Row:
         """To Tweets-19. Its 60 validation posts are the whole target and all the labels; no test post is seen."""
         labels, source = self.context.corpus("tweets19:validation"), self._training()
         source = _without(source, most_harmful(self._influences("fast", "tweets19"), drop))
@@ -127,7 +135,7 @@ class Experiments:
             settings = self._settings(epochs=self.profile.retraining_epochs[0]).model_dump(exclude_unset=True)
             start = self.context.shared_model("adapt", "source-only", Task([], [source]), **settings)
             detector = self.context.fit(
-                "adapt", method, replace(task, start=start), **settings | {"loss": loss, "seed": seed}
+                "adapt", method, replace(task, start=start), **settings | recipe | {"loss": loss, "seed": seed}
             )
         return self._flagged_by(detector, ["tweets19"])
 

@@ -142,7 +142,10 @@ def _finders(rows: list[Row], profile: Profile) -> list[tuple[str, list[Row]]]:
     for trusted, neighbours in NEIGHBOURHOODS:
         title = f"`frozen-turnover`, {profile.frozen_encoder}, {trusted:,} trusted posts, `--neighbours {neighbours}`"
         lines.append((title, select(rows, experiment="finding_flips_frozen", trusted=trusted, neighbours=neighbours)))
-    return lines
+    votes = select(rows, experiment="finding_flips_by_vote")
+    return lines + _grouped(
+        votes, lambda row: f"control: a vote of the same 10 neighbours, {row['trusted']:,} trusted posts"
+    )
 
 
 def _joined(numbers: Sequence[int]) -> str:

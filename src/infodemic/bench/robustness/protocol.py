@@ -5,6 +5,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from infodemic.bench.canmd.profiles import settings_of
 from infodemic.bench.context import Context
 from infodemic.bench.robustness.experiments import CORPORA, Experiments
 from infodemic.bench.robustness.profiles import DROPS, LOSSES, SEEDS, profile_of
@@ -30,6 +31,8 @@ def cells(context: Context) -> list[Cell]:
         add(run.default_training, frozen, method="fast", flipped=flipped, cleansed=False)
     add(run.default_training, frozen, method="fast", flipped=True, cleansed=True)
     add(run.finding_flips, frozen, estimator="fast", seed=0)
+    for trusted in dict(NEIGHBOURHOODS):
+        add(run.finding_flips_by_vote, frozen, trusted=trusted)
     for flipped, trusted in product((False, True), TRUSTED_POSTS):
         add(run.default_cleansing, frozen, trusted=trusted, flipped=flipped)
     for drop in SOURCE_DROPS:
@@ -46,7 +49,7 @@ def cells(context: Context) -> list[Cell]:
             for encoder, loss, rate, epochs in product(profile.encoders, LOSSES, profile.rates, profile.epochs):
                 add(run.loss, encoder, encoder=encoder, loss=loss, rate=rate, epochs=epochs, seed=seed)
             for drop, loss in product(SOURCE_DROPS, ("ce", "gce")):
-                add(run.adapting, tuned, method="canmd", drop=drop, loss=loss, seed=seed)
+                add(run.adapting, tuned, method="canmd", drop=drop, loss=loss, seed=seed, **settings_of("canmd"))
         for drop, epochs, seeds in zip((0.0, *DROPS), profile.retraining_epochs, profile.seeds, strict=True):
             if seed < seeds:
                 for against in (*CORPORA, "random") if drop else ("random",):

@@ -58,7 +58,7 @@ def training(rows: list[Row]) -> Iterator[str]:
     for row in select(rows, experiment="training"):
         yield f"""{row["encoder"]} on Constraint, in batches of 24. Each recipe is timed
 on {row["steps"]} batches, whose sizes stand for those of its own epoch; the padded one on a single batch, in six
-parts. The Trainer has bf16 wherever this loop has."""
+parts. The Trainer has the same precision as this loop."""
         lines = [[name, f"{row[key]:.2f}", f"{row['ours'] / row[key]:.2f}"] for key, name in _RECIPES.items()]
         yield table(["recipe", "examples a second", "this loop is faster by"], lines)
     for row in select(rows, experiment="training_accuracy"):

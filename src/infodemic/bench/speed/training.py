@@ -20,7 +20,7 @@ from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.methods.finetune.training.sampling import random_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.classifier import margins_of
-from infodemic.models.hardware import choose_device, has_fast_bf16
+from infodemic.models.hardware import choose_device, training_precision
 from infodemic.text.cleaning import clean
 from infodemic.text.labelled import Labelled
 
@@ -94,7 +94,7 @@ def _train_ours(trainer: Trainer, posts: Labelled, batches: Batches) -> list[flo
 
 
 def _train_peer(encoder: str, posts: Labelled, batches: Batches, **options: Any) -> tuple[list[float], Any]:
-    """The Trainer, with bf16 wherever this loop has it."""
+    """The Trainer, at the precision of this loop."""
     tokenizer, ends = transformers.AutoTokenizer.from_pretrained(encoder), []
 
     class Clock(transformers.TrainerCallback):
@@ -102,6 +102,7 @@ def _train_peer(encoder: str, posts: Labelled, batches: Batches, **options: Any)
             ends.append(time.perf_counter())
 
     device = choose_device()
+    precision = training_precision(device, "auto")
     with TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
         arguments = transformers.TrainingArguments(
             folder,
@@ -109,7 +110,8 @@ def _train_peer(encoder: str, posts: Labelled, batches: Batches, **options: Any)
             per_device_eval_batch_size=BATCH,
             num_train_epochs=1,
             train_sampling_strategy="sequential",
-            bf16=has_fast_bf16(device),
+            bf16=precision == torch.bfloat16,
+            fp16=precision == torch.float16,
             use_cpu=device.type == "cpu",
             save_strategy="no",
             report_to="none",
