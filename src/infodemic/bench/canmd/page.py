@@ -145,6 +145,8 @@ def _statistics(rows: list[Row]) -> str:
 
 
 def _supervised(rows: list[Row], titles: dict[str, str]) -> str:
+    if not rows:
+        return "Not run."
     return table(
         ["corpus", "method", "labels", "BA", "accuracy", "F1"],
         [
@@ -190,6 +192,8 @@ def _default(rows: list[Row], titles: dict[str, str]) -> str:
             return ours
         return f"{ours} ({np.mean([published.TRANSFER[source, target, 'canmd'][0] for source in sources]):.3f})"
 
+    if not rows:
+        return "Not run."
     groups = [(titles[source], [source]) for source in SOURCES] + [("mean", list(SOURCES))]
     budgets = (max(values(select(rows, target=target), "labels"), default=0) for target in TARGETS)
     return table(

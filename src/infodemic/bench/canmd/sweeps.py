@@ -36,7 +36,9 @@ def _at(rows: list[Row], sweep: Sweep, value: float) -> list[Row]:
 def _by_target(rows: list[Row]) -> list[str]:
     groups = [*(select(rows, target=target) for target in PAPER_TARGETS), rows]
     return [
-        ", ".join(figure(group, field, spread=False) for field in ("validation", "validation_auroc"))
+        "not run"
+        if not group
+        else ", ".join(figure(group, field, spread=False) for field in ("validation", "validation_auroc"))
         for group in groups
     ]
 

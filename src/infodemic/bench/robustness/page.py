@@ -129,7 +129,7 @@ adaptation, as with `--from`. Its seeds share one model of the source.""",
 
 def _table(columns: dict[str, str], lines: Sequence[tuple[str, list[Row]]]) -> str:
     figures = [[name, *(figure(rows, f, 2, 100) for f in columns.values()), len(rows)] for name, rows in lines]
-    return table(["", *columns, "runs"], figures)
+    return table(["", *columns, "runs"], figures) if any(rows for _, rows in lines) else "Not run."
 
 
 def _grouped(rows: list[Row], title: Callable[[Row], str]) -> list[tuple[str, list[Row]]]:

@@ -17,6 +17,7 @@ class DaatSettings(AdaptationSettings):
         None, ge=0, description="Epochs of masked words and pairs of posts. Default: as for the other stages."
     )
     masked_share: float = Field(0.15, gt=0, lt=1, description="The share of the target's tokens to predict.")
+    # Not tuned. At Ganin et al.'s 1, a small encoder with an untrained head collapsed.
     reversal_weight: float = Field(0.1, ge=0, description="The most that the reversed gradient is multiplied by.")
     reversal_growth: float = Field(10.0, gt=0, description="k in the reversal's strength, 2 / (1 + exp(-k t)) - 1.")
 

@@ -14,7 +14,8 @@ class EadaSettings(AdaptationSettings):
     energy_margin: float = Field(
         4.0, ge=0, description="m: the autoencoder keeps the target's energy above this many times the source's first."
     )
-    energy_weight: float = Field(0.01, ge=0, description="γ: the weight of the target's energy in the encoder's loss.")
+    # On the labelled posts of three targets, 0.1 ranks better than 0.01 and 0.
+    energy_weight: float = Field(0.1, ge=0, description="γ: the weight of the target's energy in the encoder's loss.")
     energy_power: float = Field(2.0, ge=1, description="The energy is the reconstruction's distance to this power.")
     hidden_width: int | None = Field(None, ge=1, description="Of the autoencoder. Default: half the encoder's.")
     code_width: int | None = Field(None, ge=1, description="Of its middle layer. Default: an eighth of the encoder's.")
