@@ -134,9 +134,7 @@ def test_the_papers_canmd_grid_runs(bench, tmp_path):
     assert set(results) == {"source-only", "daat", "eada", "canmd"} and len(results["eada"]["map"]) == 60
     daat, unadapted = results["daat"], results["source-only"]
     gain = daat["likelier_class"] - unadapted["likelier_class"]
-    assert (
-        f"| PHEME → Constraint | DAAT | 40 | 1 | {daat['kept_epoch']} | {daat['likelier_class']:.3f} (0.523) |" in page
-    )
+    assert f"| DAAT, no post-training | 40 | 1 | {daat['kept_epoch']} | {daat['likelier_class']:.3f} (0.523) |" in page
     assert f"| Constraint | DAAT | no adaptation | +0.053 | {gain:+.3f} |" in page and "CANMD, λ = 0.05" in page
     assert daat["by_epoch"][1][0] == pytest.approx(unadapted["validation_auroc"], abs=0.01)
     assert (tmp_path / "canmd-maps.png").exists() and (tmp_path / "canmd-sweeps.png").exists()

@@ -44,22 +44,17 @@ def findings(rows: list[Row], series: Series, bars: dict[str, float], profile: P
     """Yield each method's gain over no adaptation, and CANMD's over its ablations. `bars` has the least clear gains."""
     for target in series.targets:
         own, title, bar = select(rows, target=target), CORPORA[target].title, bars.get(target, 1)
-        unadapted = runs_of(own, "source-only")
+        # With the threshold from the same labels, or a method that kept the unadapted model would seem to gain.
+        unadapted = [row | {"balanced_accuracy": row.get("recalibrated")} for row in runs_of(own, "source-only")]
         for method in series.methods[1:]:
             if found := runs_of(own, method):
                 paper = _published_gain(profile.sources, target, method)
                 yield [title, TITLES[method], "no adaptation", paper, *_compared(found, unadapted, bar, "source_seed")]
-        if canmd := runs_of(own, "canmd"):
-            controls = [
-                row | {"balanced_accuracy": row.get("recalibrated"), "likelier_class": None} for row in unadapted
-            ]
-            yield [title, "CANMD", "threshold from the labels", "", *_compared(canmd, controls, bar, "source_seed")]
-            for name, changes in ABLATIONS.items():
-                if ablated := runs_of(own, "canmd", **changes):
-                    table = published.ABLATED[target]
-                    paper = f"{table['CANMD'] - table[name]:+.3f} (five sources)" if name in table else ""
-                    whole = runs_of(own, "canmd", **UNABLATED)
-                    yield [title, "CANMD, τ = 0.6", name, paper, *_compared(whole, ablated, bar, "seed")]
+        for name, changes in ABLATIONS.items():
+            if ablated := runs_of(own, "canmd", **changes):
+                table, whole = published.ABLATED[target], runs_of(own, "canmd", **UNABLATED)
+                paper = f"{table['CANMD'] - table[name]:+.3f} (five sources)" if name in table else ""
+                yield [title, "CANMD, τ = 0.6", name, paper, *_compared(whole, ablated, bar, "seed")]
 
 
 def _published_gain(sources: tuple[str, ...], target: str, method: str) -> str:

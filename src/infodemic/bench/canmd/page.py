@@ -43,7 +43,7 @@ threshold" is the saved detector's, set on the labels. Accuracy and F1, which is
 threshold, which aims at BA and so trades them away on a rare class. "Threshold from the labels" is a control that the
 paper lacks: the unadapted model, calibrated on the same labels. "Epochs kept" are those that the labels chose, where 0
 is the unadapted model. A gain in BA counts if it is past the bar, which is two standard errors of one BA on that test
-split.""",
+split. A gain at the own threshold is over the threshold from the labels.""",
         *(
             part
             for series in reversed(profile.series)
