@@ -57,7 +57,7 @@ def test_help_and_refusals_are_one_message_and_do_not_import_torch(tmp_path, fin
 
 
 def test_the_main_job(cli, encoder, tmp_path):
-    source, target = write_csv(tmp_path / "source.csv", topic("old", 200)), write_csv(tmp_path / "target.csv", POSTS)
+    source, target = write_csv(tmp_path / "source.csv", topic("old", 600)), write_csv(tmp_path / "target.csv", POSTS)
     (tmp_path / "settings.toml").write_text('method = "canmd"\nseed = 3\ncontrastive-weight = 0.05\n')
     labels, run = write_csv(tmp_path / "labels.csv", POSTS[:30]), tmp_path / "run"
     options = ["--encoder", encoder, "--config", tmp_path / "settings.toml", "--seed", 4]

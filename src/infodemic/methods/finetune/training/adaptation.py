@@ -74,7 +74,7 @@ class Adaptation:
         prepare()
         scores = trainer.run(replace(stage, validate=lambda: supervised.validation_score(trainer, labelled), bar=bar))
         if not best_epoch(scores, bar):
-            log.warning("By the labels, every epoch of adapting made the model worse. The unadapted one is kept.")
+            log.warning("Every adapted model is worse on the labels, in accuracy or AUROC. The unadapted one is kept.")
             trainer.model.load_state_dict(unadapted)
         self._record(bar, scores)
 
