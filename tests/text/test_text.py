@@ -16,6 +16,7 @@ def test_the_styles():
     assert clean(post, "light") == "@ann face with medical mask #BlueWater & café ★ url"
     assert clean(post, "canmd") == "user face with medical mask hashtag Blue Water café url"
     assert clean(post + " ❤️ a#b", "spaced") == "@ ann # BlueWater café $URL$ a # b"
+    assert clean("😷", "spaced") == "face with medical mask"
 
 
 def test_other_scripts_keep_their_letters():

@@ -41,7 +41,7 @@ def clean(text: str, style: Style) -> str:
 
 def _clean(text: str, style: Style) -> str:
     if style == "spaced":
-        return _spaced(text)
+        return _spaced(text) or _clean(text, "light")  # or every post of emoji alone would get one arbitrary score
     text = _URL.sub(" url ", _repair(text))
     if _MAYBE_EMOJI.search(text):
         text = emoji.replace_emoji(text, lambda _, data: f" {_emoji_name(data['en'])} ")
