@@ -10,8 +10,8 @@ from infodemic.cleansing.turnover import masks
 from infodemic.models.hardware import choose_device
 from infodemic.progress import progress
 
-# The network must learn each label by heart, or a post leaves no trace. On three corpora other than Constraint, a tenth
-# of this rate found fewer flipped labels.
+# The network must learn each label by heart, or a post leaves no trace. On ANTiVax, a tenth of this rate found fewer
+# flipped labels.
 _RATE, _BATCH = 1e-3, 128
 _PAIRS_AT_ONCE = 8192
 
