@@ -1,6 +1,7 @@
 """The check of a GPU, with the CPU standing in for one."""
 
 import json
+from importlib.util import find_spec
 
 import pytest
 from planted import NAMES, make_encoder, topic
@@ -39,7 +40,8 @@ def test_every_method_is_checked_and_a_fault_fails_the_command(tmp_path, monkeyp
         fill(store, [cell for cell in cells if cell.key.get("method") not in ("source-only", "canmd", "eada", "fast")])
 
     monkeypatch.setattr(Store, "fill", some)
-    with pytest.raises(infodemic.InfodemicError, match="1 of the 7 checks failed"):
+    count = 6 + bool(find_spec("sentence_transformers"))  # the rival in scoring comes with the `bench` extra
+    with pytest.raises(infodemic.InfodemicError, match=f"1 of the {count} checks failed"):
         run_benchmark("gpu", None, tmp_path, "cpu", make_encoder(tmp_path / "encoder", word_head=True), fill=True)
     methods = {"fast", "source-only", "canmd", "daat", "eada", "finetune", "turnover", "frozen-turnover", None}
     assert {key.get("method") for key in keys} == methods
