@@ -83,7 +83,9 @@ def test_review(bench):
 
 
 def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
-    quick = replace(profiles._PROFILES["paper"], retraining_epochs=(3,) * 6, noisy_epochs=3, cleansing_rate=3e-3)
+    paper = profiles._PROFILES["paper"]
+    retraining = tuple(one._replace(epochs=3) for one in paper.retraining)
+    quick = replace(paper, retraining=retraining, noisy_epochs=3, cleansing_rate=3e-3)
     monkeypatch.setitem(profiles._PROFILES, "paper", quick)
 
     def wanted(key):

@@ -132,7 +132,7 @@ class Experiments:
         if method == "fast":
             detector = self.context.fit("adapt", method, task, encoder=self.profile.frozen_encoder)
         else:
-            settings = self._settings(epochs=self.profile.retraining_epochs[0]).model_dump(exclude_unset=True)
+            settings = self._settings(epochs=self.profile.retraining[0].epochs).model_dump(exclude_unset=True)
             start = self.context.shared_model("adapt", "source-only", Task([], [source]), **settings)
             detector = self.context.fit(
                 "adapt", method, replace(task, start=start), **settings | recipe | {"loss": loss, "seed": seed}
@@ -170,7 +170,7 @@ class Experiments:
         trusted = {name: self.context.corpus(f"{name}:validation") for name in CORPORA}
         if estimator == "fast":
             return self._comparison(posts, trusted[against]).influences()
-        training = self._settings(epochs=self.profile.retraining_epochs[0], seed=seed)
+        training = self._settings(epochs=self.profile.retraining[0].epochs, seed=seed)
 
         def compute(path: Path) -> None:
             from infodemic.cleansing.turnover import influences_on, train_with_masks

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from infodemic.bench.context import Context
 from infodemic.bench.robustness.experiments import CORPORA
-from infodemic.bench.robustness.profiles import DROPS, LOSSES, Profile, profile_of
+from infodemic.bench.robustness.profiles import LOSSES, Profile, profile_of
 from infodemic.bench.robustness.protocol import NEIGHBOURHOODS, TRUSTED_POSTS
 from infodemic.bench.store import Row
 from infodemic.bench.tables import figure, machines, select, table, write_page
@@ -44,6 +44,7 @@ def write(context: Context, rows: list[Row]) -> Path:
     profile = profile_of(context)
     losses, retrained = select(rows, experiment="loss"), select(rows, experiment="retraining")
     defaults = select(rows, experiment="default_training")
+    drops, epochs, _ = zip(*profile.retraining, strict=True)
     write_page(
         path := context.out / "robustness.md",
         "# Robust losses and data cleansing",
@@ -89,19 +90,19 @@ Constraint's validation posts. The rule was chosen on other corpora.""",
         ),
         "## Cleansing by turn-over dropout",
         f"""{profile.cleansing_encoder} at a rate of {profile.cleansing_rate:g}, retrained from its pretrained
-weights. From nothing dropped to 99%, the most epochs are {_joined(profile.retraining_epochs)} (patience 3), and
-the seeds number {_joined(profile.seeds)}. Dropping against Tweets-19 spends its 60 validation labels. One model
+weights. From nothing dropped to 99%, the most epochs are {", ".join(map(str, epochs))} (patience 3). The paper drops 1,
+25, 50, 75 and 99%. Dropping against Tweets-19 spends its 60 validation labels. One model
 gives both sets of influences, and its checkpoint is chosen on Constraint; `cleanse` would choose it on `--against`.""",
         _table(
             _SUMMARY | _MATCHED | {"fake among the kept": "kept_misinfo"},
-            [("not trained", select(rows, experiment="untrained")), *_by_drop(retrained, [*CORPORA, "random"])],
+            [("not trained", select(rows, experiment="untrained")), *_by_drop(retrained, drops, [*CORPORA, "random"])],
         ),
         *(
             part
             for corpus in CORPORA
             for part in (
                 f"Each class on {_TITLES[corpus]}, when dropping against its validation posts:",
-                _table(_by_class(corpus), _by_drop(retrained, [corpus])),
+                _table(_by_class(corpus), _by_drop(retrained, drops, [corpus])),
             )
         ),
         _plot([row for row in retrained if "map" in row], context.out / "robustness.png"),
@@ -148,10 +149,6 @@ def _finders(rows: list[Row], profile: Profile) -> list[tuple[str, list[Row]]]:
     )
 
 
-def _joined(numbers: Sequence[int]) -> str:
-    return ", ".join(map(str, numbers))
-
-
 def _by_class(corpus: str) -> dict[str, str]:
     classes, measures = {"fake": "misinfo", "real": "reliable"}, ("precision", "recall", "F1")
     return {f"{name} {m}": f"{corpus}_{field}_{m.lower()}" for name, field in classes.items() for m in measures}
@@ -174,13 +171,13 @@ def _best_by_loss(rows: list[Row]) -> list[tuple[str, list[Row]]]:
     ]
 
 
-def _by_drop(rows: list[Row], againsts: list[str]) -> list[tuple[str, list[Row]]]:
+def _by_drop(rows: list[Row], drops: Sequence[float], againsts: list[str]) -> list[tuple[str, list[Row]]]:
     return [("nothing dropped", select(rows, drop=0.0))] + [
         (
             f"{drop:.0%} dropped, " + ("at random" if a == "random" else f"against {_TITLES[a]}"),
             select(rows, drop=drop, against=a),
         )
-        for drop in DROPS
+        for drop in drops[1:]
         for a in againsts
     ]
 

@@ -1,15 +1,22 @@
 """The size of the grid: the paper's, or one for two cores."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from infodemic.bench.context import Context
 from infodemic.methods.fast.encoders import ENGLISH_ENCODER
 
 LOSSES = ("ce", "sce", "gce", "cl")
-DROPS = (0.01, 0.25, 0.5, 0.75, 0.99)
 FLIPPED_SHARE = 0.2
 SEEDS = 3
 """Of all that is trained by gradient descent, but for the retraining after cleansing."""
+
+
+class Retraining(NamedTuple):
+    drop: float
+    epochs: int
+    """At most: a run stops after three that bring no gain."""
+    seeds: int
 
 
 @dataclass(frozen=True)
@@ -19,10 +26,8 @@ class Profile:
     epochs: tuple[int, ...]
     cleansing_encoder: str
     cleansing_rate: float
-    retraining_epochs: tuple[int, ...]
-    """The most epochs with nothing dropped, and then at each of `DROPS`."""
-    seeds: tuple[int, ...]
-    """Likewise, the number of seeds."""
+    retraining: tuple[Retraining, ...]
+    """The first drops nothing. Its epochs are also those of the models that find what to drop, or that adapt."""
     noisy_posts: int | None
     noisy_epochs: int
     """The size of the runs on flipped labels, which must be long enough to learn them by heart. None is every post."""
@@ -46,8 +51,7 @@ _PROFILES = {
         epochs=(1, 3, 5, 10),
         cleansing_encoder="FacebookAI/roberta-large",
         cleansing_rate=3e-6,
-        retraining_epochs=(15,) * 6,
-        seeds=(5,) * 6,
+        retraining=tuple(Retraining(drop, 15, 5) for drop in (0.0, 0.01, 0.25, 0.5, 0.75, 0.99)),
         noisy_posts=None,
         noisy_epochs=15,
         decay=False,
@@ -59,8 +63,7 @@ _PROFILES = {
         epochs=(1,),
         cleansing_encoder=_SMALL,
         cleansing_rate=2e-4,
-        retraining_epochs=(1, 1, 1, 2, 4, 10),
-        seeds=(3, 3, 3, 3, 3, 5),
+        retraining=(Retraining(0.0, 1, 3), Retraining(0.5, 1, 3), Retraining(0.99, 10, 5)),
         noisy_posts=1500,
         noisy_epochs=10,
         decay=True,

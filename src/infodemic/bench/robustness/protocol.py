@@ -8,7 +8,7 @@ from typing import Any
 from infodemic.bench.canmd.profiles import settings_of
 from infodemic.bench.context import Context
 from infodemic.bench.robustness.experiments import CORPORA, Experiments
-from infodemic.bench.robustness.profiles import DROPS, LOSSES, SEEDS, profile_of
+from infodemic.bench.robustness.profiles import LOSSES, SEEDS, profile_of
 from infodemic.bench.store import Cell, Row
 
 SOURCE_DROPS = (0.0, 0.5)
@@ -38,7 +38,7 @@ def cells(context: Context) -> list[Cell]:
     for drop in SOURCE_DROPS:
         add(run.adapting, frozen, method="fast", drop=drop, loss=None)
 
-    for seed in range(max(*profile.seeds, SEEDS)):
+    for seed in range(max(SEEDS, *(one.seeds for one in profile.retraining))):
         add(run.untrained, tuned, seed=seed)
         if seed < SEEDS:
             for trusted, neighbours in NEIGHBOURHOODS:
@@ -50,7 +50,7 @@ def cells(context: Context) -> list[Cell]:
                 add(run.loss, encoder, encoder=encoder, loss=loss, rate=rate, epochs=epochs, seed=seed)
             for drop, loss in product(SOURCE_DROPS, ("ce", "gce")):
                 add(run.adapting, tuned, method="canmd", drop=drop, loss=loss, seed=seed, **settings_of("canmd"))
-        for drop, epochs, seeds in zip((0.0, *DROPS), profile.retraining_epochs, profile.seeds, strict=True):
+        for drop, epochs, seeds in profile.retraining:
             if seed < seeds:
                 for against in (*CORPORA, "random") if drop else ("random",):
                     add(run.retraining, tuned, against=against, drop=drop, epochs=epochs, seed=seed)
