@@ -48,7 +48,7 @@ split. A gain at the own threshold is over the threshold from the labels.""",
             part
             for series in reversed(profile.series)
             for part in (
-                f"## With {series.size.encoder}",
+                f"## With {series.size.encoder}" + ", on part of the target" * bool(series.size.target_posts),
                 _described(series),
                 _transfer(in_series(rows, series), series, profile.sources, titles),
                 _mean_aurocs(in_series(rows, series), series),
@@ -60,8 +60,8 @@ split. A gain at the own threshold is over the threshold from the labels.""",
 above. Other settings are at their defaults. Choosing the epoch on the same posts flatters every line but the first, so
 the last epoch's AUROC stands beside them. Here ± is the standard error over paired runs. With γ = 0, EADA only trains
 on more of the source.""",
-        sweeps.sweep_table(first),
-        sweeps.plot_sweeps(first, context.out / "canmd-sweeps.png"),
+        sweeps.sweep_table(first, profile.sweeps),
+        sweeps.plot_sweeps(first, profile.sweeps, context.out / "canmd-sweeps.png"),
         "## Features",
         "All of Constraint's test posts, where the paper shows only the correct ones. Orange is misinformation.",
         plots.plot_maps(first, context.out / "canmd-maps.png"),
@@ -84,7 +84,7 @@ def _described(series: Series) -> str:
     stages = {"on the source": size.source_epochs}
     if "canmd" in series.methods:
         stages["in CANMD's adapting"] = size.epochs
-    if "daat" in series.methods:
+    if {"daat", "eada"} & set(series.methods):
         stages["in each later stage of a baseline"] = size.adversarial_epochs
     epochs = ", ".join(f"{count or 'the default number'} {stage}" for stage, count in stages.items())
     posts = f"{size.target_posts:,} posts drawn from the target" if size.target_posts else "the whole target"

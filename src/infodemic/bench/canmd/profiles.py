@@ -96,13 +96,17 @@ class Series:
 @dataclass(frozen=True)
 class Profile:
     series: tuple[Series, ...]
-    """The first has the sweeps, the ablations and the maps."""
+    """The first has the sweeps of its methods, the ablations and the maps."""
     sources: tuple[str, ...]
     """Of the methods that fine-tune. The default method runs on every source."""
     ablated: tuple[str, ...]
     fine_tuned: tuple[str, ...]
     """The corpora on which the encoder is fine-tuned for Table 2."""
     frozen_encoder: str = ENGLISH_ENCODER
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        return [sweep for sweep in SWEEPS if sweep.method in self.series[0].methods]
 
 
 _SMALL = Size("sentence-transformers/paraphrase-MiniLM-L3-v2", 1, 2, 1, 2000)
@@ -116,9 +120,10 @@ _PROFILES = {
     ),
     "cpu": Profile(
         series=(
-            Series(_SMALL, tuple(TITLES), tuple(TARGETS), 3, 3),
+            Series(_SMALL, ("source-only", "eada", "canmd"), tuple(PAPER_TARGETS), 3, 3),
             Series(_WITH_WORD_HEAD, ("source-only", "daat"), tuple(PAPER_TARGETS), 3, 1),
-            Series(Size(PAPER_ENCODER, 2, 5), ("source-only", "canmd"), ("constraint", "antivax"), 1, 1),
+            Series(Size(PAPER_ENCODER, 2, 5, None, 2000), ("source-only", "canmd"), ("antivax",), 1, 1),
+            Series(Size(PAPER_ENCODER, 2, 5), ("source-only", "canmd"), ("constraint",), 1, 1),
         ),
         sources=("liar",),
         ablated=("constraint",),

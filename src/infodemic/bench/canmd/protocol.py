@@ -12,7 +12,6 @@ from infodemic.bench.canmd.profiles import (
     CORPORA,
     PAPER_TARGETS,
     SOURCES,
-    SWEEPS,
     TARGETS,
     Profile,
     Series,
@@ -62,7 +61,7 @@ def _runs(profile: Profile, series: Series) -> Iterator[tuple[str, str, dict[str
         if target in PAPER_TARGETS or method in ("source-only", "canmd"):
             yield target, method, {}
     if series is profile.series[0]:
-        for sweep, target in product(SWEEPS, PAPER_TARGETS):
+        for sweep, target in product(profile.sweeps, PAPER_TARGETS):
             yield from ((target, sweep.method, {sweep.setting: value}) for value in sweep.values)
         for changes, target in product(ABLATIONS.values(), profile.ablated):
             yield target, "canmd", changes

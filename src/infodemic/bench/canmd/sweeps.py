@@ -7,21 +7,22 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from infodemic.bench.canmd.findings import paired, runs_of
-from infodemic.bench.canmd.profiles import CORPORA, PAPER_TARGETS, SWEEPS, TITLES, Sweep, settings_of
+from infodemic.bench.canmd.profiles import CORPORA, PAPER_TARGETS, TITLES, Sweep, settings_of
 from infodemic.bench.store import Row
 from infodemic.bench.tables import figure, select, table, values
 
 
-def sweep_table(rows: list[Row]) -> str:
+def sweep_table(rows: list[Row], sweeps: list[Sweep]) -> str:
     targets = [CORPORA[target].title for target in PAPER_TARGETS]
-    return table(["", *targets, "mean", "AUROC less the default's", "last epoch's AUROC", "runs"], _lines(rows))
+    header = ["", *targets, "mean", "AUROC less the default's", "last epoch's AUROC", "runs"]
+    return table(header, _lines(rows, sweeps))
 
 
-def _lines(rows: list[Row]) -> Iterator[list[object]]:
+def _lines(rows: list[Row], sweeps: list[Sweep]) -> Iterator[list[object]]:
     rows = [row for row in rows if row["target"] in PAPER_TARGETS]
     unadapted = runs_of(rows, "source-only")
     yield ["no adaptation", *_by_target(unadapted), "", "", len(unadapted)]
-    for sweep in SWEEPS:
+    for sweep in sweeps:
         for value in sweep.values:
             found, is_default = _at(rows, sweep, value), settings_of(sweep.method)[sweep.setting] == value
             name = f"{TITLES[sweep.method]}, {sweep.symbol} = {value:g}" + " (default)" * is_default
@@ -52,9 +53,9 @@ def _gain(rows: list[Row], defaults: list[Row]) -> str:
     return f"{gains.mean():+.3f} ± {gains.std(ddof=1) / np.sqrt(len(gains)):.3f}"
 
 
-def plot_sweeps(rows: list[Row], path: Path) -> str:
-    chart = Figure(figsize=(3 * len(SWEEPS), 3), layout="constrained")
-    for panel, sweep in zip(chart.subplots(1, len(SWEEPS), sharey=True), SWEEPS, strict=True):
+def plot_sweeps(rows: list[Row], sweeps: list[Sweep], path: Path) -> str:
+    chart = Figure(figsize=(3 * len(sweeps), 3), layout="constrained")
+    for panel, sweep in zip(chart.subplots(1, len(sweeps), sharey=True), sweeps, strict=True):
         for target in PAPER_TARGETS:
             scores = (
                 values(_at(select(rows, target=target), sweep, value), "validation_auroc") for value in sweep.values
