@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 
-from infodemic.shift.calibration import Calibration, calibrate
+from infodemic.shift.calibration import Calibration, calibrate, calibrate_for_cut
 from infodemic.shift.correction import confident, fit_corrections, select_pseudo_labels
 from infodemic.shift.prevalence import em_prevalence
 from infodemic.shift.thresholds import balanced_threshold, top_share_threshold
@@ -56,6 +56,11 @@ def test_calibration_is_finite_and_keeps_the_ranking():
     margins = np.array([-2.0, -1, 1, 2])
     assert 0 < calibrate(margins, np.array([0, 0, 1, 1])).slope < 3
     assert calibrate(margins, np.array([1, 1, 0, 0])).slope > 0
+
+
+def test_a_model_with_no_skill_is_cut_in_the_middle():
+    margins, labels = np.linspace(0.3, -0.3, 100), (np.arange(100) >= 85).astype(int)
+    assert (calibrate_for_cut(margins, labels)(margins) >= 0.15).sum() == 50
 
 
 @given(st.lists(st.floats(-30, 30), min_size=1, max_size=20), st.floats(0.01, 0.99))

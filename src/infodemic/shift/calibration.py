@@ -67,3 +67,11 @@ def calibrate(margins: np.ndarray, labels: np.ndarray, with_bias: bool = True) -
     inputs = np.column_stack([margins, np.full(len(margins), float(with_bias))])
     slope, intercept = fit_logistic(inputs, labels, np.array([1.0, 0.0]), [_LEAST_SLOPE, None])
     return Calibration(float(slope), float(intercept))
+
+
+def calibrate_for_cut(margins: np.ndarray, labels: np.ndarray) -> Calibration:
+    """For a threshold at the labels' share of misinformation.
+
+    Platt's softened labels have a slightly different mean. Under a weak slope, that would put all posts on one side.
+    """
+    return calibrate(margins, labels).matched(margins, float(labels.mean()))

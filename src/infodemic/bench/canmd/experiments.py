@@ -12,7 +12,7 @@ from infodemic.bench.store import Row
 from infodemic.evaluation.metrics import all_metrics, auroc, balanced_accuracy
 from infodemic.methods.interface import Task
 from infodemic.models.detector import Detector, EmbeddingModel
-from infodemic.shift.calibration import calibrate
+from infodemic.shift.calibration import calibrate_for_cut
 from infodemic.text.cleaning import clean, text_key
 from infodemic.text.labelled import Labelled
 
@@ -77,7 +77,7 @@ def fine_tuned(
     if method == "source-only":
         # The control: how much of an adaptation's gain would the same labels give by moving the threshold alone?
         known, on_labels = task.labels.labels, detector.margins(task.labels.texts)
-        calibration = calibrate(on_labels, known)
+        calibration = calibrate_for_cut(on_labels, known)
         row["recalibrated"] = balanced_accuracy(test.labels, calibration(margins) >= known.mean())
         row["validation"] = balanced_accuracy(known, calibration(on_labels) >= known.mean())
         row["validation_auroc"] = auroc(known, on_labels)
@@ -99,7 +99,6 @@ def _on_labels(details: dict[str, Any]) -> Row:
         "kept_epoch": kept,
         "validation": accuracies[kept],
         "validation_auroc": aurocs[kept],
-        "last_auroc": aurocs[-1] if len(aurocs) > 1 else None,
         "post_trained": details.get("post_trained"),
         "by_epoch": np.round([accuracies, aurocs], 4).tolist(),
     }

@@ -18,7 +18,7 @@ from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.classifier import margins_of
 from infodemic.models.encoder import Encoder
 from infodemic.models.tokens import Tokens
-from infodemic.shift.calibration import Calibration, calibrate
+from infodemic.shift.calibration import Calibration, calibrate_for_cut
 from infodemic.text.cleaning import LINK_TOKEN, Style, clean
 from infodemic.text.labelled import Labelled, stratified_split
 
@@ -70,7 +70,7 @@ def hold_out(
 def calibrated_on(trainer: Trainer, held: Examples) -> tuple[Calibration, np.ndarray]:
     """Return the calibration that fits the held-out posts, and their probabilities under it."""
     margins = margins_of(trainer.logits(held.tokens))
-    calibration = calibrate(margins, held.labels)
+    calibration = calibrate_for_cut(margins, held.labels)
     return calibration, calibration(margins)
 
 
