@@ -18,6 +18,7 @@ from infodemic.shift.prevalence import EM_BOUNDS
 log = logging.getLogger(__name__)
 
 _PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01}
+_UNCORRECTED = {"confidence_threshold": 0.6}  # raw scores seldom reach more than the paper's τ
 
 
 class CanmdSettings(AdaptationSettings):
@@ -25,7 +26,9 @@ class CanmdSettings(AdaptationSettings):
     confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
     contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
     published: bool = Field(False, description="Default to the paper's τ of 0.6 and λ of 0.01.")
-    label_correction: Literal["on", "off"] = Field("on", description="on, or off to keep the raw pseudo-labels.")
+    label_correction: Literal["on", "off"] = Field(
+        "on", description="on, or off to keep the raw pseudo-labels. τ then defaults to 0.6."
+    )
     sampling: Literal["class-aware", "random"] = Field(
         "class-aware", description="How a batch's source posts are drawn: class-aware, or random."
     )
@@ -33,7 +36,8 @@ class CanmdSettings(AdaptationSettings):
     @classmethod
     def parse(cls, values: Mapping[str, Any], owner: str) -> Self:
         parsed = super().parse(values, owner)
-        return cls(**_PUBLISHED | parsed.model_dump(exclude_unset=True)) if parsed.published else parsed
+        defaults = _PUBLISHED if parsed.published else _UNCORRECTED if parsed.label_correction == "off" else {}
+        return cls(**defaults | parsed.model_dump(exclude_unset=True))
 
 
 def fit(task: Task, settings: CanmdSettings) -> Fit:
