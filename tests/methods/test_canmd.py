@@ -42,9 +42,9 @@ def accuracy(detector):
     [{"labels": LABELS}, {"prevalence": 0.3}],
     ids=["labels", "prevalence"],
 )
-def test_it_learns_a_shift_that_the_baseline_fails_on(source_only, correction):
+def test_it_learns_a_shift_that_the_baseline_fails_on(source_only, correction, caplog):
     adapted = infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=source_only, **correction)
-    assert accuracy(adapted) > accuracy(source_only) + 0.05
+    assert accuracy(adapted) > accuracy(source_only) + 0.05 and "better than chance" not in caplog.text
 
 
 @pytest.mark.parametrize("method", ["canmd", "daat", "eada"])
@@ -61,13 +61,21 @@ def test_a_source_that_ranks_backwards_is_not_self_trained(source_only, caplog):
     assert (details["kept_epoch"], details["adaptation_validation"]) == (0, []) and "worse than chance" in caplog.text
 
 
+@pytest.mark.parametrize("method", ["canmd", "eada"])
+def test_labels_that_show_no_skill_are_reported(source_only, method, caplog):
+    unrelated = [(text, "fake" if i % 4 == 0 else "real") for i, (text, _) in enumerate(LABELS)]
+    infodemic.adapt(texts(TARGET), SOURCE, unrelated, method=method, from_model=source_only, epochs=1)
+    assert "do not show that this detector ranks better than chance" in caplog.text
+
+
 def test_the_published_recipe_is_one_option():
     def recipe(**given):
         settings = canmd.CanmdSettings.parse(given, "canmd")
         return settings.confidence_threshold, settings.contrastive_weight
 
     assert recipe(published=True) == (0.6, 0.01) != recipe() == recipe(published="no")
-    assert recipe(published=True, contrastive_weight=0) == (0.6, 0)
+    assert recipe(published=True, contrastive_weight=0) == (0.6, 0) == recipe(label_correction="off")
+    assert recipe(label_correction="off", confidence_threshold=0.9) == (0.9, 0)
     with pytest.raises(infodemic.InputError, match="published"):
         recipe(published="perhaps")
 

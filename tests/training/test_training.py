@@ -7,7 +7,7 @@ from planted import make_encoder, texts, topic
 
 import infodemic
 from infodemic.methods.finetune.training import loop, supervised
-from infodemic.methods.finetune.training.choosing import Score, best_epoch, is_worse_than_chance
+from infodemic.methods.finetune.training.choosing import Score, best_epoch, reach_of_chance
 from infodemic.methods.finetune.training.sampling import class_aware_batches, random_batches
 from infodemic.methods.finetune.training.settings import TrainingSettings
 from infodemic.models.hardware import batch_tokens_on, has_fast_bf16
@@ -99,7 +99,7 @@ def test_the_best_epoch_is_kept_and_patience_stops(encoder):
 
 
 def test_a_few_labels_cannot_show_that_a_ranking_is_backwards():
-    assert [is_worse_than_chance(0.4, np.arange(n) % 2) for n in (20, 1000)] == [False, True]
+    assert [reach_of_chance(np.arange(n) % 2) < 0.1 for n in (20, 1000)] == [False, True]
 
 
 SCORES = st.builds(Score, *[st.sampled_from([0.4, 0.5, 0.6, 0.7])] * 2)

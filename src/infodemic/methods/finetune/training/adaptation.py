@@ -9,7 +9,7 @@ import numpy as np
 from torch import Tensor
 
 from infodemic.methods.finetune.training import supervised
-from infodemic.methods.finetune.training.choosing import Score, best_epoch, is_worse_than_chance
+from infodemic.methods.finetune.training.choosing import Score, best_epoch, reach_of_chance
 from infodemic.methods.finetune.training.helpers import Helpers
 from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.methods.finetune.training.sampling import paired_batches
@@ -64,7 +64,8 @@ class Adaptation:
             return
         unadapted, bar = trainer.copy_of_weights(), supervised.validation_score(trainer, labelled)
         log.info("Unadapted: balanced accuracy %.3f and AUROC %.3f on validation posts", *bar)
-        if self_training and is_worse_than_chance(bar.auroc, labelled.labels):
+        reach = reach_of_chance(labelled.labels)
+        if self_training and bar.auroc < 0.5 - reach:
             log.warning(
                 "By the labels, the source's model ranks this topic worse than chance, and its pseudo-labels would "
                 "make that worse. It is kept unadapted. Use another source, or --method fast, which learns from labels."
@@ -73,9 +74,17 @@ class Adaptation:
             return
         prepare()
         scores = trainer.run(replace(stage, validate=lambda: supervised.validation_score(trainer, labelled), bar=bar))
-        if not best_epoch(scores, bar):
+        kept = best_epoch(scores, bar)
+        if not kept:
             log.warning("Every adapted model is worse on the labels, in accuracy or AUROC. The unadapted one is kept.")
             trainer.model.load_state_dict(unadapted)
+        if (auroc := [bar, *scores][kept].auroc) <= 0.5 + reach:
+            log.warning(
+                "The labels do not show that this detector ranks better than chance: its AUROC on them is %.2f, where "
+                "chance is 0.5. Do not rely on its flags. Use another source, or --method fast, which learns from "
+                "labels.",
+                auroc,
+            )
         self._record(bar, scores)
 
     def _record(self, bar: Score, scores: list[Score]) -> None:

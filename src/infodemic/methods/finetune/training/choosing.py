@@ -27,6 +27,6 @@ def best_epoch(scores: Sequence[Score], bar: Score | None = None) -> int:
     return max(fit, default=(0, 0))[1]
 
 
-def is_worse_than_chance(auroc: float, labels: np.ndarray) -> bool:
-    """By over two standard errors of the AUROC of a random ranking (Mann and Whitney 1947)."""
-    return bool(auroc < 0.5 - 2 * np.sqrt((len(labels) + 1) / (12 * np.bincount(labels).prod())))
+def reach_of_chance(labels: np.ndarray) -> float:
+    """How far from 0.5 a random ranking's AUROC may fall: two standard errors (Mann and Whitney 1947)."""
+    return float(2 * np.sqrt((len(labels) + 1) / (12 * np.bincount(labels).prod())))
