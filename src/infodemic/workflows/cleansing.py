@@ -79,7 +79,7 @@ def cleanse(
     from infodemic.cleansing.comparison import Comparison
 
     if drop is None and estimator.name != DEFAULT:
-        log.warning("Without --drop, %s gives only the influence column, and does not choose the rows.", estimator.name)
+        log.warning("Without --drop, the default rule chooses the rows. %s gives only their influence.", estimator.name)
     comparison = Comparison(training, trusted, cast(EncoderSettings, checked))
     found = estimator.influences(comparison, workspace)
     worst = comparison.probably_wrong() if drop is None else most_harmful(found, drop)

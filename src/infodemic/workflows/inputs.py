@@ -90,7 +90,7 @@ def checked_start(path: Path, method: Method, settings: MethodSettings) -> Path:
     if manifest.kind != "classifier":
         raise InputError(
             f"--from {path}: expected a fine-tuned detector, but it was made by {manifest.card.method}. "
-            "Make one with `infodemic train --method finetune`."
+            "Make one with `infodemic adapt --method source-only`, on the same --source."
         )
     named = getattr(settings, "encoder", None)
     if named and manifest.card.encoder not in (named, f"local:{Path(named).name}"):
