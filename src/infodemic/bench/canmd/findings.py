@@ -17,7 +17,7 @@ from infodemic.bench.canmd.profiles import (
     settings_of,
 )
 from infodemic.bench.store import Row
-from infodemic.bench.tables import select
+from infodemic.bench.tables import select, values
 
 HEADER = ["target", "method", "against", "in the paper", "likelier class", "own threshold", "AUROC", "bar", "verdict"]
 _FIELDS = ("likelier_class", "balanced_accuracy", "auroc")
@@ -79,5 +79,7 @@ def _compared(rows: list[Row], rivals: list[Row], bar: float, seed: str) -> list
     signs = {int(np.mean(found) > bar) - int(np.mean(found) < -bar) for found in gains[:2] if found}
     verdict = _VERDICTS[frozenset(signs)] if signs else "no result" if pairs else "not run"
     notes = [f"{len(pairs)} runs"] * (len(pairs) > 1) + [f"{collapsed} collapsed, left out"] * bool(collapsed)
+    if (aurocs := values(rows, "auroc")) and np.mean(aurocs) <= 0.5:
+        notes.append("ranks no better than chance")
     means = [f"{np.mean(found):+.3f}" if found else "" for found in gains]
     return [*means, f"{bar:.3f}", verdict + (f" ({', '.join(notes)})" if notes else "")]

@@ -20,6 +20,7 @@ _WHOLE_POSTS = {"fever": 123_142, "gettingreal": 12_999, "antivax": 15_073}
 
 
 def write(context: Context, rows: list[Row]) -> Path:
+    rows = [row | {"last_auroc": row["by_epoch"][1][-1]} if "by_epoch" in row else row for row in rows]
     profile, statistics = profile_of(context), select(rows, experiment="statistics")
     titles = {name: corpus.title for name, corpus in CORPORA.items()}
     titles |= {row["corpus"]: f"{titles[row['corpus']]} (partial)" for row in statistics if _shortfall(row)}
@@ -58,8 +59,8 @@ split. A gain at the own threshold is over the threshold from the labels.""",
         "## The settings, on the labels",
         f"""BA and AUROC on the labelled posts of the model that was kept, with {profile.series[0].size.encoder} as
 above. Other settings are at their defaults. Choosing the epoch on the same posts flatters every line but the first, so
-the last epoch's AUROC stands beside them. Here ± is the standard error over paired runs. With γ = 0, EADA only trains
-on more of the source.""",
+the last epoch's AUROC stands beside them; a run that declined to self-train counts with its unadapted model. Here ± is
+the standard error over paired runs. With γ = 0, EADA only trains on more of the source.""",
         sweeps.sweep_table(first, profile.sweeps),
         sweeps.plot_sweeps(first, profile.sweeps, context.out / "canmd-sweeps.png"),
         "## Features",
@@ -73,7 +74,8 @@ budget's. With none, it is cut in the middle (`--prevalence 0.5`). The paper's C
         _supervised(select(rows, experiment="supervised"), titles),
         "## The corpora",
         """The last column is the share of test posts that repeat one in the validation split, whose labels are spent.
-It flatters every method on CoAID, which is also given with its repeats and block pages removed before splitting.""",
+It flatters the figures on CoAID, most of all the default method's, which trains on those labels. So that method also
+runs on CoAID with its repeats and block pages removed before splitting.""",
         _statistics(statistics),
     )
     return path

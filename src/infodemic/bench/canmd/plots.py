@@ -15,9 +15,10 @@ def plot_maps(tuned: list[Row], path: Path) -> str:
     if not rows:
         return "Not run."
     sources = list(dict.fromkeys(row["source"] for row in rows))
-    chart = Figure(figsize=(3.2 * len(TITLES), 3.2 * len(sources)), layout="constrained")
-    for source, panels in zip(sources, chart.subplots(len(sources), len(TITLES), squeeze=False), strict=True):
-        for (method, title), panel in zip(TITLES.items(), panels, strict=True):
+    titles = {method: title for method, title in TITLES.items() if select(rows, method=method)}
+    chart = Figure(figsize=(3.2 * len(titles), 3.2 * len(sources)), layout="constrained")
+    for source, panels in zip(sources, chart.subplots(len(sources), len(titles), squeeze=False), strict=True):
+        for (method, title), panel in zip(titles.items(), panels, strict=True):
             panel.set(title=f"{CORPORA[source].title}, {title}", xticks=[], yticks=[])
             for row in select(rows, source=source, method=method):
                 x, y, label = np.array(row["map"]).T
