@@ -134,10 +134,10 @@ class Experiments:
         else:
             settings = self._settings(epochs=self.profile.retraining[0].epochs).model_dump(exclude_unset=True)
             start = self.context.shared_model("adapt", "source-only", Task([], [source]), **settings)
-            detector = self.context.fit(
-                "adapt", method, replace(task, start=start), **settings | recipe | {"loss": loss, "seed": seed}
-            )
-        return self._flagged_by(detector, ["tweets19"])
+            recipe |= {"loss": loss, "seed": seed, "epochs": None}
+            detector = self.context.fit("adapt", method, replace(task, start=start), **settings | recipe)
+        kept = detector.card.details.get("kept_epoch")
+        return self._flagged_by(detector, ["tweets19"]) | {"unadapted": None if kept is None else float(kept == 0)}
 
     def _settings(self, **more: Any) -> TrainingSettings:
         profile = self.profile

@@ -13,6 +13,7 @@ from infodemic.bench.robustness.profiles import LOSSES, Profile, profile_of
 from infodemic.bench.robustness.protocol import NEIGHBOURHOODS, TRUSTED_POSTS
 from infodemic.bench.store import Row
 from infodemic.bench.tables import figure, machines, select, table, write_page
+from infodemic.cleansing.settings import FrozenTurnoverSettings
 from infodemic.text.cleaning import clean
 
 _TITLES = {"constraint": "Constraint", "tweets19": "Tweets-19"}
@@ -74,9 +75,10 @@ chosen on right labels, which not every user has. "Learned" is the share of the 
 wrong label.""",
         _table(_MEMORISING, [(loss, select(rows, experiment="memorising", loss=loss)) for loss in LOSSES]),
         "### Finding the flipped labels",
-        """Of the 20% that `cleanse --drop 0.2` drops, the share that were flipped. Chance is 20%. The trusted posts are
-from Constraint's validation file. `turnover` is the form of Bang et al., and `frozen-turnover` that of Kobayashi et
-al., whose own sum covers every trusted post.""",
+        f"""Of the 20% that `cleanse --drop 0.2` drops, the share that were flipped. Chance is 20%. The trusted posts
+are from Constraint's validation file. `turnover` is the form of Bang et al., and `frozen-turnover` that of Kobayashi et
+al., whose own sum covers every trusted post. Both see only what a model has learned by heart, and `turnover` has
+{epochs[0]} epoch{"s" * (epochs[0] > 1)} for that, against {FrozenTurnoverSettings().epochs}.""",
         _table({"flipped": "precision"}, _finders(rows, profile)),
         "## Cleansing without `--drop`",
         f"""Only labels that are probably wrong are dropped, by {profile.frozen_encoder}, against a sample of
@@ -110,11 +112,12 @@ gives both sets of influences, and its checkpoint is chosen on Constraint; `clea
         """The paper's future work, from Constraint to Tweets-19. The target is its 60 validation posts, and
 they are the label budget. The source is cleansed against them by `cleanse --drop`. These use
 the detector's own threshold. For `canmd` the source stage has cross-entropy, and the loss named applies to the
-adaptation, as with `--from`. Its seeds share one model of the source.""",
+adaptation, of the default length, as with `--from`. Its seeds share one model of the source.""",
         _table(
             {"macro F1": "tweets19_macro_f1", "weighted F1": "tweets19_weighted_f1"}
             | {"balanced accuracy": "tweets19_balanced_accuracy"}
-            | _by_class("tweets19"),
+            | _by_class("tweets19")
+            | {"runs that kept the unadapted model": "unadapted"},
             _grouped(
                 select(rows, experiment="adapting"),
                 lambda row: ", ".join(
