@@ -39,7 +39,7 @@ TARGETS = PAPER_TARGETS | {"coaid-unique": _corpus("coaid", "CoAID, de-duplicate
 CORPORA = SOURCES | TARGETS
 
 UNABLATED: dict[str, object] = {"confidence_threshold": 0.6}
-"""The paper's τ. Uncorrected scores seldom reach a higher one."""
+"""The paper's τ, which is the default without the correction."""
 ABLATIONS = {
     "no label correction": UNABLATED | {"label_correction": "off"},
     "sampling that ignores class": UNABLATED | {"sampling": "random"},

@@ -22,7 +22,7 @@ _UNCORRECTED = {"confidence_threshold": 0.6}  # raw scores seldom reach more tha
 
 
 class CanmdSettings(AdaptationSettings):
-    # On the labelled posts, 0.7 and 0.8 tie above 0.6, and 0.8 is quicker. λ is what the authors' code amounts to.
+    # On the labelled posts of three targets, a τ of 0.7 or 0.8 does best, and 0.8 is quicker. No λ does better than 0.
     confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
     contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
     published: bool = Field(False, description="Default to the paper's τ of 0.6 and λ of 0.01.")
