@@ -7,7 +7,7 @@ from infodemic.errors import InputError
 from infodemic.evaluation.held_out import HeldOut
 from infodemic.methods.interface import Fit, Method, Task, require_both_classes_without_repeats
 from infodemic.settings import MethodSettings
-from infodemic.shift.calibration import calibrate
+from infodemic.shift.calibration import calibrate_for_cut
 from infodemic.text.repeats import distinct_labels
 
 _FOLDS = 5
@@ -32,7 +32,7 @@ def fit(task: Task, settings: SvmSettings) -> Fit:
     svm = LinearSVC(C=settings.cost, class_weight="balanced", random_state=settings.seed)
     folds = StratifiedKFold(min(_FOLDS, int(np.bincount(labels).min())), shuffle=True, random_state=settings.seed)
     margins = cross_val_predict(svm, features, labels, cv=folds, method="decision_function")
-    calibration = calibrate(margins, labels)
+    calibration = calibrate_for_cut(margins, labels)
     svm.fit(features, labels)
     model, held_out = Words(ngrams, svm.coef_[0], float(svm.intercept_[0])), HeldOut(calibration(margins), labels)
     return Fit(model, None, "light", calibration, float(labels.mean()), held_out=held_out)
