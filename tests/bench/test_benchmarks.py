@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from planted import topic
 
-from infodemic.bench import context as shared
-from infodemic.bench.budgets import coverage, streams
-from infodemic.bench.canmd.profiles import settings_of
-from infodemic.bench.context import Context, draw_labels, thinned
-from infodemic.bench.robustness import profiles
-from infodemic.bench.running import run_benchmark
-from infodemic.bench.store import Cell, Store
+from benchmarks import context as shared
+from benchmarks.budgets import coverage, streams
+from benchmarks.canmd.profiles import settings_of
+from benchmarks.context import Context, draw_labels, thinned
+from benchmarks.robustness import profiles
+from benchmarks.running import run_benchmark
+from benchmarks.store import Cell, Store
 from infodemic.io.corpora.layouts import Row
 from infodemic.text.labelled import Labelled
 
@@ -113,7 +113,7 @@ def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
 
 
 def test_the_papers_grid_is_whole(tmp_path):
-    from infodemic.bench.robustness.protocol import cells
+    from benchmarks.robustness.protocol import cells
 
     experiments = [cell.key["experiment"] for cell in cells(Context(None, tmp_path, tmp_path, "paper", None))]
     assert (experiments.count("loss"), experiments.count("retraining")) == (5 * 4 * 3 * 4 * 3, 5 + 5 * 3 * 5)
@@ -143,7 +143,7 @@ def test_the_papers_canmd_grid_runs(bench, tmp_path):
 
 
 def test_the_papers_canmd_grid_is_whole(tmp_path):
-    from infodemic.bench.canmd import protocol, published
+    from benchmarks.canmd import protocol, published
 
     keys = [cell.key for cell in protocol.cells(Context(None, tmp_path, tmp_path, "paper", None))]
     plain = {(key["source"], key["target"], key["method"]) for key in keys if is_default(key)}
@@ -154,7 +154,7 @@ def test_the_papers_canmd_grid_is_whole(tmp_path):
 
 
 def test_speed(bench, monkeypatch):
-    from infodemic.bench.speed import accuracy, protocol, scoring
+    from benchmarks.speed import accuracy, protocol, scoring
 
     for name, value in {"DAY": 100, "MANY": 100, "MOST": 1000, "DRAWS": 1}.items():
         monkeypatch.setattr(protocol, name, value)

@@ -7,9 +7,9 @@ import pytest
 from planted import NAMES, make_encoder, topic
 
 import infodemic
-from infodemic.bench.gpu import checks, protocol
-from infodemic.bench.running import run_benchmark
-from infodemic.bench.store import Store
+from benchmarks.gpu import checks, protocol
+from benchmarks.running import run_benchmark
+from benchmarks.store import Store
 from infodemic.text.labelled import Labelled
 
 

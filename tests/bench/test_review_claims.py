@@ -1,4 +1,4 @@
-from infodemic.bench.review.protocol import answers_on_claims
+from benchmarks.review.protocol import answers_on_claims
 from infodemic.desk.pool import Pool
 
 

@@ -4,7 +4,6 @@ import typer
 
 from infodemic.cli.commands.adapting import adapt, train
 from infodemic.cli.commands.asking import ask
-from infodemic.cli.commands.bench import bench
 from infodemic.cli.commands.cache import cache_app
 from infodemic.cli.commands.checking import audit, cleanse
 from infodemic.cli.commands.datasets import datasets_app
@@ -19,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (adapt, ask, match, train, score, export, evaluate, cleanse, audit, review, serve, bench):
+for command in (adapt, ask, match, train, score, export, evaluate, cleanse, audit, review, serve):
     app.command()(command)
 app.add_typer(datasets_app, name="datasets")
 app.add_typer(cache_app, name="cache")

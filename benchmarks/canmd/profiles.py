@@ -1,0 +1,140 @@
+"""The corpora, and the size of the grid: the paper's, or one for two cores."""
+
+from dataclasses import dataclass, replace
+
+from benchmarks.context import Context
+from infodemic.methods import methods_for
+from infodemic.methods.fast.encoders import ENGLISH_ENCODER
+from infodemic.methods.finetune.plain import PAPER_ENCODER
+
+TITLES = {"source-only": "no adaptation", "daat": "DAAT", "eada": "EADA", "canmd": "CANMD"}
+"""Of the methods that fine-tune."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    title: str
+    train: str
+    validation: str
+    test: str
+
+
+def _corpus(name: str, title: str, prefix: str = "") -> Corpus:
+    return Corpus(title, *(f"{name}:{prefix}{split}" for split in ("train", "validation", "test")))
+
+
+SOURCES = {
+    "fever": _corpus("fever", "FEVER"),
+    "gettingreal": _corpus("gettingreal", "GettingReal"),
+    "gossipcop": _corpus("gossipcop", "GossipCop"),
+    "liar": _corpus("liar", "LIAR"),
+    "pheme": _corpus("pheme", "PHEME"),
+}
+PAPER_TARGETS = {
+    "coaid": _corpus("coaid", "CoAID"),
+    "constraint": Corpus("Constraint", "constraint:train90", "constraint:train10", "constraint:validation"),
+    "antivax": _corpus("antivax", "ANTiVax"),
+}
+TARGETS = PAPER_TARGETS | {"coaid-unique": _corpus("coaid", "CoAID, de-duplicated", "unique-")}
+CORPORA = SOURCES | TARGETS
+
+UNABLATED: dict[str, object] = {"confidence_threshold": 0.6}
+"""The paper's τ, which is the default without the correction."""
+ABLATIONS = {
+    "no label correction": UNABLATED | {"label_correction": "off"},
+    "sampling that ignores class": UNABLATED | {"sampling": "random"},
+}
+
+
+@dataclass(frozen=True)
+class Sweep:
+    method: str
+    setting: str
+    symbol: str
+    values: tuple[float, ...]
+
+
+SWEEPS = (
+    Sweep("canmd", "confidence_threshold", "τ", (0.6, 0.7, 0.8)),
+    Sweep("canmd", "contrastive_weight", "λ", (0.0, 0.01, 0.05)),
+    Sweep("eada", "energy_weight", "γ", (0.0, 0.01, 0.1)),
+    Sweep("daat", "reversal_weight", "reversal", (0.1, 1.0)),
+)
+
+
+def settings_of(method: str, **changes: object) -> dict[str, object]:
+    """The swept settings are spelled out, so that a row never outlives a change of their defaults."""
+    fields = methods_for("adapt")[method].settings.model_fields
+    return {sweep.setting: fields[sweep.setting].default for sweep in SWEEPS if sweep.method == method} | changes
+
+
+@dataclass(frozen=True)
+class Size:
+    """How large a run is. None is the default number of epochs, or every post."""
+
+    encoder: str
+    source_epochs: int | None = None
+    epochs: int | None = None
+    """Of CANMD's adapting."""
+    adversarial_epochs: int | None = None
+    """Of each later stage of DAAT and EADA."""
+    target_posts: int | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    """Runs that may be compared with each other."""
+
+    size: Size
+    methods: tuple[str, ...]
+    targets: tuple[str, ...]
+    seeds: int
+    source_seeds: int
+    """Further seeds share these models of the source."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    series: tuple[Series, ...]
+    """The first has the sweeps of its methods, the ablations and the maps."""
+    sources: tuple[str, ...]
+    """Of the methods that fine-tune. The default method runs on every source."""
+    ablated: tuple[str, ...]
+    fine_tuned: tuple[str, ...]
+    """The corpora on which the encoder is fine-tuned for Table 2."""
+    frozen_encoder: str = ENGLISH_ENCODER
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        return [sweep for sweep in SWEEPS if sweep.method in self.series[0].methods]
+
+
+_SMALL = Size("sentence-transformers/paraphrase-MiniLM-L3-v2", 1, 2, 1, 2000)
+_WITH_WORD_HEAD = Size("distilbert/distilroberta-base", 1, None, 1, 1000)
+_PROFILES = {
+    "paper": Profile(
+        series=(Series(Size(PAPER_ENCODER), tuple(TITLES), tuple(TARGETS), 3, 3),),
+        sources=tuple(SOURCES),
+        ablated=tuple(PAPER_TARGETS),
+        fine_tuned=tuple(CORPORA),
+    ),
+    "cpu": Profile(
+        series=(
+            Series(_SMALL, ("source-only", "eada", "canmd"), tuple(PAPER_TARGETS), 3, 3),
+            Series(_WITH_WORD_HEAD, ("source-only", "daat"), tuple(PAPER_TARGETS), 3, 1),
+            Series(Size(PAPER_ENCODER, 2, 5, None, 2000), ("source-only", "canmd"), ("antivax",), 1, 1),
+            Series(Size(PAPER_ENCODER, 2, 5), ("source-only", "canmd"), ("constraint",), 1, 1),
+        ),
+        sources=("liar",),
+        ablated=("constraint",),
+        fine_tuned=(),
+    ),
+}
+
+
+def profile_of(context: Context) -> Profile:
+    profile, encoder = _PROFILES[context.profile], context.encoder
+    if encoder is None:
+        return profile
+    first = profile.series[0]
+    return replace(profile, series=(replace(first, size=replace(first.size, encoder=encoder)),), frozen_encoder=encoder)
