@@ -10,12 +10,12 @@ from pathlib import Path
 import filelock
 import numpy as np
 
-from infodemic.io import corpora
-from infodemic.methods import methods_for
-from infodemic.methods.fitting import detector_of, input_checksums
-from infodemic.methods.interface import Command, Task
-from infodemic.models.detector import Detector
-from infodemic.text.labelled import Labelled, content_checksum
+from infodemic.detect.detector import Detector
+from infodemic.detect.methods import methods_for
+from infodemic.detect.methods.fitting import detector_of, input_checksums
+from infodemic.detect.methods.interface import Command, Task
+from infodemic.records.labelled import Labelled, content_checksum
+from infodemic.sources import corpora
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import platform
 import re
 from pathlib import Path
 
-from infodemic.models.devices import uses_gpu
+from infodemic.encoders.devices import uses_gpu
 
 _INSTRUCTIONS = {"avx2": "AVX2", "avx512f": "AVX-512", "avx512_vnni": "VNNI", "avx512_bf16": "bf16", "amx_int8": "AMX"}
 

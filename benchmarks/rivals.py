@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from infodemic.methods.fast.encoders import load_embedder
+from infodemic.encoders.defaults import load_embedder
+from infodemic.records.labelled import Labelled
 from infodemic.text.cleaning import clean
-from infodemic.text.labelled import Labelled
 
 _embedder = cache(load_embedder)
 

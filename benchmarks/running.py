@@ -5,11 +5,11 @@ from pathlib import Path
 
 from benchmarks.context import Context
 from benchmarks.store import Store
+from infodemic.detect.manifest import FORMAT_VERSION
+from infodemic.encoders.cache import cache_folder
 from infodemic.errors import InputError, listing
 from infodemic.extras import require_extra
-from infodemic.models.cache import cache_folder
-from infodemic.models.manifest import FORMAT_VERSION
-from infodemic.text.labelled import content_checksum
+from infodemic.records.labelled import content_checksum
 
 NAMES = ("budgets", "claims", "canmd", "robustness", "review", "serving", "speed", "gpu")
 PROFILES = ("cpu", "paper")

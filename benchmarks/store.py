@@ -16,7 +16,7 @@ from benchmarks.machine import hardware
 from infodemic.errors import CollapseError, InputError
 from infodemic.extras import install_command
 from infodemic.files import whole_file
-from infodemic.text.labelled import content_checksum
+from infodemic.records.labelled import content_checksum
 
 log = logging.getLogger(__name__)
 

@@ -30,7 +30,7 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_encoder():
     """The default English encoder. Another process fetches it, since this one stays offline."""
-    code = "from infodemic.methods.fast.encoders import *; print(load_embedder(ENGLISH_ENCODER).published_name)"
+    code = "from infodemic.encoders.defaults import *; print(load_embedder(ENGLISH_ENCODER).published_name)"
     online = os.environ | {"HF_HUB_OFFLINE": "0"}
     fetched = subprocess.run([sys.executable, "-c", code], env=online, capture_output=True, text=True)
     if fetched.returncode:

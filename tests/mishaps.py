@@ -15,8 +15,8 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         "infodemic.cli.main",
-        "infodemic.methods.finetune.training.supervised",
-        "infodemic.desk.report.rendering",
+        "infodemic.detect.methods.finetune.training.supervised",
+        "infodemic.report.rendering",
         "transformers.models.bert.modeling_bert",
     ]
 )

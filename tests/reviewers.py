@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 import infodemic
 from infodemic.claims.records import CLAIM_COLUMNS
-from infodemic.desk.store import LabelStore
-from infodemic.desk.tally import Tally
+from infodemic.store.labels import LabelStore
+from infodemic.store.tally import Tally
 
 
 def adapt_day(folder, encoder, extra=(), day=1, **options):

@@ -15,7 +15,7 @@ from sklearn.utils import estimator_checks
 
 import infodemic
 from infodemic import InputError, MisinfoClassifier
-from infodemic.text.arrays import as_sources
+from infodemic.records.arrays import as_sources
 
 POSTS, TEST = topic("new", 80), topic("new", 60, seed=1)
 X, Y = texts(POSTS), truth(POSTS)

@@ -7,10 +7,10 @@ import numpy as np
 from benchmarks.budgets.streams import STREAMS, Stream, embedded, posts_of
 from benchmarks.context import Context
 from benchmarks.store import Cell, Row
-from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.methods.fast import algorithm
-from infodemic.methods.fast.learning import Evidence
-from infodemic.text.labelled import Labelled
+from infodemic.detect.evaluation.metrics import balanced_accuracy
+from infodemic.detect.methods.fast import algorithm
+from infodemic.detect.methods.fast.learning import Evidence
+from infodemic.records.labelled import Labelled
 
 SAMPLES = 200
 BUDGETS, PREVALENCES = (30, 100, 500), (0.05, 0.2, 0.5)

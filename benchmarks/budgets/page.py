@@ -28,7 +28,7 @@ def write(context: Context, every_row: list[Row]) -> Path:
     write_page(
         path := context.out / "budgets.md",
         "# Accuracy against labels",
-        f"""Made by `infodemic bench budgets --data-dir DATA --out FOLDER`, from the rows in `budgets.json`.
+        f"""Made by `python -m benchmarks budgets --data-dir DATA --out FOLDER`, from the rows in `budgets.json`.
 Encoders: {encoders([row for row in every_row if "encoder" in row])}.
 Hardware: {machines(every_row)}.
 [Results](../results.md#how-the-defaults-were-chosen) says which of these files the defaults were chosen on.""",

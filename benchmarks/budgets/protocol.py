@@ -9,11 +9,11 @@ import numpy as np
 from benchmarks.budgets import coverage, streams
 from benchmarks.context import Context, draw_labels, thinned
 from benchmarks.store import Cell, Row
-from infodemic.evaluation.metrics import auroc, balanced_accuracy, calibration_error
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER
-from infodemic.methods.interface import Task
-from infodemic.models.detector import Detector
-from infodemic.text.labelled import Labelled
+from infodemic.detect.detector import Detector
+from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy, calibration_error
+from infodemic.detect.methods.interface import Task
+from infodemic.encoders.defaults import ENGLISH_ENCODER
+from infodemic.records.labelled import Labelled
 
 DRAWS, OTHER_DRAWS = 5, 3
 BUDGETS = ("0", "20", "100", "10%")

@@ -9,18 +9,18 @@ import numpy as np
 
 from benchmarks.context import Context, draw_labels
 from benchmarks.store import Cell, Row
-from infodemic.evaluation.metrics import auroc
-from infodemic.io.corpora import folder_of
-from infodemic.io.options import ReadOptions
-from infodemic.io.reader import Reader
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from infodemic.methods.fast.settings import FastSettings
-from infodemic.methods.fast.space import Features
-from infodemic.methods.fast.topic import Topic
-from infodemic.models.detector import text_hashes
-from infodemic.shift.calibration import expit
+from infodemic.detect.detector import text_hashes
+from infodemic.detect.evaluation.metrics import auroc
+from infodemic.detect.methods.fast.settings import FastSettings
+from infodemic.detect.methods.fast.space import Features
+from infodemic.detect.methods.fast.topic import Topic
+from infodemic.detect.shift.calibration import expit
+from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from infodemic.records.labelled import Hints, Labelled
+from infodemic.sources.corpora import folder_of
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Reader
 from infodemic.text.cleaning import clean
-from infodemic.text.labelled import Hints, Labelled
 
 DRAWS, HINTED_POSTS, ZERO_SHOT_POSTS = 3, 200, 200
 ZERO_SHOT_MODEL = "facebook/bart-large-mnli"

@@ -9,12 +9,12 @@ from benchmarks.canmd.profiles import CORPORA, Size
 from benchmarks.context import Context
 from benchmarks.maps import map_of
 from benchmarks.store import Row
-from infodemic.evaluation.metrics import all_metrics, auroc, balanced_accuracy
-from infodemic.methods.interface import Task
-from infodemic.models.detector import Detector, EmbeddingModel
-from infodemic.shift.calibration import calibrate_for_cut
+from infodemic.detect.detector import Detector, EmbeddingModel
+from infodemic.detect.evaluation.metrics import all_metrics, auroc, balanced_accuracy
+from infodemic.detect.methods.interface import Task
+from infodemic.detect.shift.calibration import calibrate_for_cut
+from infodemic.records.labelled import Labelled
 from infodemic.text.cleaning import clean, text_key
-from infodemic.text.labelled import Labelled
 
 
 def statistics(context: Context, corpus: str) -> Row:

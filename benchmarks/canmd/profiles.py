@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from benchmarks.context import Context
-from infodemic.methods import methods_for
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER
-from infodemic.methods.finetune.plain import PAPER_ENCODER
+from infodemic.detect.methods import methods_for
+from infodemic.detect.methods.finetune.plain import PAPER_ENCODER
+from infodemic.encoders.defaults import ENGLISH_ENCODER
 
 TITLES = {"source-only": "no adaptation", "daat": "DAAT", "eada": "EADA", "canmd": "CANMD"}
 """Of the methods that fine-tune."""

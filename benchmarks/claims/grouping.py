@@ -12,8 +12,8 @@ from infodemic.claims.grouping import group
 from infodemic.claims.records import Claims
 from infodemic.claims.stream import Stream
 from infodemic.claims.wording import encoder_text, wording
+from infodemic.encoders.embedding import Embedder
 from infodemic.errors import InputError
-from infodemic.models.embedding import Embedder
 
 TOP_CLAIMS = 8
 SPLITS = 20

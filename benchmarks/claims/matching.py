@@ -12,10 +12,10 @@ from benchmarks.store import Row
 from benchmarks.tables import table
 from infodemic.claims.matching import MIN_SIMILARITY, claim_index, distinct_checks, match_posts
 from infodemic.claims.stance import stances
+from infodemic.encoders.embedding import Embedder
 from infodemic.errors import InputError
-from infodemic.models.embedding import Embedder
+from infodemic.records.fact_checks import FactCheck
 from infodemic.text.cleaning import clean
-from infodemic.text.fact_checks import FactCheck
 from infodemic.text.repeats import post_key
 
 SPLITS = ("train", "dev")

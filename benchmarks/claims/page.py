@@ -14,7 +14,7 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "claims.md",
         "# Claims and fact-checks",
-        f"""Made by `infodemic bench claims --data-dir DATA --out FOLDER`, from the rows in `claims.json`. No labels are
+        f"""Made by `python -m benchmarks claims --data-dir DATA --out FOLDER`, from the rows in `claims.json`. No labels are
 given to any method. Hardware: {machines(rows)}.""",
         *_stories(select(rows, test="stories")),
         *_streams(select(rows, test="ranking")),

@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.claims import grouping, matching
 from benchmarks.context import Context
 from benchmarks.store import Cell, Row
+from infodemic.detect.methods.interface import Task
+from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, load_embedder
 from infodemic.errors import InputError
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, load_embedder
-from infodemic.methods.interface import Task
 from infodemic.text.repeats import sample_of
 
 WORDS_ALONE = "none: words alone"

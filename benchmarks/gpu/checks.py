@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 
 from benchmarks.store import Row
-from infodemic.evaluation.metrics import auroc
-from infodemic.methods.fast.encoders import load_embedder
-from infodemic.methods.fast.examples import read_examples
-from infodemic.models.detector import Detector
-from infodemic.models.embedding import Embedder
-from infodemic.text.labelled import Labelled
-from infodemic.workflows import public
+from infodemic import public
+from infodemic.detect.detector import Detector
+from infodemic.detect.evaluation.metrics import auroc
+from infodemic.detect.methods.fast.examples import read_examples
+from infodemic.encoders.defaults import load_embedder
+from infodemic.encoders.embedding import Embedder
+from infodemic.records.labelled import Labelled
 
 SOURCE_POSTS, TARGET_POSTS, TRUSTED_POSTS, TEST_POSTS, TIMED_POSTS = 1500, 500, 200, 200, 20_000
 LEAST_AUROC = 0.65

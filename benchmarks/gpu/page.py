@@ -20,7 +20,7 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "gpu.md",
         "# The check of a GPU",
-        f"""Made by `infodemic bench gpu --out FOLDER`, in {sum(row["seconds"] for row in rows) / 60:.1f} minutes.
+        f"""Made by `python -m benchmarks gpu --out FOLDER`, in {sum(row["seconds"] for row in rows) / 60:.1f} minutes.
 Hardware: {machines(rows)}.
 
 The posts are the package's model-written examples: {checks.SOURCE_POSTS:,} in the source and {checks.TARGET_POSTS} in

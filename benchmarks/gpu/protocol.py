@@ -9,13 +9,13 @@ from benchmarks.context import Context
 from benchmarks.gpu import checks
 from benchmarks.machine import hardware
 from benchmarks.store import Cell, Row
-from infodemic.cleansing.estimators import ESTIMATORS
+from infodemic.detect.methods import methods_for
+from infodemic.detect.methods.finetune.plain import PAPER_ENCODER
+from infodemic.detect.methods.finetune.training.settings import TrainingSettings
+from infodemic.encoders.defaults import ENGLISH_ENCODER
+from infodemic.encoders.hardware import choose_device
 from infodemic.errors import InputError
-from infodemic.methods import methods_for
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER
-from infodemic.methods.finetune.plain import PAPER_ENCODER
-from infodemic.methods.finetune.training.settings import TrainingSettings
-from infodemic.models.hardware import choose_device
+from infodemic.quality.cleansing.estimators import ESTIMATORS
 from infodemic.settings import EncoderSettings, MethodSettings
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from benchmarks.context import Context
 from benchmarks.review.protocol import ANSWERS_BETWEEN_REFITS, ANSWERS_PER_CLAIM, CLAIMS, DRAWS, RUNS, TARGETS
 from benchmarks.store import Row
 from benchmarks.tables import encoders, figure, machines, select, table, write_page
-from infodemic.desk.review.choosing import RANDOM_EVERY
-from infodemic.desk.review.claim_views import LISTED_POSTS
+from infodemic.app.review.choosing import RANDOM_EVERY
+from infodemic.app.review.claim_views import LISTED_POSTS
 
 
 def write(context: Context, rows: list[Row]) -> Path:
@@ -23,7 +23,7 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "review.md",
         "# Chosen labels against random ones",
-        f"""Made by `infodemic bench review --data-dir DATA --out FOLDER`, from the rows in `review.json`.
+        f"""Made by `python -m benchmarks review --data-dir DATA --out FOLDER`, from the rows in `review.json`.
 Encoder: {encoders(rows)}. Hardware: {machines(rows)}.
 
 The review page's loop runs on each training split, with LIAR as the source and the corpus's labels as the answers.

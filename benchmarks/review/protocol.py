@@ -10,21 +10,21 @@ import numpy as np
 from benchmarks.budgets.protocol import MAIN, Target
 from benchmarks.context import Context, draw_labels
 from benchmarks.store import Cell, Row
+from infodemic.app.review.claim_views import LISTED_POSTS
+from infodemic.app.review.learner import Learner
+from infodemic.app.review.questions import Questions
 from infodemic.claims.finding import find_claims
 from infodemic.claims.stream import Stream
-from infodemic.desk.pool import Pool
-from infodemic.desk.review.claim_views import LISTED_POSTS
-from infodemic.desk.review.learner import Learner
-from infodemic.desk.review.questions import Questions
-from infodemic.desk.store import Answer
-from infodemic.desk.tally import VERDICTS, Tally
-from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER
-from infodemic.methods.fast.settings import FastSettings
-from infodemic.methods.fast.space import Features
-from infodemic.methods.fast.topic import Topic
+from infodemic.detect.evaluation.metrics import balanced_accuracy
+from infodemic.detect.methods.fast.settings import FastSettings
+from infodemic.detect.methods.fast.space import Features
+from infodemic.detect.methods.fast.topic import Topic
+from infodemic.encoders.defaults import ENGLISH_ENCODER
+from infodemic.records.labelled import Labelled
+from infodemic.store.labels import Answer
+from infodemic.store.pool import Pool
+from infodemic.store.tally import VERDICTS, Tally
 from infodemic.text.cleaning import clean
-from infodemic.text.labelled import Labelled
 
 TARGETS = (*MAIN, Target("GossipCop titles, 10% fake", "gossipcop:train", "gossipcop:test", prevalence=0.1))
 RUNS = {

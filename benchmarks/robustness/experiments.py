@@ -10,19 +10,19 @@ from benchmarks.context import Context
 from benchmarks.maps import map_of
 from benchmarks.robustness.profiles import FLIPPED_SHARE, Profile
 from benchmarks.store import Row
-from infodemic.cleansing.comparison import Comparison
-from infodemic.cleansing.estimators import ESTIMATORS, most_harmful
-from infodemic.cleansing.settings import FrozenTurnoverSettings
-from infodemic.evaluation.metrics import all_metrics
+from infodemic.detect.detector import Detector
+from infodemic.detect.evaluation.metrics import all_metrics
+from infodemic.detect.methods.finetune.plain import start_training
+from infodemic.detect.methods.finetune.training.choosing import Score
+from infodemic.detect.methods.finetune.training.settings import TrainingSettings
+from infodemic.detect.methods.interface import Task
 from infodemic.files import whole_file
-from infodemic.methods.finetune.plain import start_training
-from infodemic.methods.finetune.training.choosing import Score
-from infodemic.methods.finetune.training.settings import TrainingSettings
-from infodemic.methods.interface import Task
-from infodemic.models.detector import Detector
+from infodemic.quality.cleansing.comparison import Comparison
+from infodemic.quality.cleansing.estimators import ESTIMATORS, most_harmful
+from infodemic.quality.cleansing.settings import FrozenTurnoverSettings
+from infodemic.records.labelled import Labelled
 from infodemic.settings import EncoderSettings
 from infodemic.text.cleaning import clean
-from infodemic.text.labelled import Labelled
 
 CORPORA = ("constraint", "tweets19")
 _PLOTTED_POSTS = 200
@@ -53,7 +53,7 @@ class Experiments:
 
     def memorising(self, loss: str, posts: int | None, epochs: int, seed: int) -> Row:
         """Train on flipped labels, and measure the last epoch's model as well as the one that right labels choose."""
-        from infodemic.methods.finetune.training import supervised
+        from infodemic.detect.methods.finetune.training import supervised
 
         rows = np.random.default_rng(0).permutation(len(self._training()))[:posts]
         noisy, right = self._training(flipped=True).take(rows), self._training().take(rows)
@@ -173,7 +173,7 @@ class Experiments:
         training = self._settings(epochs=self.profile.retraining[0].epochs, seed=seed)
 
         def compute(path: Path) -> None:
-            from infodemic.cleansing.turnover import influences_on, train_with_masks
+            from infodemic.quality.cleansing.turnover import influences_on, train_with_masks
 
             with self.context.checkpoints(path.name) as workspace:
                 trainer = start_training(Task([], workspace=workspace), "light", training)

@@ -13,7 +13,7 @@ from benchmarks.robustness.profiles import LOSSES, Profile, profile_of
 from benchmarks.robustness.protocol import NEIGHBOURHOODS, TRUSTED_POSTS
 from benchmarks.store import Row
 from benchmarks.tables import figure, machines, select, table, write_page
-from infodemic.cleansing.settings import FrozenTurnoverSettings
+from infodemic.quality.cleansing.settings import FrozenTurnoverSettings
 from infodemic.text.cleaning import clean
 
 _TITLES = {"constraint": "Constraint", "tweets19": "Tweets-19"}
@@ -49,7 +49,7 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "robustness.md",
         "# Robust losses and data cleansing",
-        f"""Made by `infodemic bench robustness --profile {context.profile} --data-dir DATA --out FOLDER`, from the
+        f"""Made by `python -m benchmarks robustness --profile {context.profile} --data-dir DATA --out FOLDER`, from the
 rows in `robustness.json`. Hardware: {machines(rows)}.
 
 Models train on Constraint's 6,420 training labels, and are tested on its official test file and on the 200 test posts

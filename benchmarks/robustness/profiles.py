@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from benchmarks.context import Context
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER
+from infodemic.encoders.defaults import ENGLISH_ENCODER
 
 LOSSES = ("ce", "sce", "gce", "cl")
 FLIPPED_SHARE = 0.2

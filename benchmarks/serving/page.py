@@ -22,7 +22,7 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "serving.md",
         "# The service under load",
-        f"""Made by `infodemic bench serving --data-dir DATA --out FOLDER`, from the rows in `serving.json`.
+        f"""Made by `python -m benchmarks serving --data-dir DATA --out FOLDER`, from the rows in `serving.json`.
 Encoder: {encoders(rows)}. Hardware: {machines(rows)}.
 
 {POSTS:,} different posts of Constraint are scored by a `fast` detector in one batch, and then through `infodemic serve`

@@ -15,10 +15,10 @@ import numpy as np
 
 from benchmarks.context import Context
 from benchmarks.store import Cell, Row
+from infodemic.detect.detector import Detector
+from infodemic.detect.methods.interface import Task
+from infodemic.encoders.defaults import ENGLISH_ENCODER
 from infodemic.errors import ModelError
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER
-from infodemic.methods.interface import Task
-from infodemic.models.detector import Detector
 
 CLIENTS, POSTS = 32, 1280
 

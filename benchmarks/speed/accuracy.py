@@ -5,10 +5,10 @@ import numpy as np
 from benchmarks.context import Context, draw_labels
 from benchmarks.speed.materials import LABELS, detector
 from benchmarks.store import Row
-from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.methods.interface import Task
-from infodemic.models.detector import Detector
-from infodemic.text.labelled import Labelled
+from infodemic.detect.detector import Detector
+from infodemic.detect.evaluation.metrics import balanced_accuracy
+from infodemic.detect.methods.interface import Task
+from infodemic.records.labelled import Labelled
 
 KINDS = ("default", "cascade", "student")
 PRECISIONS = ("auto", "fp32")

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from benchmarks.context import Context, draw_labels
+from infodemic.detect.methods.interface import Task
 from infodemic.files import whole_folder
-from infodemic.io.table import Table
-from infodemic.io.writing import write_table
-from infodemic.methods.interface import Task
+from infodemic.records.table import Table
+from infodemic.sources.files.writing import write_table
 from infodemic.workflows.exporting import export
 
 LABELS = 100

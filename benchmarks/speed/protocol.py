@@ -7,8 +7,8 @@ from typing import Any
 from benchmarks.context import Context
 from benchmarks.speed import accuracy, scoring
 from benchmarks.store import Cell, Row
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from infodemic.methods.finetune.plain import PAPER_ENCODER
+from infodemic.detect.methods.finetune.plain import PAPER_ENCODER
+from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 
 FEW, DAY, MANY, MOST = 2000, 6000, 100_000, 1_000_000
 ARTICLES, SAMPLE, DRAWS = 295, 1200, 5

@@ -14,15 +14,15 @@ from transformers.trainer_pt_utils import get_length_grouped_indices
 
 from benchmarks.context import Context
 from benchmarks.store import Row
-from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.methods.finetune.training import supervised
-from infodemic.methods.finetune.training.loop import Batch, Stage, Trainer
-from infodemic.methods.finetune.training.sampling import random_batches
-from infodemic.methods.finetune.training.settings import TrainingSettings
-from infodemic.models.classifier import margins_of
-from infodemic.models.hardware import choose_device, training_precision
+from infodemic.detect.evaluation.metrics import balanced_accuracy
+from infodemic.detect.methods.finetune.training import supervised
+from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Trainer
+from infodemic.detect.methods.finetune.training.sampling import random_batches
+from infodemic.detect.methods.finetune.training.settings import TrainingSettings
+from infodemic.detect.models.classifier import margins_of
+from infodemic.encoders.hardware import choose_device, training_precision
+from infodemic.records.labelled import Labelled
 from infodemic.text.cleaning import clean
-from infodemic.text.labelled import Labelled
 
 BATCH = 24
 _PADDED_AT_ONCE = 4  # a whole batch of 512 tokens each would not fit in a laptop's memory

@@ -4,15 +4,15 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from infodemic.estimator import MisinfoClassifier as MisinfoClassifier
-    from infodemic.workflows.public import *  # noqa: F403
+    from infodemic.detect.estimator import MisinfoClassifier as MisinfoClassifier
+    from infodemic.public import *  # noqa: F403
 else:
     # The names load on first use, so that the command is already running when a Ctrl-C comes during its imports.
 
     def __getattr__(name: str) -> Any:
         if name == "MisinfoClassifier":  # apart from the others, which need not wait for scikit-learn
-            return importlib.import_module("infodemic.estimator").MisinfoClassifier
-        public = importlib.import_module("infodemic.workflows.public")
+            return importlib.import_module("infodemic.detect.estimator").MisinfoClassifier
+        public = importlib.import_module("infodemic.public")
         if name == "__all__":
             return ["MisinfoClassifier", *public.__all__]
         if name in (*public.__all__, "__version__"):

@@ -15,8 +15,8 @@ from planted import texts, topic, write_csv
 from infodemic import InputError, ServerError, adapt, evaluate
 from infodemic.asking.choosing import teaching_order
 from infodemic.asking.prompt import INSTRUCTIONS, MOST_POST_CHARACTERS
-from infodemic.io.options import ReadOptions
-from infodemic.io.reader import Reader
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Reader
 from infodemic.workflows.asking import Asked
 from infodemic.workflows.hints_file import held_hints_file
 

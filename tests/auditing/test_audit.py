@@ -5,7 +5,7 @@ import pytest
 from planted import DATA, NAMES, needs_corpora, texts, topic
 
 import infodemic
-from infodemic.auditing import drift
+from infodemic.quality.auditing import drift
 
 
 def clean_posts(n=400, seed=0):

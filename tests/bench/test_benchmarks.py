@@ -14,8 +14,8 @@ from benchmarks.context import Context, draw_labels, thinned
 from benchmarks.robustness import profiles
 from benchmarks.running import run_benchmark
 from benchmarks.store import Cell, Store
-from infodemic.io.corpora.layouts import Row
-from infodemic.text.labelled import Labelled
+from infodemic.records.labelled import Labelled
+from infodemic.sources.corpora.layouts import Row
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import infodemic
 from benchmarks.gpu import checks, protocol
 from benchmarks.running import run_benchmark
 from benchmarks.store import Store
-from infodemic.text.labelled import Labelled
+from infodemic.records.labelled import Labelled
 
 
 def test_it_refuses_a_machine_with_no_gpu(cli, tmp_path, monkeypatch):

@@ -1,5 +1,5 @@
 from benchmarks.review.protocol import answers_on_claims
-from infodemic.desk.pool import Pool
+from infodemic.store.pool import Pool
 
 
 def test_a_simulated_claim_takes_its_commonest_label():

@@ -15,7 +15,7 @@ from infodemic.claims.post_similarity import Vectors
 from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
 from infodemic.claims.stream import Stream
 from infodemic.claims.wording import encoder_text, terms, wording
-from infodemic.text.fact_checks import FactCheck
+from infodemic.records.fact_checks import FactCheck
 
 STORIES = {
     "dam": "cracked dam above town will burst tonight",

@@ -8,8 +8,8 @@ from infodemic.claims import claim_index, matching
 from infodemic.claims.matching import match_posts
 from infodemic.claims.vectors import Meanings
 from infodemic.claims.words import stem, words_of
-from infodemic.methods.fast.encoders import load_embedder
-from infodemic.text.fact_checks import FactCheck
+from infodemic.encoders.defaults import load_embedder
+from infodemic.records.fact_checks import FactCheck
 
 CLAIMS = {
     "lab": "River fever was made in a military laboratory.",

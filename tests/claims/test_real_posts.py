@@ -7,7 +7,7 @@ import numpy as np
 
 from infodemic.claims.finding import find_claims
 from infodemic.claims.stream import Stream
-from infodemic.methods.fast.encoders import load_embedder
+from infodemic.encoders.defaults import load_embedder
 
 CHATTER = [
     "Ugh this water thing is really getting on my nerves",

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infodemic.claims.stance import denial_chances, stances
-from infodemic.methods.fast.encoders import load_embedder
+from infodemic.encoders.defaults import load_embedder
 
 CURE = "Vinegar cures the river fever"
 PLOT = "The flood is a hoax to delay the vote"

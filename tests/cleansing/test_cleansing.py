@@ -6,8 +6,8 @@ from planted import NAMES, topic, write_csv
 from scipy import sparse
 
 import infodemic
-from infodemic.cleansing import frozen_turnover, influence, turnover
-from infodemic.methods.fast.space import Features
+from infodemic.detect.methods.fast.space import Features
+from infodemic.quality.cleansing import frozen_turnover, influence, turnover
 
 CLEAN = topic("new", 300)
 FLIPPED = np.arange(300) % 5 == 0

@@ -5,9 +5,9 @@ from scipy import sparse
 from scipy.special import expit
 
 import infodemic
-from infodemic.cleansing.wrong_labels import chances_wrong, probably_wrong
-from infodemic.io import corpora
-from infodemic.methods.fast.space import Features
+from infodemic.detect.methods.fast.space import Features
+from infodemic.quality.cleansing.wrong_labels import chances_wrong, probably_wrong
+from infodemic.sources import corpora
 
 
 def drawn(slope, rates, posts=5000):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from infodemic.evaluation.intervals import balanced_accuracy_estimate, share_estimate
-from infodemic.evaluation.metrics import all_metrics, calibration_error
-from infodemic.evaluation.summary import summarise
+from infodemic.detect.evaluation.intervals import balanced_accuracy_estimate, share_estimate
+from infodemic.detect.evaluation.metrics import all_metrics, calibration_error
+from infodemic.detect.evaluation.summary import summarise
 
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 10)), max_size=30))

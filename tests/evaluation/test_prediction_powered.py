@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from infodemic.evaluation.intervals import share_estimate
-from infodemic.evaluation.prediction_powered import Share, change_p_value, powered_share
+from infodemic.detect.evaluation.intervals import share_estimate
+from infodemic.detect.evaluation.prediction_powered import Share, change_p_value, powered_share
 
 POSTS, SAMPLES = 5000, 1000
 

@@ -8,9 +8,9 @@ import pytest
 from planted import make_encoder, texts, topic, write_csv
 
 import infodemic
-from infodemic.desk.snapshot import Snapshot
-from infodemic.exporting.distilling import distil
-from infodemic.models.probe import Probe
+from infodemic.detect.exporting.distilling import distil
+from infodemic.detect.models.probe import Probe
+from infodemic.store.snapshot import Snapshot
 
 POSTS, TEST = texts(topic("new", 600, 5)), topic("new", 200, 6)
 KINDS = ("int8", "student", "cascade")

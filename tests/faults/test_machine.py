@@ -13,7 +13,7 @@ from mishaps import attempt
 from planted import texts, topic, write_csv
 
 import infodemic
-from infodemic.desk.store import LabelStore
+from infodemic.store.labels import LabelStore
 
 POSTS = texts(topic("new", 250, 5))
 

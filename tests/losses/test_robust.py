@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infodemic.losses import robust
+from infodemic.detect.losses import robust
 
 P_IS_08 = torch.tensor([[0.2, 0.8]]).log(), torch.tensor([1])
 

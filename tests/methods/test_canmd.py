@@ -6,11 +6,11 @@ import pytest
 from planted import OWN, texts, topic
 
 import infodemic
-from infodemic.methods.finetune import canmd
-from infodemic.methods.finetune.training import supervised
-from infodemic.methods.finetune.training.loop import Trainer
-from infodemic.methods.finetune.training.settings import TrainingSettings
-from infodemic.models.encoder import Encoder
+from infodemic.detect.methods.finetune import canmd
+from infodemic.detect.methods.finetune.training import supervised
+from infodemic.detect.methods.finetune.training.loop import Trainer
+from infodemic.detect.methods.finetune.training.settings import TrainingSettings
+from infodemic.encoders.encoder import Encoder
 from infodemic.text.cleaning import clean
 
 # The source lacks the words that mark the target's classes, and 40% of the target posts have no other.

@@ -9,8 +9,8 @@ import pytest
 from planted import NAMES, texts, topic, truth
 
 import infodemic
-from infodemic.evaluation.metrics import balanced_accuracy
-from infodemic.methods import methods_for
+from infodemic.detect.evaluation.metrics import balanced_accuracy
+from infodemic.detect.methods import methods_for
 
 TARGET, SOURCE, LABELS, UNSEEN = topic("new", 300), topic("new", 400, 1), topic("new", 40, 2), topic("new", 100, 3)
 CASES = [(command, name) for command in ("adapt", "train") for name in methods_for(command)]

@@ -5,8 +5,8 @@ import pytest
 from planted import OWN, SHARED, texts, topic, truth
 
 import infodemic
-from infodemic.evaluation.metrics import balanced_accuracy, calibration_error
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder
+from infodemic.detect.evaluation.metrics import balanced_accuracy, calibration_error
+from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder
 
 TARGET, TEST = texts(topic("new", 600, shared=0.6)), topic("new", 300, 1, shared=0.6)
 DESCRIBED = {

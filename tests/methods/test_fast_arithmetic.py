@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from infodemic.evaluation.intervals import balanced_accuracy_estimate, missing_for_accuracy
-from infodemic.methods.fast import selection
-from infodemic.methods.fast.graph import Spreader, neighbour_graph, propagate
-from infodemic.methods.fast.prior import Prior
-from infodemic.methods.fast.ridge import fit_ridge, kernel
-from infodemic.methods.fast.space import Features, Linear, Space
-from infodemic.shift.thresholds import balanced_threshold
+from infodemic.detect.evaluation.intervals import balanced_accuracy_estimate, missing_for_accuracy
+from infodemic.detect.methods.fast import selection
+from infodemic.detect.methods.fast.graph import Spreader, neighbour_graph, propagate
+from infodemic.detect.methods.fast.prior import Prior
+from infodemic.detect.methods.fast.ridge import fit_ridge, kernel
+from infodemic.detect.methods.fast.space import Features, Linear, Space
+from infodemic.detect.shift.thresholds import balanced_threshold
 
 RNG = np.random.default_rng(0)
 EMBEDDINGS = RNG.normal(3, 2, (60, 12)).astype(np.float32)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from planted import texts, topic, truth
 
-from infodemic.evaluation.metrics import auroc, balanced_accuracy
-from infodemic.methods.fast import fit
-from infodemic.methods.fast.settings import FastSettings
-from infodemic.methods.interface import Task
-from infodemic.text.labelled import Hints, Labelled
+from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy
+from infodemic.detect.methods.fast import fit
+from infodemic.detect.methods.fast.settings import FastSettings
+from infodemic.detect.methods.interface import Task
+from infodemic.records.labelled import Hints, Labelled
 
 POSTS, TEST = topic("new", 500, prevalence=0.3, shared=0.6), topic("new", 400, 1, prevalence=0.3, shared=0.6)
 RNG = np.random.default_rng(0)

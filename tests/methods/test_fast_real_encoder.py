@@ -8,16 +8,16 @@ from planted import DATA, needs_corpora
 from safetensors import safe_open
 
 import infodemic
-from infodemic.evaluation.metrics import auroc
+from infodemic.detect.evaluation.metrics import auroc
+from infodemic.detect.methods.fast import fit
+from infodemic.detect.methods.fast.built_in import built_in_for, learn_built_in
+from infodemic.detect.methods.fast.examples import LEARNED, TEXTS, read_examples
+from infodemic.detect.methods.fast.settings import FastSettings
+from infodemic.detect.methods.fast.traits import traits_of
+from infodemic.detect.methods.interface import Task
+from infodemic.encoders.defaults import load_embedder
 from infodemic.files import checksum
-from infodemic.methods.fast import fit
-from infodemic.methods.fast.built_in import built_in_for, learn_built_in
-from infodemic.methods.fast.encoders import load_embedder
-from infodemic.methods.fast.examples import LEARNED, TEXTS, read_examples
-from infodemic.methods.fast.settings import FastSettings
-from infodemic.methods.fast.traits import traits_of
-from infodemic.methods.interface import Task
-from infodemic.text.labelled import CheckedClaims
+from infodemic.records.labelled import CheckedClaims
 
 # Model-written, on a topic that the examples do not have.
 FALSE = [

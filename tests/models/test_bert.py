@@ -17,11 +17,11 @@ from hypothesis.extra.numpy import arrays
 from planted import texts, topic
 
 import infodemic
-from infodemic.models.bert import BertEncoder
-from infodemic.models.bert_graph import BertGraph
-from infodemic.models.embedding import Embedder
-from infodemic.models.frozen import load_frozen
-from infodemic.models.rounding import rounded
+from infodemic.encoders.bert import BertEncoder
+from infodemic.encoders.bert_graph import BertGraph
+from infodemic.encoders.embedding import Embedder
+from infodemic.encoders.frozen import load_frozen
+from infodemic.encoders.rounding import rounded
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 POSTS = [*texts(topic("new", 40)), "", "[SEP] hoax", "secret plot n1 " * 60]
@@ -44,7 +44,7 @@ def deep(encoder, tmp_path_factory):
 
 
 def test_it_gives_what_transformers_gives(deep):
-    from infodemic.models.encoder import Encoder
+    from infodemic.encoders.encoder import Encoder
 
     ours, theirs = load_frozen(deep, "cpu"), Encoder.load(deep)
     assert isinstance(ours, BertEncoder) and ours.digest == theirs.digest

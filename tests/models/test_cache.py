@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from planted import make_encoder
 
-from infodemic.methods.fast.encoders import load_embedder
-from infodemic.models.cache import EmbeddingCache
-from infodemic.models.embedding import Embedder
+from infodemic.encoders.cache import EmbeddingCache
+from infodemic.encoders.defaults import load_embedder
+from infodemic.encoders.embedding import Embedder
 
 POSTS = ["hoax n1 secret", "report n2"]
 

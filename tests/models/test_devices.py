@@ -5,11 +5,11 @@ import torch
 from planted import topic, write_csv
 
 import infodemic
-from infodemic.methods.finetune.training.loop import Trainer
-from infodemic.models import encoder as torch_encoder
-from infodemic.models import hardware
-from infodemic.models.bert import BertEncoder
-from infodemic.models.frozen import load_frozen
+from infodemic.detect.methods.finetune.training.loop import Trainer
+from infodemic.encoders import encoder as torch_encoder
+from infodemic.encoders import hardware
+from infodemic.encoders.bert import BertEncoder
+from infodemic.encoders.frozen import load_frozen
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_a_detector_trained_in_fp32_scores_in_fp32_on_a_gpu(encoder, tmp_path, m
 
     monkeypatch.setattr(torch_encoder, "scoring_precision", on_a_gpu)
     infodemic.train(topic("new", 100), method="finetune", encoder=encoder, precision=precision).save(tmp_path / "m")
-    monkeypatch.setattr("infodemic.models.frozen.uses_gpu", lambda device: True)
+    monkeypatch.setattr("infodemic.encoders.frozen.uses_gpu", lambda device: True)
     infodemic.score(tmp_path / "m", ["hoax"])
     assert found == {halved}
 

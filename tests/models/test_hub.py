@@ -12,9 +12,9 @@ from huggingface_hub import errors
 from planted import make_encoder, topic
 
 import infodemic
-from infodemic.methods.fast.encoders import load_embedder
-from infodemic.models import published
-from infodemic.models.frozen import load_frozen
+from infodemic.encoders import published
+from infodemic.encoders.defaults import load_embedder
+from infodemic.encoders.frozen import load_frozen
 
 NAME, MAIN, PINNED = "someone/tiny", "a" * 40, "b" * 40
 
@@ -148,7 +148,7 @@ def test_old_weights_are_read_without_asking_the_hub_to_convert_them(hub, monkey
 def test_no_kernel_comes_from_the_hub(encoder, tmp_path, monkeypatch, key):
     import transformers.modeling_utils
 
-    from infodemic.models.encoder import Encoder
+    from infodemic.encoders.encoder import Encoder
 
     folder = shutil.copytree(encoder, tmp_path / "encoder")
     edit(folder / "config.json", **{key: "someone/kernel"})

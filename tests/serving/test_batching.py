@@ -3,7 +3,7 @@ import asyncio
 import numpy as np
 import pytest
 
-from infodemic.serving import batching
+from infodemic.app.service import batching
 
 
 def scored(*requests):

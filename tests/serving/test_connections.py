@@ -13,10 +13,10 @@ from servers import ask
 
 SERVER = """
 import sys, types, numpy
-from infodemic.serving.app import scoring_app
-from infodemic.web import stalling, stopping
-from infodemic.web.address import Address
-from infodemic.web.server import run
+from infodemic.app.service.app import scoring_app
+from infodemic.app.web import stalling, stopping
+from infodemic.app.web.address import Address
+from infodemic.app.web.server import run
 
 def score_texts(texts):
     print(texts[0][:4], flush=True)

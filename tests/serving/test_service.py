@@ -5,7 +5,7 @@ from planted import texts, topic
 from servers import ask, running
 
 import infodemic
-from infodemic.web.address import Address
+from infodemic.app.web.address import Address
 
 TOKEN = "sixteen-letters!"
 SIGNED = {"Authorization": f"Bearer {TOKEN}"}

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 
-from infodemic.shift.calibration import Calibration, calibrate, calibrate_for_cut
-from infodemic.shift.correction import confident, fit_corrections, select_pseudo_labels
-from infodemic.shift.prevalence import em_prevalence
-from infodemic.shift.thresholds import balanced_threshold, top_share_threshold
+from infodemic.detect.shift.calibration import Calibration, calibrate, calibrate_for_cut
+from infodemic.detect.shift.correction import confident, fit_corrections, select_pseudo_labels
+from infodemic.detect.shift.prevalence import em_prevalence
+from infodemic.detect.shift.thresholds import balanced_threshold, top_share_threshold
 
 
 def shifted(prevalence, n=20_000):

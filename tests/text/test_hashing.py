@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from infodemic.models.tfidf import Tfidf
+from infodemic.detect.models.tfidf import Tfidf
 from infodemic.text.hashing import hashed_ngrams
 
 

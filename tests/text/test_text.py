@@ -2,11 +2,10 @@ import emoji
 from hypothesis import given
 from hypothesis import strategies as st
 
+from infodemic.records.labelled import Labelled, distinct_labels
 from infodemic.text.cleaning import MAX_CHARACTERS, clean
-from infodemic.text.labelled import Labelled
 from infodemic.text.language import english_share
 from infodemic.text.near_repeats import near_repeat_groups
-from infodemic.text.repeats import distinct_labels
 
 CLAIM = "the council has been putting tracking dye in the water supply of the east side for years"
 

@@ -14,8 +14,8 @@ PROGRAM = """
 import json, os, sys
 from pathlib import Path
 import infodemic
-from infodemic.methods.finetune import canmd
-from infodemic.methods.finetune.training.loop import Trainer
+from infodemic.detect.methods.finetune import canmd
+from infodemic.detect.methods.finetune.training.loop import Trainer
 from planted import texts, topic
 
 seen = {"pseudo_labels": [], "trained_on": []}

@@ -10,11 +10,11 @@ import pytest
 from planted import texts, topic, write_csv
 
 import infodemic
-from infodemic.desk.posts import search_query
-from infodemic.desk.run_folder import open_run
-from infodemic.desk.snapshot import Snapshot
-from infodemic.desk.tally import Tally
-from infodemic.io.reader import Reader
+from infodemic.sources.reader import Reader
+from infodemic.store.posts import search_query
+from infodemic.store.run_folder import open_run
+from infodemic.store.snapshot import Snapshot
+from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
 
 MONDAY, TUESDAY = topic("new", 80, prevalence=0.2), topic("new", 80, seed=5, prevalence=0.7)

@@ -7,7 +7,7 @@ from planted import write_csv
 
 import infodemic
 from infodemic.errors import InputError
-from infodemic.text.fact_checks import FactCheck
+from infodemic.records.fact_checks import FactCheck
 
 CHECKS = [
     ("poison chip glow n1", "=A1", "https://example.org/1", "False"),

@@ -59,7 +59,7 @@ import os, sys
 from ray._private import ray_constants, services
 ray_constants.ENABLE_RAY_CLUSTER, services.get_node_ip_address = True, lambda address=None: os.environ["NODE"]
 from ray.scripts.scripts import cli
-from infodemic.serving.cluster import without_metadata_queries
+from infodemic.workflows.cluster import without_metadata_queries
 with without_metadata_queries():
     cli(sys.argv[1:], standalone_mode=False)
 print("node started", flush=True)

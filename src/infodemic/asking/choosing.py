@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from infodemic.methods.fast.settings import FastSettings
-from infodemic.text.labelled import Labelled
+from infodemic.detect.methods.fast.settings import FastSettings
+from infodemic.records.labelled import Labelled
 
 # The best of a small grid on nine corpora, with simulated noisy answers. 0.6 and 0.9 still beat a random choice.
 _FAVOURED_QUANTILE = 0.75
@@ -17,7 +17,7 @@ def choose_posts(posts: dict[str, str], asked: set[str], count: int, settings: F
     """
     keys = list(posts)
     if len(asked) + count < len(posts):
-        from infodemic.methods.fast.topic import Topic
+        from infodemic.detect.methods.fast.topic import Topic
 
         enough = {"max_target_posts": max(settings.max_target_posts, len(asked) + count)}
         topic = Topic.of(list(posts.values()), Labelled.of(), settings.model_copy(update=enough))

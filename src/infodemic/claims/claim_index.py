@@ -12,7 +12,7 @@ import scipy
 from infodemic.claims.background import BACKGROUND
 from infodemic.claims.vectors import Meanings, StemWeights, hashed, last_layer
 from infodemic.claims.words import stems_of, telling_words, words_of
-from infodemic.models.embedding import Embedder
+from infodemic.encoders.embedding import Embedder
 
 # From a logistic regression on CheckThat!'s train split and on model-written topics, with from one claim to 10,000.
 # The weight for the number of claims was then eased, to even out the two kinds of mistake on that train split.

@@ -15,7 +15,7 @@ from infodemic.claims.stream import Stream
 from infodemic.claims.trends import Change, changes
 from infodemic.claims.unsampled import nearest_groups
 from infodemic.claims.wording import wording
-from infodemic.models.embedding import Embedder
+from infodemic.encoders.embedding import Embedder
 from infodemic.text.repeats import sample_of
 
 _MOST_EARLIER = 5000

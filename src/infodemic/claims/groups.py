@@ -11,8 +11,8 @@ from infodemic.claims.grouping import group
 from infodemic.claims.post_similarity import Similarity, Vectors
 from infodemic.claims.stance import denial_chances, stances
 from infodemic.claims.wording import bare, encoder_text
-from infodemic.methods.fast.traits import traits_of
-from infodemic.models.embedding import Embedder
+from infodemic.detect.methods.fast.traits import traits_of
+from infodemic.encoders.embedding import Embedder
 
 LEAST_POSTS = 3
 _LEAST_WORDS = 3

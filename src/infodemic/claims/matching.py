@@ -8,9 +8,9 @@ import numpy as np
 
 from infodemic.claims.claim_index import ClaimIndex
 from infodemic.claims.stance import Stance, stances
-from infodemic.models.embedding import Embedder
+from infodemic.encoders.embedding import Embedder
+from infodemic.records.fact_checks import FactCheck
 from infodemic.text.cleaning import clean
-from infodemic.text.fact_checks import FactCheck
 from infodemic.text.repeats import post_key
 
 MIN_SIMILARITY = 0.5

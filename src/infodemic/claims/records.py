@@ -10,8 +10,8 @@ import numpy as np
 from infodemic.claims.identity import Known
 from infodemic.claims.stream import Stream
 from infodemic.claims.trends import Change, Trend
+from infodemic.records.fact_checks import FactCheck
 from infodemic.text.display import readable
-from infodemic.text.fact_checks import FactCheck
 
 Baseline = Literal["the last run", "the first half of the file"]
 

@@ -11,8 +11,8 @@ import numpy as np
 import scipy
 
 from infodemic.claims.cues import Cues
-from infodemic.methods.fast.traits import traits_of
-from infodemic.models.embedding import Embedder
+from infodemic.detect.methods.fast.traits import traits_of
+from infodemic.encoders.embedding import Embedder
 from infodemic.text.cleaning import clean
 
 Stance = Literal["repeats", "disputes", "unclear"]

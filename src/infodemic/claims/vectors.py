@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from infodemic.claims.words import stems_of, words_of
-from infodemic.models.embedding import LAYERS
+from infodemic.encoders.embedding import LAYERS
 
 if TYPE_CHECKING:
     from scipy import sparse

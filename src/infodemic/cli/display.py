@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from infodemic.auditing.findings import Finding
-from infodemic.evaluation.summary import Evaluation
-from infodemic.exporting.agreement import in_words
-from infodemic.models.manifest import Card
+from infodemic.detect.evaluation.summary import Evaluation
+from infodemic.detect.exporting.agreement import in_words
+from infodemic.detect.manifest import Card
+from infodemic.quality.auditing.findings import Finding
 from infodemic.workflows.datasets import Status
 
 _TITLES = {"macro_f1": "macro F1", "auroc": "AUROC", "misinfo_f1": "misinfo F1", "reliable_f1": "reliable F1"}

@@ -12,9 +12,9 @@ import typer
 from infodemic.cli.commands import app
 from infodemic.cli.display import printable
 from infodemic.cli.options import refuse_repeats
+from infodemic.encoders.devices import is_out_of_memory
 from infodemic.errors import InfodemicError
 from infodemic.launch import is_first_process
-from infodemic.models.devices import is_out_of_memory
 from infodemic.progress import Bar
 
 

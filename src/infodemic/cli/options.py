@@ -11,8 +11,8 @@ from pydantic.fields import FieldInfo
 from typer.core import TyperGroup
 
 from infodemic.errors import InputError
-from infodemic.io.options import ReadOptions
 from infodemic.settings import option_name
+from infodemic.sources.options import ReadOptions
 from infodemic.workflows.configuration import Choice
 
 Function = TypeVar("Function", bound=Callable[..., None])

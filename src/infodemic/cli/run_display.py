@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from infodemic.cli.display import printable
-from infodemic.desk.posts import PostStore
-from infodemic.desk.summary import summary
+from infodemic.detect.methods import DEFAULT
 from infodemic.launch import is_first_process
-from infodemic.methods import DEFAULT
+from infodemic.store.posts import PostStore
+from infodemic.store.summary import summary
 from infodemic.swapping import CLAIMS, MODEL, QUEUE, REPORT
 from infodemic.text.display import readable
 

@@ -7,20 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from infodemic.auditing import conflicts
-from infodemic.auditing.findings import Audited
-from infodemic.desk.run_folder import Store, open_run
-from infodemic.desk.summary import summary
+from infodemic.detect.detector import Detector
+from infodemic.detect.methods import DEFAULT, methods_for
+from infodemic.detect.methods.interface import Method, Task
 from infodemic.errors import InputError
-from infodemic.io.reader import Input
-from infodemic.io.several import name_of
 from infodemic.launch import is_first_process
-from infodemic.methods import DEFAULT, methods_for
-from infodemic.methods.interface import Method, Task
-from infodemic.models.detector import Detector
+from infodemic.quality.auditing import conflicts
+from infodemic.quality.auditing.findings import Audited
+from infodemic.records.fact_checks import checked_claims
+from infodemic.records.labelled import CheckedClaims, Hints, Labelled
 from infodemic.settings import Device
-from infodemic.text.fact_checks import checked_claims
-from infodemic.text.labelled import CheckedClaims, Hints, Labelled
+from infodemic.sources.reader import Input
+from infodemic.sources.several import name_of
+from infodemic.store.run_folder import Store, open_run
+from infodemic.store.summary import summary
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.inputs import Inputs, checked_start, fitted_rows, pool_of
 from infodemic.workflows.memory import drift_findings, recall

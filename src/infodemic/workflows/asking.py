@@ -12,15 +12,15 @@ from pydantic import Field
 from infodemic.asking.choosing import choose_posts
 from infodemic.asking.endpoint import KEY_VARIABLE, Endpoint
 from infodemic.asking.questions import Answers, answers_to
+from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.errors import ServerError
 from infodemic.extras import import_extra
-from infodemic.io.options import ReadKeywords, ReadOptions
-from infodemic.io.posts import Posts
-from infodemic.io.reader import Input, Reader
-from infodemic.io.table import Table
-from infodemic.methods.fast.settings import FastSettings
 from infodemic.progress import progress
+from infodemic.records.posts import Posts
+from infodemic.records.table import Table
 from infodemic.settings import Settings
+from infodemic.sources.options import ReadKeywords, ReadOptions
+from infodemic.sources.reader import Input, Reader
 from infodemic.text.cleaning import text_key
 from infodemic.workflows.hints_file import HintsFile, held_hints_file
 from infodemic.workflows.scoring import PathLike, check_output

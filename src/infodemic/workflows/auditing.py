@@ -2,10 +2,10 @@
 
 from typing import Unpack
 
-from infodemic.auditing import run_checks
-from infodemic.auditing.findings import Audited, Finding
-from infodemic.io.options import ReadKeywords, ReadOptions
-from infodemic.io.reader import Input, Reader
+from infodemic.quality.auditing import run_checks
+from infodemic.quality.auditing.findings import Audited, Finding
+from infodemic.sources.options import ReadKeywords, ReadOptions
+from infodemic.sources.reader import Input, Reader
 
 
 def audit(*files: Input, **read_options: Unpack[ReadKeywords]) -> list[Finding]:

@@ -9,17 +9,17 @@ from typing import Any, cast
 import numpy as np
 import polars as pl
 
-from infodemic.cleansing.estimators import ESTIMATORS, most_harmful
+from infodemic.detect.detector import text_hashes
+from infodemic.detect.manifest import FORMAT_VERSION
+from infodemic.detect.methods import DEFAULT
+from infodemic.detect.methods.interface import require_both_classes
 from infodemic.errors import InputError
-from infodemic.io.reader import Input, Reader
-from infodemic.io.writing import write_table
 from infodemic.launch import process_count
-from infodemic.methods import DEFAULT
-from infodemic.methods.interface import require_both_classes
-from infodemic.models.detector import text_hashes
-from infodemic.models.manifest import FORMAT_VERSION
+from infodemic.quality.cleansing.estimators import ESTIMATORS, most_harmful
+from infodemic.records.labelled import content_checksum
 from infodemic.settings import EncoderSettings
-from infodemic.text.labelled import content_checksum
+from infodemic.sources.files.writing import write_table
+from infodemic.sources.reader import Input, Reader
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.scoring import PathLike, check_output
 from infodemic.workflows.streaming import unused_name
@@ -76,7 +76,7 @@ def cleanse(
         key = content_checksum([FORMAT_VERSION, estimator.name, checked.model_dump(), *inputs])
         workspace = path.with_name(f".{path.name}.checkpoints") / key[:16]
 
-    from infodemic.cleansing.comparison import Comparison
+    from infodemic.quality.cleansing.comparison import Comparison
 
     if drop is None and estimator.name != DEFAULT:
         log.warning("Without --drop, the default rule chooses the rows. %s gives only their influence.", estimator.name)

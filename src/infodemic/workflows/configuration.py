@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from infodemic.detect.methods import DEFAULT
 from infodemic.errors import InputError, listing
-from infodemic.io.options import ReadOptions
-from infodemic.methods import DEFAULT
 from infodemic.settings import MethodSettings, option_name
+from infodemic.sources.options import ReadOptions
 
 
 class Choice(Protocol):

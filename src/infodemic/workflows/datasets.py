@@ -9,8 +9,8 @@ from pathlib import Path
 import polars as pl
 
 from infodemic.errors import InputError, listing
-from infodemic.io import corpora
-from infodemic.io.corpora.catalogue import CORPORA
+from infodemic.sources import corpora
+from infodemic.sources.corpora.catalogue import CORPORA
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def load(name: str, data_dir: Folder = None) -> pl.DataFrame:
 
 def fetch(names: str | Iterable[str] = (), data_dir: Folder = None) -> list[Path]:
     """Download the named corpora, or all that can be, and say how to get the others. Return their folders."""
-    from infodemic.io.corpora.fetching import download, known_files
+    from infodemic.sources.corpora.fetching import download, known_files
 
     wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)] or list(CORPORA)
     _check_names(wanted)

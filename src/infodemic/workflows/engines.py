@@ -12,16 +12,16 @@ from typing import Literal, Self
 
 import numpy as np
 
+from infodemic.detect import bundle
+from infodemic.detect.detector import Detector
+from infodemic.detect.manifest import Manifest
 from infodemic.errors import InputError, NoRowsError
-from infodemic.io.options import ReadOptions
-from infodemic.io.reader import Reader
-from infodemic.io.writing import check_writable
-from infodemic.models import bundle
-from infodemic.models.detector import Detector
-from infodemic.models.manifest import Manifest
 from infodemic.progress import Advance
-from infodemic.serving.pool import Pool, pool_on_ray
 from infodemic.settings import Device, Settings
+from infodemic.sources.files.writing import check_writable
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Reader
+from infodemic.workflows.pool import Pool, pool_on_ray
 from infodemic.workflows.streaming import ChunkScorer, score_stream
 
 log = logging.getLogger(__name__)

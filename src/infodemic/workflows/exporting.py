@@ -8,19 +8,19 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from infodemic.desk.snapshot import Snapshot
+from infodemic.detect import bundle
+from infodemic.detect.detector import Detector, check_replaceable
+from infodemic.detect.exporting import kinds
+from infodemic.detect.exporting.agreement import LEAST_AGREEMENT, in_words, is_close
+from infodemic.detect.exporting.bulk import LEAST_TO_DISTIL
+from infodemic.detect.methods.fast import descriptions
+from infodemic.detect.models.probe import Probe
+from infodemic.encoders.cache import EmbeddingCache
 from infodemic.errors import InputError, ModelError
-from infodemic.exporting import kinds
-from infodemic.exporting.agreement import LEAST_AGREEMENT, in_words, is_close
-from infodemic.exporting.bulk import LEAST_TO_DISTIL
-from infodemic.io.options import ReadOptions
-from infodemic.io.reader import Input, Reader
-from infodemic.methods.fast import descriptions
-from infodemic.models import bundle
-from infodemic.models.cache import EmbeddingCache
-from infodemic.models.detector import Detector, check_replaceable
-from infodemic.models.probe import Probe
 from infodemic.settings import Settings
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Input, Reader
+from infodemic.store.snapshot import Snapshot
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.scoring import PathLike, load
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from infodemic.detect import bundle
+from infodemic.detect.detector import Detector
 from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.files import LITTER, remove_drafts, whole_folder
-from infodemic.io.formats import FORMATS, format_of, output_name
-from infodemic.io.options import ReadOptions
-from infodemic.io.reader import Reader
-from infodemic.models import bundle
-from infodemic.models.detector import Detector
 from infodemic.progress import progress, step
+from infodemic.sources.files.formats import FORMATS, format_of, output_name
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Reader
 from infodemic.workflows.engines import Engine, has_encoder, score_file
 from infodemic.workflows.scoring import PathLike
 

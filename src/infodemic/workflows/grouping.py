@@ -14,10 +14,10 @@ from infodemic.claims.identity import Known
 from infodemic.claims.records import Claims, describe, ranked
 from infodemic.claims.stream import Stream
 from infodemic.claims.trends import Change
-from infodemic.desk.pool import Pool
-from infodemic.desk.posts import Day, PostStore
-from infodemic.models.embedding import Embedder
-from infodemic.text.labelled import content_checksum
+from infodemic.encoders.embedding import Embedder
+from infodemic.records.labelled import content_checksum
+from infodemic.store.pool import Pool
+from infodemic.store.posts import Day, PostStore
 from infodemic.text.repeats import post_key
 
 

@@ -10,11 +10,11 @@ import filelock
 
 from infodemic.asking.prompt import Answer
 from infodemic.errors import InputError, listing
-from infodemic.io.cells import as_text
-from infodemic.io.options import ReadOptions
-from infodemic.io.reader import Reader
-from infodemic.io.table import Table
-from infodemic.io.writing import write_table
+from infodemic.records.cells import as_text
+from infodemic.records.table import Table
+from infodemic.sources.files.writing import write_table
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Reader
 from infodemic.text.cleaning import text_key
 
 _COLUMNS = ("text", "hint", "reason", "status", "model")

@@ -4,19 +4,19 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from infodemic.desk.pool import Pool
+from infodemic.detect import bundle
+from infodemic.detect.exporting.bulk import LEAST_TO_DISTIL
+from infodemic.detect.methods.interface import Method, require_both_classes
 from infodemic.errors import InputError
-from infodemic.exporting.bulk import LEAST_TO_DISTIL
-from infodemic.io.fact_checks import read_fact_checks
-from infodemic.io.options import ReadOptions
-from infodemic.io.posts import Posts
-from infodemic.io.reader import Input, Reader
-from infodemic.io.several import each_input, joined_targets
-from infodemic.methods.interface import Method, require_both_classes
-from infodemic.models import bundle
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.labelled import Labelled
+from infodemic.records.posts import Posts
 from infodemic.settings import MethodSettings
-from infodemic.text.fact_checks import FactCheck
-from infodemic.text.labelled import Labelled
+from infodemic.sources.fact_checks import read_fact_checks
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Input, Reader
+from infodemic.sources.several import each_input, joined_targets
+from infodemic.store.pool import Pool
 from infodemic.text.repeats import sample_of
 
 log = logging.getLogger(__name__)

@@ -11,19 +11,19 @@ import polars as pl
 from pydantic import Field
 
 from infodemic.claims.matching import MATCH_COLUMNS, MIN_SIMILARITY, Match, match_columns, match_posts
+from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder, load_embedder
 from infodemic.errors import InputError
-from infodemic.io.fact_checks import read_fact_checks
-from infodemic.io.in_memory import frame_with, is_frame
-from infodemic.io.options import ReadOptions
-from infodemic.io.reader import Input, Reader
-from infodemic.io.several import each_input
-from infodemic.io.stdin import STANDARD_STREAM
-from infodemic.io.table import Table
-from infodemic.io.writing import print_chunks, write_chunks
-from infodemic.methods.fast.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder, load_embedder
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.table import Table
 from infodemic.settings import EncoderSettings
+from infodemic.sources.fact_checks import read_fact_checks
+from infodemic.sources.files.in_memory import frame_with, is_frame
+from infodemic.sources.files.stdin import STANDARD_STREAM
+from infodemic.sources.files.writing import print_chunks, write_chunks
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Input, Reader
+from infodemic.sources.several import each_input
 from infodemic.text.cleaning import clean
-from infodemic.text.fact_checks import FactCheck
 from infodemic.text.language import english_share
 from infodemic.text.repeats import distinct_texts
 from infodemic.workflows.scoring import PathLike, check_output

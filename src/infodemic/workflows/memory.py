@@ -7,23 +7,23 @@ from itertools import compress
 
 import numpy as np
 
-from infodemic.auditing import drift
-from infodemic.auditing.findings import Finding
-from infodemic.desk.file_labels import drawn_for_others, from_files, label_changes
-from infodemic.desk.known_files import with_stored_texts
-from infodemic.desk.pool import Pool
-from infodemic.desk.posts import Hint
-from infodemic.desk.run_folder import Store
-from infodemic.desk.snapshot import hints_of
-from infodemic.desk.store import Answer, LabelChanges
-from infodemic.desk.tally import Tally
+from infodemic.detect.detector import text_hashes
 from infodemic.errors import InputError, listing
-from infodemic.io.label_matching import Rereading, random_rows, with_texts
-from infodemic.io.posts import Posts
-from infodemic.io.several import name_of
-from infodemic.models.detector import text_hashes
-from infodemic.text.fact_checks import FactCheck
-from infodemic.text.labelled import Hints, Labelled
+from infodemic.quality.auditing import drift
+from infodemic.quality.auditing.findings import Finding
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.labelled import Hints, Labelled
+from infodemic.records.posts import Posts
+from infodemic.sources.several import name_of
+from infodemic.store.file_labels import drawn_for_others, from_files, label_changes
+from infodemic.store.known_files import with_stored_texts
+from infodemic.store.label_matching import Rereading, random_rows, with_texts
+from infodemic.store.labels import Answer, LabelChanges
+from infodemic.store.pool import Pool
+from infodemic.store.posts import Hint
+from infodemic.store.run_folder import Store
+from infodemic.store.snapshot import hints_of
+from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
 from infodemic.workflows.inputs import Inputs
 

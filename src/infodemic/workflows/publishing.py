@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from infodemic.auditing.findings import Finding
 from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
-from infodemic.desk.days import blind_scores, day_of, days_before
-from infodemic.desk.pool import Pool
-from infodemic.desk.posts import Day
-from infodemic.desk.recording import NewRun, purge
-from infodemic.desk.run_folder import RunFolder
-from infodemic.desk.shares import shares_by_day
-from infodemic.desk.summary import figures_of
-from infodemic.io.several import name_of
-from infodemic.io.table import Table
-from infodemic.methods.fast.settings import FastSettings
-from infodemic.models.detector import text_hashes
+from infodemic.detect.detector import text_hashes
+from infodemic.detect.methods.fast.settings import FastSettings
+from infodemic.quality.auditing.findings import Finding
+from infodemic.records.fact_checks import checked_claims
+from infodemic.records.table import Table
 from infodemic.settings import MethodSettings
+from infodemic.sources.several import name_of
+from infodemic.store.days import blind_scores, day_of, days_before
+from infodemic.store.pool import Pool
+from infodemic.store.posts import Day
+from infodemic.store.recording import NewRun, purge
+from infodemic.store.run_folder import RunFolder
+from infodemic.store.shares import shares_by_day
+from infodemic.store.summary import figures_of
 from infodemic.swapping import CLAIMS, QUEUE
-from infodemic.text.fact_checks import checked_claims
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.grouping import Grouping
 from infodemic.workflows.inputs import Inputs, class_counts
@@ -51,8 +51,8 @@ class Adapted:
 def publish(
     run: Adapted, folder: RunFolder, budget: int | None, keep_days: int | None, warnings: Callable[[], list[str]]
 ) -> None:
-    from infodemic.desk.report.rendering import render
-    from infodemic.desk.report.run import Run
+    from infodemic.report.rendering import render
+    from infodemic.report.run import Run
 
     store, memory, fitted = folder.store, run.memory, run.fitted
     days = store.posts.days()

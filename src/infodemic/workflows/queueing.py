@@ -11,18 +11,18 @@ import numpy as np
 from infodemic.claims.matching import Match, match_columns, match_posts
 from infodemic.claims.records import Claims
 from infodemic.claims.stream import Stream
-from infodemic.desk.recording import PostRow
-from infodemic.desk.tally import LABELS, Tally
+from infodemic.detect.detector import SCORE_DIGITS
+from infodemic.detect.exporting.bulk import cascade_margins
+from infodemic.detect.models.probe import Probe
+from infodemic.encoders.defaults import choose_encoder, load_embedder
+from infodemic.encoders.embedding import Embedder
 from infodemic.errors import ModelError
-from infodemic.exporting.bulk import cascade_margins
-from infodemic.io.posts import Posts
-from infodemic.io.table import Table
-from infodemic.methods.fast.encoders import choose_encoder, load_embedder
-from infodemic.models.detector import SCORE_DIGITS
-from infodemic.models.embedding import Embedder
-from infodemic.models.probe import Probe
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.posts import Posts
+from infodemic.records.table import Table
 from infodemic.settings import MethodSettings
-from infodemic.text.fact_checks import FactCheck
+from infodemic.store.recording import PostRow
+from infodemic.store.tally import LABELS, Tally
 from infodemic.text.repeats import post_key
 from infodemic.workflows.running import Fitted
 from infodemic.workflows.streaming import flags_of, ranking, unused_name, with_scores

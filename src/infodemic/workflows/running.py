@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from infodemic.auditing import run_checks
-from infodemic.auditing.findings import Audited, Finding
-from infodemic.desk.run_folder import RunFolder
+from infodemic.detect.detector import Detector
+from infodemic.detect.manifest import FORMAT_VERSION
+from infodemic.detect.methods.finetune.training.settings import TrainingSettings
+from infodemic.detect.methods.fitting import check_not_collapsed, detector_of, input_checksums
+from infodemic.detect.methods.interface import Fit, Method, Task
 from infodemic.errors import InputError
 from infodemic.launch import is_first_process, process_count
-from infodemic.methods.finetune.training.settings import TrainingSettings
-from infodemic.methods.fitting import check_not_collapsed, detector_of, input_checksums
-from infodemic.methods.interface import Fit, Method, Task
-from infodemic.models.detector import Detector
-from infodemic.models.manifest import FORMAT_VERSION
+from infodemic.quality.auditing import run_checks
+from infodemic.quality.auditing.findings import Audited, Finding
+from infodemic.records.labelled import content_checksum
 from infodemic.settings import MethodSettings
-from infodemic.text.labelled import content_checksum
+from infodemic.store.run_folder import RunFolder
 
 log = logging.getLogger(__name__)
 

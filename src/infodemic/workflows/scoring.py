@@ -9,17 +9,17 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
+from infodemic.detect.bundle import holds_detector, locate
+from infodemic.detect.detector import Detector
+from infodemic.detect.evaluation.summary import Evaluation, summarise
 from infodemic.errors import InputError
-from infodemic.evaluation.summary import Evaluation, summarise
-from infodemic.io.in_memory import frame_with, is_frame
-from infodemic.io.options import ReadKeywords, ReadOptions
-from infodemic.io.reader import Input, Reader
-from infodemic.io.stdin import STANDARD_STREAM
-from infodemic.io.table import Table
-from infodemic.io.writing import check_writable
-from infodemic.models.bundle import holds_detector, locate
-from infodemic.models.detector import Detector
+from infodemic.records.table import Table
 from infodemic.settings import Device, Settings
+from infodemic.sources.files.in_memory import frame_with, is_frame
+from infodemic.sources.files.stdin import STANDARD_STREAM
+from infodemic.sources.files.writing import check_writable
+from infodemic.sources.options import ReadKeywords, ReadOptions
+from infodemic.sources.reader import Input, Reader
 from infodemic.workflows.engines import Engine
 from infodemic.workflows.streaming import score_stream, with_scores
 

@@ -11,12 +11,12 @@ from typing import Protocol
 import numpy as np
 import polars as pl
 
-from infodemic.io.reader import PostStream
-from infodemic.io.stdin import STANDARD_STREAM
-from infodemic.io.table import Table
-from infodemic.io.writing import print_chunks, write_chunks
-from infodemic.models.detector import SCORE_DIGITS, Detector
+from infodemic.detect.detector import SCORE_DIGITS, Detector
 from infodemic.progress import Advance, progress, step
+from infodemic.records.table import Table
+from infodemic.sources.files.stdin import STANDARD_STREAM
+from infodemic.sources.files.writing import print_chunks, write_chunks
+from infodemic.sources.reader import PostStream
 
 
 class ChunkScorer(Protocol):

@@ -4,21 +4,21 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from infodemic.auditing.findings import Audited
 from infodemic.claims.stream import Stream
-from infodemic.desk.recording import NewRun
-from infodemic.desk.run_folder import RunFolder
-from infodemic.desk.store import LabelChanges
-from infodemic.desk.summary import figures_of
+from infodemic.detect.detector import Detector
+from infodemic.detect.methods import methods_for
+from infodemic.detect.methods.interface import Task, require_both_classes
 from infodemic.errors import InputError
-from infodemic.io.posts import Posts
-from infodemic.io.reader import Input, Reader
-from infodemic.io.several import name_of
 from infodemic.launch import is_first_process
-from infodemic.methods import methods_for
-from infodemic.methods.interface import Task, require_both_classes
-from infodemic.models.detector import Detector
+from infodemic.quality.auditing.findings import Audited
+from infodemic.records.posts import Posts
 from infodemic.settings import Device
+from infodemic.sources.reader import Input, Reader
+from infodemic.sources.several import name_of
+from infodemic.store.labels import LabelChanges
+from infodemic.store.recording import NewRun
+from infodemic.store.run_folder import RunFolder
+from infodemic.store.summary import figures_of
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.inputs import class_counts
@@ -73,8 +73,8 @@ def train(
 
 
 def _publish(posts: Posts, fitted: Fitted, folder: RunFolder, warnings: list[str]) -> None:
-    from infodemic.desk.report.rendering import render
-    from infodemic.desk.report.run import Run
+    from infodemic.report.rendering import render
+    from infodemic.report.run import Run
 
     detector, texts = fitted.detector, sample_of(fitted.task.labels.texts, _REPORTED_POSTS, 0)
     scores = detector.score_texts(texts)

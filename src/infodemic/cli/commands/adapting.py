@@ -8,8 +8,8 @@ import typer
 from infodemic.cli.options import with_options
 from infodemic.cli.parameters import Budget, Config, File, Json, RunOut
 from infodemic.cli.run_display import show_run
-from infodemic.io import corpora
-from infodemic.methods import DEFAULT, methods_for
+from infodemic.detect.methods import DEFAULT, methods_for
+from infodemic.sources import corpora
 from infodemic.workflows import adapting, training
 from infodemic.workflows.inputs import MAX_POSTS
 

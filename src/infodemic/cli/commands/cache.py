@@ -2,7 +2,7 @@
 
 import typer
 
-from infodemic.models.cache import EmbeddingCache
+from infodemic.encoders.cache import EmbeddingCache
 
 cache_app = typer.Typer(help="Show or clear the embedding cache.", no_args_is_help=True)
 

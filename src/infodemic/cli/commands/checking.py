@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from infodemic.cleansing.estimators import ESTIMATORS
 from infodemic.cli import display
 from infodemic.cli.options import with_options
 from infodemic.cli.parameters import Config, File, Json
-from infodemic.methods import DEFAULT
+from infodemic.detect.methods import DEFAULT
+from infodemic.quality.cleansing.estimators import ESTIMATORS
 from infodemic.workflows import auditing, cleansing
 
 

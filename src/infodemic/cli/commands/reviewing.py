@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from infodemic.app import reviewing
+from infodemic.app.web.address import LOOPBACK
 from infodemic.cli.parameters import Device, Host, Port
-from infodemic.web.address import LOOPBACK
-from infodemic.workflows import reviewing
 
 
 def review(

@@ -10,7 +10,7 @@ from infodemic.cli import display
 from infodemic.cli.options import with_options
 from infodemic.cli.parameters import Budget, Device, File, Json, Model
 from infodemic.errors import InputError
-from infodemic.io import corpora
+from infodemic.sources import corpora
 from infodemic.workflows import exporting, folders, scoring
 
 

@@ -1,8 +1,8 @@
 """The scoring service."""
 
+from infodemic.app import serving
+from infodemic.app.web.address import LOOPBACK
 from infodemic.cli.parameters import Device, Host, Model, Port, Token
-from infodemic.web.address import LOOPBACK
-from infodemic.workflows import serving
 
 
 def serve(

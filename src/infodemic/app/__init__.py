@@ -1,0 +1,1 @@
+"""The two servers: the review page and the scoring service."""

@@ -1,0 +1,154 @@
+"""The list of posts: every day's, searched and filtered, the latest day first and then by score."""
+
+import json
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from infodemic.app.review.state import Labels, Number, Post, State, View
+from infodemic.store.labels import Verdict
+from infodemic.store.posts import search_query
+from infodemic.text.display import readable
+from infodemic.text.repeats import folded
+
+LISTED_CHARACTERS = 300
+_COUNTED = 1000
+"""Past this many, the list says only that there are more."""
+_SORTED = 20_000
+"""A search with fewer matches sorts them all. For commoner words it is quicker to go down the scores."""
+_IDS = "SELECT value FROM json_each(:ids)"
+"""After `+id IN`, SQLite checks rows against these, and does not look each of them up."""
+
+
+class Filters(BaseModel):
+    search: str = Field("", max_length=500)
+    show: Verdict | Literal["all", "unlabelled", "disputed"] = "all"
+    day: str = ""
+    by: str = ""
+    count: int = Field(30, ge=1, le=100_000)
+    asked: Number | None = None
+    """The post that the reviewer is being asked without its score. Its place in the list would give that away."""
+
+
+class Matches(NamedTuple):
+    """What a search finds."""
+
+    total: int
+    ids: str
+    """A JSON array. It goes back to SQLite unread, since a million rows in Python would take a second."""
+
+
+class Hit(NamedTuple):
+    id: int
+    key: str
+    day: int | None
+    score: float | None
+
+
+def queue(state: State, filters: Filters) -> View:
+    enough = max(_COUNTED, filters.count)
+    hits = found(state, filters, enough + 1)
+    asked = state.post(filters.asked).key if filters.asked is not None else None
+    items = [_item(state, state.post(hit.id)) for hit in hits[: filters.count] if hit.key != asked]
+    own = next((hit for hit in hits if hit.key == asked), None)
+    if own and filters.search.strip() and filters.show in ("all", "unlabelled"):
+        items.insert(0, {"post": own.id, "text": _listed(state.post(own.id)), "asked": True})
+    elif own:
+        hits.remove(own)
+    return {"total": min(len(hits), enough), "capped": len(hits) >= enough, "live": state.run.live, "items": items}
+
+
+def highest_keys(state: State) -> Iterator[str]:
+    """Yield the open run's posts, highest score first, whether or not they are in its pool."""
+    if state.run.live:
+        return iter(state.run.fit.scores)
+    query = "SELECT key FROM posts WHERE day = ? AND leader ORDER BY score DESC"
+    return (key for (key,) in state.database.execute(query, (state.run.day,)))
+
+
+def found(state: State, filters: Filters, enough: int) -> list[Hit]:
+    """Return each post that fits once, in order. Past the first `enough`, some may be missing."""
+    days = [day for day, date in state.dates.items() if filters.day in ("", date)]
+    places = {day: place for place, day in enumerate(days if filters.day else [*days, None])}
+    matches, keys = _matches(state, filters.search), _labelled_keys(state.labels, filters)
+    left_out = state.labels.verdicts if filters.show == "unlabelled" else {}
+    enough += len(left_out)
+    hits = _any_posts(state, matches, days, enough) if keys is None else _posts_with(state, matches, keys)
+    words = folded(filters.search).split()
+    hits += [
+        Hit(post.id, post.key, post.day, None)
+        for post in state.only_labelled()
+        if (keys is None or post.key in keys) and all(word in folded(f"{post.text} {post.post_id}") for word in words)
+    ]
+    fitting = [hit for hit in hits if hit.day in places and hit.key not in left_out]
+    fitting.sort(key=lambda hit: (places[hit.day], -(state.score(hit.key, hit.day, hit.score) or 0), hit.id))
+    first: dict[str, Hit] = {}
+    for hit in fitting:
+        first.setdefault(hit.key, hit)
+    return list(first.values())
+
+
+def _labelled_keys(labels: Labels, filters: Filters) -> set[str] | None:
+    """Return the posts that the filters on labels allow, or None if they allow unlabelled ones."""
+    keys = None
+    if filters.show == "disputed":
+        keys = labels.disputed
+    elif filters.show not in ("all", "unlabelled"):
+        keys = {key for key, verdict in labels.verdicts.items() if verdict == filters.show}
+    if filters.by:
+        name = labels.tally.name(filters.by)
+        own = {answer.key for answer in labels.tally.standing if answer.reviewer == name}
+        keys = own if keys is None else keys & own
+    return keys
+
+
+def _matches(state: State, search: str) -> Matches | None:
+    if not search.strip():
+        return None
+    if not (query := search_query(search)):
+        return Matches(0, "[]")
+    statement = "SELECT count(*), json_group_array(rowid) FROM search WHERE search MATCH ?"
+    return Matches(*state.database.execute(statement, (query,)).fetchone())
+
+
+def _posts_with(state: State, matches: Matches | None, keys: set[str]) -> list[Hit]:
+    condition = f"+id IN ({_IDS}) GROUP BY key, day" if matches else "leader"
+    where = f"key IN (SELECT value FROM json_each(:keys)) AND {condition}"
+    return _hits(state, where, keys=json.dumps(list(keys)), ids=matches and matches.ids)
+
+
+def _any_posts(state: State, matches: Matches | None, days: list[int | None], enough: int) -> list[Hit]:
+    if matches and matches.total <= _SORTED:
+        return _hits(state, f"id IN ({_IDS})", ids=matches.ids)
+    condition = f"AND +id IN ({_IDS})" if matches else ""
+    where = f"day = :day AND leader {condition} ORDER BY score DESC LIMIT :limit"
+    highest: list[Hit] = []
+    for day in days:
+        limit = len(state.run.pool.texts) if state.is_live(day) else enough  # live scores are in another order
+        highest += _hits(state, where, day=day, limit=limit, ids=matches and matches.ids)
+        if len({hit.key for hit in highest}) >= enough:
+            return highest
+    # A handle or an id may match only copies that are not their post's leader.
+    return highest + (_hits(state, f"id IN ({_IDS} LIMIT {_SORTED})", ids=matches.ids) if matches else [])
+
+
+def _hits(state: State, where: str, **values: object) -> list[Hit]:
+    return list(map(Hit._make, state.database.execute(f"SELECT id, key, day, score FROM posts WHERE {where}", values)))
+
+
+def _item(state: State, post: Post) -> View:
+    votes = state.labels.tally.answers[post.key].values() if post.key in state.labels.disputed else []
+    return {
+        "post": post.id,
+        "text": _listed(post),
+        "score": state.score(post.key, post.day, post.score),
+        "copies": post.copies,
+        "day": state.dates.get(post.day),
+        "label": state.labels.shown(post.key),
+        "votes": [{"reviewer": vote.reviewer, "verdict": vote.verdict} for vote in votes],
+    }
+
+
+def _listed(post: Post) -> str:
+    return readable(post.text[: 2 * LISTED_CHARACTERS])[:LISTED_CHARACTERS]

@@ -1,0 +1,1 @@
+"""Detectors: how they are fitted, measured, stored and exported."""

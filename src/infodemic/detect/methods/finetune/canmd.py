@@ -1,0 +1,98 @@
+"""CANMD (Yue et al. 2022): train on the source, then adapt on corrected pseudo-labels with a contrastive loss."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from infodemic.detect.methods.finetune.adapting import AdaptationSettings, begin, check, finish
+from infodemic.detect.methods.finetune.training.sampling import class_aware_batches, paired_batches
+from infodemic.detect.methods.interface import Fit, Method, Task
+from infodemic.detect.shift.calibration import Calibration
+from infodemic.detect.shift.correction import PseudoLabels, confident, fit_corrections, select_pseudo_labels
+from infodemic.detect.shift.prevalence import EM_BOUNDS
+from infodemic.errors import CollapseError
+
+log = logging.getLogger(__name__)
+
+_PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01}
+_UNCORRECTED = {"confidence_threshold": 0.6}  # raw scores seldom reach more than the paper's τ
+
+
+class CanmdSettings(AdaptationSettings):
+    # On the labelled posts of three targets, a τ of 0.7 or 0.8 does best, and 0.8 is quicker. No λ does better than 0.
+    confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
+    contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
+    published: bool = Field(False, description="Default to the paper's τ of 0.6 and λ of 0.01.")
+    label_correction: Literal["on", "off"] = Field(
+        "on", description="on, or off to keep the raw pseudo-labels. τ then defaults to 0.6."
+    )
+    sampling: Literal["class-aware", "random"] = Field(
+        "class-aware", description="How a batch's source posts are drawn: class-aware, or random."
+    )
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], owner: str) -> Self:
+        parsed = super().parse(values, owner)
+        defaults = _PUBLISHED if parsed.published else _UNCORRECTED if parsed.label_correction == "off" else {}
+        return cls(**defaults | parsed.model_dump(exclude_unset=True))
+
+
+def fit(task: Task, settings: CanmdSettings) -> Fit:
+    import torch
+
+    from infodemic.detect.losses.contrastive import contrastive_loss
+    from infodemic.detect.methods.finetune.training.loop import Batch
+    from infodemic.detect.models.classifier import margins_of
+
+    run = begin(task, settings)
+    trainer, source, tau = run.trainer, run.source, settings.confidence_threshold
+
+    def pseudo_label() -> PseudoLabels:
+        margins = margins_of(trainer.logits(run.target))
+        if settings.label_correction == "off":
+            return confident(Calibration()(margins), tau)
+        if not run.labelled:
+            calibration, prevalence = run.matched(margins, settings.prevalence)
+            return select_pseudo_labels([calibration(margins)], prevalence, tau)
+        corrections = fit_corrections(margins_of(trainer.logits(run.labelled.tokens)), run.labelled.labels)
+        share = float(run.labelled.labels.mean())
+        prevalence = settings.prevalence or share
+        return select_pseudo_labels([one.shifted(share, prevalence)(margins) for one in corrections], prevalence, tau)
+
+    def batches(rng: np.random.Generator) -> list[Batch]:
+        kept = pseudo_label()
+        count, misinfo = len(kept.rows), kept.labels.sum()
+        how = "by rank, since too few of a class reach the threshold" if kept.by_rank else f"at a confidence of {tau:g}"
+        log.info("Pseudo-labelled %d of %d posts, %d as misinformation, %s", count, len(run.target), misinfo, how)
+        if not count:
+            raise CollapseError("No target post is confident enough to train on. Lower --confidence-threshold.")
+        if settings.sampling == "random":
+            pairs = paired_batches(count, len(source.labels), settings.batch_size, rng)
+        else:
+            pairs = class_aware_batches(kept.labels, source.labels, settings.batch_size, rng)
+        return [[s.tolist(), kept.rows[t].tolist(), kept.labels[t].tolist()] for t, s in pairs]
+
+    def losses(batch: Batch) -> Iterator[torch.Tensor]:
+        """Equation 10."""
+        source_rows, target_rows, pseudo_labels = batch
+        labels = source.labels[source_rows].tolist() + pseudo_labels
+        logits, features = run.forward(source_rows, target_rows)
+        loss = trainer.loss(logits, labels)
+        if settings.contrastive_weight:
+            (from_source, from_target), classes = features.chunk(2), torch.tensor(labels).chunk(2)
+            loss = loss + settings.contrastive_weight * contrastive_loss(
+                from_source, classes[0], from_target, classes[1]
+            )
+        yield loss
+
+    run.adapt(batches, losses, self_training=True)
+    fitted = finish(run, task, settings, estimate_prevalence=True)
+    if not run.labelled and not settings.prevalence and fitted.threshold in EM_BOUNDS:
+        log.warning("EM ran to its bound of %.1f misinformation. Give --prevalence or --labels.", fitted.threshold)
+    return fitted
+
+
+METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check, takes_start=True)

@@ -1,0 +1,116 @@
+"""What the fine-tuning methods of adaptation share: their posts, the choice of checkpoint and the calibration."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from infodemic.detect.methods.finetune.training import supervised
+from infodemic.detect.methods.finetune.training.choosing import Score, best_epoch, reach_of_chance
+from infodemic.detect.methods.finetune.training.helpers import Helpers
+from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Trainer
+from infodemic.detect.methods.finetune.training.sampling import paired_batches
+from infodemic.detect.models.classifier import margins_of
+from infodemic.detect.shift.calibration import Calibration
+from infodemic.detect.shift.prevalence import em_prevalence
+from infodemic.records.labelled import Labelled
+
+log = logging.getLogger(__name__)
+
+
+class Adaptation:
+    """The target's labels choose the checkpoint and calibrate. They are never trained on."""
+
+    def __init__(self, trainer: Trainer, source: Labelled, target: list[str], labels: Labelled, seed: int) -> None:
+        """`seed` is that of the training on the source, so that the same source posts are held out."""
+        self.trainer = trainer
+        self.source, self._source_held = supervised.hold_out(trainer, source, seed=seed)
+        self.target = supervised.tokens_of(trainer, target)
+        self.labelled = supervised.examples_of(trainer, labels) if len(labels) else None
+        self.details: dict[str, Any] = {"learning_rate": trainer.rate}
+
+    def train_on_source(self) -> None:
+        scores = supervised.fine_tune(self.trainer, self.source, self._source_held, across_topics=True)
+        self.details["source_validation"] = scores
+
+    def paired_batches(self, rng: np.random.Generator) -> list[Batch]:
+        """Every target post once, beside as many source posts: source rows, then target rows."""
+        pairs = paired_batches(len(self.target), len(self.source.tokens), self.trainer.settings.batch_size, rng)
+        return [[source.tolist(), target.tolist()] for target, source in pairs]
+
+    def forward(self, source_rows: list[int], target_rows: list[int]) -> tuple[Tensor, Tensor]:
+        """Return the logits and the features, those of the source rows first."""
+        posts = [self.source.tokens[i] for i in source_rows] + [self.target[i] for i in target_rows]
+        return self.trainer.forward(posts)
+
+    def adapt(
+        self,
+        batches: Callable[[np.random.Generator], list[Batch]],
+        losses: Callable[[Batch], Iterator[Tensor]],
+        helpers: Helpers | None = None,
+        prepare: Callable[[], None] = lambda: None,
+        self_training: bool = False,
+    ) -> None:
+        """Run `prepare` and then the stage. With labels, the model as it now is stays unless an epoch matches it."""
+        trainer, labelled = self.trainer, self.labelled
+        stage = Stage("adaptation", trainer.epochs(len(self.target), True), batches, losses, helpers=helpers)
+        if not labelled:
+            prepare()
+            trainer.run(stage)
+            supervised.check_learned(trainer, self.source)
+            return
+        unadapted, bar = trainer.copy_of_weights(), supervised.validation_score(trainer, labelled)
+        log.info("Unadapted: balanced accuracy %.3f and AUROC %.3f on validation posts", *bar)
+        reach = reach_of_chance(labelled.labels)
+        if self_training and bar.auroc < 0.5 - reach:
+            log.warning(
+                "By the labels, the source's model ranks this topic worse than chance, and its pseudo-labels would "
+                "make that worse. It is kept unadapted. Use another source, or --method fast, which learns from labels."
+            )
+            self._record(bar, [])
+            return
+        prepare()
+        scores = trainer.run(replace(stage, validate=lambda: supervised.validation_score(trainer, labelled), bar=bar))
+        kept = best_epoch(scores, bar)
+        if not kept:
+            log.warning("Every adapted model is worse on the labels, in accuracy or AUROC. The unadapted one is kept.")
+            trainer.model.load_state_dict(unadapted)
+        if (auroc := [bar, *scores][kept].auroc) <= 0.5 + reach:
+            log.warning(
+                "The labels do not show that this detector ranks better than chance: its AUROC on them is %.2f, where "
+                "chance is 0.5. Do not rely on its flags. Use another source, or --method fast, which learns from "
+                "labels.",
+                auroc,
+            )
+        self._record(bar, scores)
+
+    def _record(self, bar: Score, scores: list[Score]) -> None:
+        self.details |= {
+            "unadapted_validation": bar.balanced_accuracy,
+            "unadapted_auroc": bar.auroc,
+            "adaptation_validation": [score.balanced_accuracy for score in scores],
+            "adaptation_auroc": [score.auroc for score in scores],
+            "kept_epoch": best_epoch(scores, bar),
+        }
+
+    def calibrated(self, prevalence: float | None, estimate: bool = False) -> tuple[Calibration, float]:
+        """Return the calibration, and the share of misinformation that it assumes.
+
+        The share is `prevalence`, else that of the labels, else EM's if `estimate`, else the source's.
+        """
+        if self.labelled:
+            share = float(self.labelled.labels.mean())
+            calibration = supervised.calibrated_on(self.trainer, self.labelled)[0]
+            return calibration.shifted(share, prevalence or share), prevalence or share
+        if prevalence or estimate:
+            return self.matched(margins_of(self.trainer.logits(self.target)), prevalence)
+        return supervised.calibrated_on(self.trainer, self._source_held)[0], float(self._source_held.labels.mean())
+
+    def matched(self, target_margins: np.ndarray, prevalence: float | None) -> tuple[Calibration, float]:
+        """Calibrate on the source, then move to the target's share of misinformation: the one given, or EM's."""
+        calibration, held = supervised.calibrated_on(self.trainer, self._source_held)
+        prevalence = prevalence or em_prevalence(calibration(target_margins), float(held.mean()))
+        return calibration.matched(target_margins, prevalence), prevalence

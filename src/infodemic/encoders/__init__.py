@@ -1,0 +1,1 @@
+"""From text to vectors, on ONNX Runtime or torch."""

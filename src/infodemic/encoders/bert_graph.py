@@ -1,0 +1,100 @@
+"""BERT's layers (Devlin et al. 2019) as an ONNX graph, with fused attention, GELU and 8-bit products."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from infodemic.encoders.onnx_writer import MICROSOFT, GraphWriter
+from infodemic.encoders.rounding import rounded, smoothing_factors
+from infodemic.encoders.runtime import Session
+
+WORDS, POSITIONS, SEGMENTS = (f"embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type"))
+_ATTENTION = ("attention.self.query", "attention.self.key", "attention.self.value")
+
+
+@dataclass(frozen=True)
+class BertShape:
+    width: int
+    layers: int
+    heads: int
+    inner_width: int
+    words: int
+    positions: int
+    segments: int
+    epsilon: float
+
+    @classmethod
+    def of(cls, config: dict[str, Any]) -> "BertShape | None":
+        """Read a `config.json`. Any other architecture gives None, and so do BERT's rare variants."""
+        usual = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
+        if config.get("model_type") != "bert" or any(config.get(key, value) != value for key, value in usual.items()):
+            return None
+        keys = ("hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size", "vocab_size")
+        width, layers, heads, inner_width, words = (config[key] for key in keys)
+        positions, segments = config["max_position_embeddings"], config.get("type_vocab_size", 2)
+        epsilon = float(config.get("layer_norm_eps", 1e-12))
+        return cls(width, layers, heads, inner_width, words, positions, segments, epsilon)
+
+    def tensors(self) -> dict[str, tuple[int, ...]]:
+        """The name and shape of every tensor that the encoder needs."""
+        width, inner = self.width, self.inner_width
+        in_layer = dict.fromkeys((*_ATTENTION, "attention.output.dense"), (width, width)) | {
+            "attention.output.LayerNorm": (width,),
+            "intermediate.dense": (inner, width),
+            "output.dense": (width, inner),
+            "output.LayerNorm": (width,),
+        }
+        parts = {f"encoder.layer.{i}.{name}": shape for i in range(self.layers) for name, shape in in_layer.items()}
+        shapes: dict[str, tuple[int, ...]] = {WORDS: (self.words, width), POSITIONS: (self.positions, width)}
+        for name, shape in (parts | {"embeddings.LayerNorm": (width,)}).items():
+            shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+        return shapes | {SEGMENTS: (self.segments, width)}
+
+
+class BertGraph(GraphWriter):
+    """It has no mask, so the sequences of a batch must be of one length.
+
+    Its input, `embeddings`, and the values that it names are all (n, length, width).
+    """
+
+    def __init__(self, shape: BertShape, read: Callable[[str], np.ndarray], ranges: np.ndarray | None = None) -> None:
+        """With `ranges`, the largest size of each channel of the `product_inputs`, the products are in 8 bits."""
+        super().__init__()
+        self._read, self._ranges, self._epsilon = read, ranges, shape.epsilon
+        self.product_inputs: list[str] = []
+        self.states = [self._normalised("embeddings", "embeddings")]
+        """Before the first layer, and after each."""
+        for layer in (f"encoder.layer.{i}" for i in range(shape.layers)):
+            projections = self._linear(self.states[-1], *(f"{layer}.{name}" for name in _ATTENTION))
+            attended = self.add("MultiHeadAttention", *projections, domain=MICROSOFT, num_heads=shape.heads)
+            middle = self._added_to(self.states[-1], attended, f"{layer}.attention.output")
+            inner = self.add("Gelu", *self._linear(middle, f"{layer}.intermediate.dense"), domain=MICROSOFT)
+            self.states.append(self._added_to(middle, inner, f"{layer}.output"))
+
+    def session(self, values: Sequence[str]) -> Session:
+        return Session(self.model(["embeddings"], [self.add("Identity", value) for value in values]), self.weights)
+
+    def _added_to(self, residual: str, states: str, name: str) -> str:
+        # The fused SkipLayerNormalization takes three times as long as these two operators.
+        return self._normalised(self.add("Add", *self._linear(states, f"{name}.dense"), residual), name)
+
+    def _normalised(self, states: str, name: str) -> str:
+        return self.add("LayerNormalization", states, *self._parameters(f"{name}.LayerNorm"), epsilon=self._epsilon)
+
+    def _linear(self, states: str, *names: str) -> list[str]:
+        self.product_inputs.append(states)
+        layers = [self._parameters(name) for name in names]
+        if self._ranges is None:
+            return [self.add("Add", self.add("MatMul", states, weights.T), bias) for weights, bias in layers]
+        ranges, self._ranges = np.split(self._ranges, [layers[0][0].shape[1]])
+        factors = smoothing_factors(ranges)
+        smooth = self.add("Mul", states, 1 / factors)
+        return [
+            self.add("DynamicQuantizeMatMul", smooth, *rounded(weights * factors), "", bias, domain=MICROSOFT)
+            for weights, bias in layers
+        ]
+
+    def _parameters(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        return self._read(f"{name}.weight"), self._read(f"{name}.bias")

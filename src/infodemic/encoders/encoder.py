@@ -1,0 +1,172 @@
+"""A pretrained text encoder in PyTorch: for fine-tuning, for GPUs, and for architectures other than BERT's."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor, nn
+
+from infodemic.encoders.devices import Precision, is_out_of_memory
+from infodemic.encoders.embedding import pooled_depths
+from infodemic.encoders.hardware import batch_tokens_on, scoring_precision
+from infodemic.encoders.hub import open_encoder, revision_of
+from infodemic.encoders.lengths import length_groups
+from infodemic.encoders.packing import can_pack, packed_first_tokens
+from infodemic.encoders.published import digested_names, weights_digest
+from infodemic.encoders.tokens import LONGEST, Tokens, WindowTokenizer, usable_positions
+
+_LOCAL = {"local_files_only": True, "trust_remote_code": False}
+
+
+def load_network(kind: Any, folder: str | Path) -> tuple[Any, list[str]]:
+    """Return the model of a Transformers `Auto` class in fp32, and the weights that the folder lacks.
+
+    Left to itself, Transformers fetches native code from the hub and runs it: by default on CUDA, and wherever
+    `config.json` names a kernel for attention or experts, or a quantisation.
+    """
+    config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
+    generates = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+    fills_gaps = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+    if getattr(config, "is_encoder_decoder", False) or (generates and not fills_gaps):
+        raise ValueError(f"{config.model_type} generates text, and is not an encoder")
+    if config.sub_configs or getattr(config, "quantization_config", None):
+        raise ValueError("it is quantised, or made of several models")
+    own_code = {"use_kernels": False, "attn_implementation": None, "experts_implementation": None}
+    network, report = kind.from_pretrained(
+        folder, config=config, dtype=torch.float32, output_loading_info=True, **own_code, **_LOCAL
+    )
+    return network, sorted(report["missing_keys"])
+
+
+class Encoder(nn.Module):
+    def __init__(self, network: Any, pretrained: Any, revision: str | None, precision: Precision) -> None:
+        super().__init__()
+        self.network = network
+        self.revision = revision
+        self.precision = precision
+        self._pretrained_tokenizer = pretrained
+        self.mask_token: int | None = pretrained.mask_token_id
+        self.tokenizer = self._window_tokenizer()
+
+    def _window_tokenizer(self) -> WindowTokenizer:
+        pretrained, positions = (
+            self._pretrained_tokenizer,
+            getattr(self.network.config, "max_position_embeddings", LONGEST),
+        )
+        longest = usable_positions(positions, pretrained.model_max_length)
+        return WindowTokenizer(pretrained.backend_tokenizer.to_str(), pretrained.pad_token_id or 0, longest)
+
+    def add_token(self, text: str) -> None:
+        """Read `text` as one token, whose embedding starts at random."""
+        self._pretrained_tokenizer.add_tokens([transformers.AddedToken(text, lstrip=True, normalized=False)])
+        if len(self._pretrained_tokenizer) > self.network.get_input_embeddings().num_embeddings:
+            self.network.resize_token_embeddings(len(self._pretrained_tokenizer), mean_resizing=False)
+        self.tokenizer = self._window_tokenizer()
+
+    @classmethod
+    def load(cls, name: str | Path) -> "Encoder":
+        """Open a folder or a Hugging Face model, on the CPU."""
+        return open_encoder(name, cls.open)
+
+    @classmethod
+    def open(cls, folder: Path, precision: Precision = "mixed") -> "Encoder":
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
+            with torch.random.fork_rng(devices=[]):
+                network, missing = load_network(transformers.AutoModel, folder)
+        except Exception as error:  # torch, the tokenizers and safetensors each have their own kinds
+            if is_out_of_memory(error):
+                raise
+            raise ValueError(str(error)) from None
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise ValueError(f"{type(tokenizer).__name__} is not supported, since it has no tokenizer.json form")
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError("its tokenizer's vocabulary is missing")
+        if needed := [key for key in missing if "pooler" not in key]:
+            raise ValueError(f"its weights lack {needed[0]}")
+        if missing:
+            for weights in network.pooler.parameters():  # unused here, but random weights would differ on each load
+                nn.init.zeros_(weights)
+        return cls(network, tokenizer, revision_of(folder), precision).eval()
+
+    def save(self, folder: Path) -> None:
+        try:
+            self.network.save_pretrained(folder)
+            self._pretrained_tokenizer.save_pretrained(folder)
+        except Exception as error:  # safetensors and tokenizers each report a full disk in their own way
+            raise OSError(f"Could not write the encoder ({error})") from None
+        for path in folder.glob("*.safetensors"):  # safetensors makes its files private, whatever the umask
+            shutil.copymode(folder / "config.json", path)
+
+    @property
+    def width(self) -> int:
+        return int(self.network.config.hidden_size)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+    @property
+    def batch_tokens(self) -> int:
+        """Tokens in a scoring batch, with padding."""
+        config = self.network.config
+        states = self.width * (getattr(config, "num_hidden_layers", 24) + 16)
+        return batch_tokens_on(self.device, 4 * (states + 2 * LONGEST * getattr(config, "num_attention_heads", 16)))
+
+    @property
+    def pass_overhead(self) -> int:
+        """What one more pass through the network costs, in tokens. A GPU would rather pad."""
+        return 150 if self.device.type == "cpu" else 5000
+
+    @property
+    def digest(self) -> str:
+        weights = self.network.state_dict()
+        return weights_digest(weights[name].cpu().numpy() for name in digested_names(weights))
+
+    def fingerprint(self) -> str:
+        recipe = (self.digest, self.tokenizer.max_tokens, self.device.type != "cpu" and self.precision != "fp32")
+        return hashlib.sha256(repr(recipe).encode() + self.tokenizer.definition.encode()).hexdigest()
+
+    def tensors(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return the padded ids and the mask, both (n, length), on the encoder's device."""
+        ids, mask = (torch.from_numpy(array).to(self.device) for array in self.tokenizer.padded(sequences))
+        return ids, mask
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """Return the last hidden states (n, length, width)."""
+        return self.network(input_ids=ids, attention_mask=mask).last_hidden_state
+
+    def first_token(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """Return the first token's last hidden state (n, width)."""
+        return self(ids, mask)[:, 0]
+
+    def first_token_of_each(self, sequences: Sequence[Tokens]) -> Tensor:
+        """As `first_token`, with little or no padding: the sequences are packed, or else grouped by length."""
+        if self.device.type == "cpu" and can_pack(self.network):
+            return packed_first_tokens(self.network, sequences)
+        groups = length_groups(np.array([len(sequence) for sequence in sequences]), self.pass_overhead)
+        firsts = [self.first_token(*self.tensors([sequences[i] for i in group])) for group in groups]
+        return torch.cat(firsts)[np.argsort(np.concatenate(groups))]
+
+    def token_sums(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """Return the sum of the tokens at a third, two thirds and all of the depth (n, 3, width)."""
+        with scoring_precision(self.device, self.precision):
+            states = self.network(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        chosen = (states[depth] for depth in pooled_depths(len(states) - 1))
+        return torch.cat([mask[:, None].float() @ layer.float() for layer in chosen], dim=1)
+
+    @torch.inference_mode()
+    def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        return self.token_sums(*self.tensors(sequences)).cpu().numpy()
+
+    @torch.inference_mode()
+    def first_tokens(self, sequences: Sequence[Tokens]) -> np.ndarray:
+        with scoring_precision(self.device, self.precision):
+            return self.first_token_of_each(sequences).float().cpu().numpy()

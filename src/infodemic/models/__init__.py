@@ -1,1 +1,0 @@
-"""Encoders, the detector and its saved form."""

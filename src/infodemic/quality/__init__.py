@@ -1,0 +1,1 @@
+"""Checking labelled posts: the audit, and cleansing."""

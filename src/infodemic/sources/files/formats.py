@@ -1,0 +1,144 @@
+"""From a file of any supported format to its rows, a few megabytes at a time."""
+
+import codecs
+import io
+import logging
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from ftfy.badness import is_bad
+from python_calamine import CalamineError
+
+from infodemic.errors import InputError
+from infodemic.records import limits
+from infodemic.records.table import CHUNK_SIZE, Chunks, Table
+from infodemic.sources.files.delimited import parse_csv, parse_tsv, parse_txt
+from infodemic.sources.files.json_files import parse_json
+from infodemic.sources.files.packing import DAMAGE, PACKINGS, unpacked_stream
+from infodemic.sources.files.parquet import read_parquet
+from infodemic.sources.files.workbooks import read_workbook
+from infodemic.sources.options import ReadOptions
+
+log = logging.getLogger(__name__)
+
+_TEXT_PARSERS = {
+    ".csv": parse_csv,
+    ".tsv": parse_tsv,
+    ".txt": parse_txt,
+    ".json": parse_json,
+    ".jsonl": parse_json,
+    ".ndjson": parse_json,
+    ".jsonld": parse_json,
+    ".js": parse_json,
+}
+FORMATS = (*_TEXT_PARSERS, ".parquet", ".xlsx")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
+
+
+def read_table(path: Path, options: ReadOptions) -> Table:
+    with path.open("rb") as stream:
+        return Table.joined(list(chunks_of(stream, path.name, options, str(path))()))
+
+
+def format_of(name: str) -> str:
+    """The extension that says a file's format, with any .gz or .zst taken off."""
+    path = Path(name.lower())
+    if path.suffix not in PACKINGS:
+        return path.suffix
+    inner = path.with_suffix("").suffix
+    return ".jsonl" if path.suffix == ".zst" and inner not in FORMATS else inner  # Reddit's dumps name none
+
+
+def output_name(name: Path) -> Path:
+    """Return the nearest name to an input's that can be written."""
+    suffix, bare = format_of(name.name), name.with_suffix("") if name.suffix.lower() in PACKINGS else name
+    if bare.suffix.lower() != suffix:
+        return bare.with_name(bare.name + suffix)
+    return bare.with_suffix(_WRITTEN_AS.get(suffix, bare.suffix))
+
+
+def chunks_of(stream: IO[bytes], name: str, options: ReadOptions, origin: str) -> Chunks:
+    """`name` says the format. The stream must be able to go back to its start, and must stay open."""
+    suffix = format_of(name)
+    if suffix not in FORMATS:
+        raise InputError(
+            f"{origin}: expected a file ending in {', '.join(FORMATS)}, but found {suffix or 'no extension'}. "
+            + ("Unzip it, and give the file inside." if suffix == ".zip" else "Save it in one of those formats.")
+        )
+    with _explained(origin, suffix):
+        if (packing := Path(name.lower()).suffix) in PACKINGS:
+            stream = unpacked_stream(stream, packing, origin)
+        if suffix == ".xlsx":
+            return read_workbook(stream, options, origin)
+        read = partial(read_parquet, stream) if suffix == ".parquet" else _text(stream, suffix, options, origin)
+
+    def chunks() -> Iterator[Table]:
+        with _explained(origin, suffix):
+            yield from read()
+
+    return chunks
+
+
+@contextmanager
+def _explained(origin: str, suffix: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"{origin} is damaged, or in an unusual encoding ({error}). Save it again, or give --encoding."
+        ) from None
+    except (OSError, *DAMAGE, zipfile.BadZipFile, CalamineError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{origin} cannot be read as a {suffix} file ({cause}). Export it again.") from None
+
+
+def _check_is_windows_1252(sample: bytes, origin: str) -> None:
+    """Almost any bytes can be read as Windows-1252, which garbles other scripts and UTF-8 with one stray byte."""
+    if is_bad(sample.decode("cp1252", "replace")):
+        before = sample.decode("utf-8", "replace").partition("\ufffd")[0][-30:]
+        raise InputError(
+            f"{origin}: expected UTF-8 or Windows-1252, but found a byte after {before!r} that is not UTF-8, and text "
+            "that Windows-1252 would garble. Mend that byte, or name the file's --encoding, such as gb18030 or cp1252."
+        )
+
+
+def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> Chunks:
+    import chardet  # slow to import
+
+    # Only bytes outside ASCII tell one encoding from another, and the first of them may come late.
+    stream.seek(0)
+    pieces = iter(partial(stream.read, CHUNK_SIZE), b"")
+    sample = next(pieces, b"")
+    if sample.isascii():
+        sample += next((piece for piece in pieces if not piece.isascii()), b"")
+    size, sample = len(sample) + 8, sample + stream.read(16)  # or it could end inside that first character
+    detected = chardet.detect(sample, max_bytes=size, include_encodings=_ENCODINGS)["encoding"]
+    encoding = codecs.lookup(options.encoding or detected or "utf-8").name
+    if not options.encoding and encoding == "cp1252" and not sample.isascii():
+        _check_is_windows_1252(sample, origin)
+        log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
+    is_json = _TEXT_PARSERS[suffix] is parse_json
+
+    def blocks() -> Iterator[str]:
+        stream.seek(0)
+        text, start = io.TextIOWrapper(stream, encoding, newline=""), "\ufeff"
+        longest = limits.MAX_JSON_CHARACTERS if is_json else limits.MAX_LINE_CHARACTERS
+        try:
+            while block := text.read(CHUNK_SIZE):
+                if len(rest := text.readline(longest)) == longest:
+                    raise InputError(f"{origin}: a line may hold {longest:,} characters, and one has more. Split it.")
+                yield (block + rest).removeprefix(start)
+                start = ""
+        finally:
+            if not stream.closed:
+                text.detach()  # or it would close the stream when it is collected
+
+    parsed, plain = _TEXT_PARSERS[suffix](blocks, options, origin), sample.isascii()
+    by_excel = encoding not in ("utf-8", "ascii")
+    return lambda: (replace(t, from_spreadsheet=(t.from_spreadsheet or by_excel) and not plain) for t in parsed())

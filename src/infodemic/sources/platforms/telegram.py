@@ -1,0 +1,44 @@
+"""Telegram Desktop's result.json, of one chat or of all."""
+
+from typing import Any
+
+from infodemic.sources.platforms.layout import Layout
+from infodemic.sources.records import Record, field, get, list_at, text_at
+
+
+def _text(message: Record) -> str:
+    pieces = list_at(message, "text")
+    if any(isinstance(piece, dict) for piece in pieces):
+        return "".join(piece if isinstance(piece, str) else text_at(piece, "text") for piece in pieces)
+    return text_at(message, "text", "poll.question")
+
+
+def _reactions(message: Record) -> int:
+    counts = [get(reaction, "count") for reaction in list_at(message, "reactions")]
+    return sum(count for count in counts if isinstance(count, int))
+
+
+def _unpack(export: Record) -> list[Any] | None:
+    if isinstance(export.get("messages"), list) and export.keys() <= {"name", "type", "id", "messages"}:
+        return export["messages"]
+    chats = [chat for key in ("chats.list", "left_chats.list") for chat in list_at(export, key)]
+    # Each chat numbers its messages from 1, so a row has to say which chat it is from.
+    messages = [
+        {"chat": get(chat, "name"), **message}
+        for chat in chats
+        for message in list_at(chat, "messages")
+        if isinstance(message, dict)
+    ]
+    return messages or None
+
+
+LAYOUT = Layout(
+    "Telegram",
+    marks=("text text_entities", "text date_unixtime", "text type date from_id", "text type date from"),
+    reads="text",
+    text=_text,
+    id=field("id"),
+    date=field("date_unixtime", "date"),  # `date` is in the zone of the computer that made the export
+    counts={"likes": _reactions},
+    unpack=_unpack,
+)

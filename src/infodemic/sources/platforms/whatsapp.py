@@ -1,0 +1,80 @@
+"""A chat exported from WhatsApp, on Android or iOS. It is a text file, and a message may have several lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from infodemic.sources.platforms.layout import Layout
+from infodemic.sources.records import text_at
+
+COLUMNS = ["date", "sender", "text", "as_exported"]
+
+_DAY = r"(?P<day>\d{1,4}\u200f?[./-] ?\d{1,2}\u200f?[./-] ?\d{1,4})\.?"
+_TIME = r"(?P<time>\d{1,2}[:.]\d\d(?:[:.]\d\d)?)\s?(?P<half>(?i:[ap]\.?\s?m\.?))?"
+_BEFORE, _AFTER = r"(?:(?P<before>[^\W\d]{1,5})\.?\s?)?", r"(?:\s(?P<after>[^\d:\]-]{1,14}))?"
+"""Some languages have a word before or after the time, which may say the half of the day."""
+_HALVES = dict.fromkeys(["上午", "凌晨", "午前", "오전", "ص", "da madrugada", "da manhã", "vorm.", "nachts"], "AM")
+_HALVES |= dict.fromkeys(
+    ["下午", "傍晚", "晚上", "午後", "오후", "م", "da tarde", "da noite", "nachm.", "abends"], "PM"
+)
+_STAMP = rf"{_DAY}[,،]?\s{_BEFORE}{_TIME}{_AFTER}"
+_STARTS = [
+    re.compile(rf'[\u200e\u200f\ufeff]?{start}\s(?:(?P<sender>[^:"“„«]{{1,80}}):(?:\s|$))?(?P<text>.*)')
+    for start in (rf"{_STAMP}\s[-–]", rf"\[{_STAMP}\]", rf"\[{_TIME},\s{_DAY}\]")
+]
+"""As Android writes it, as iOS does, and as it is copied from the desktop."""
+_NOT_A_POST = re.compile(
+    r"\u200e.*"  # iOS sets off all that it writes itself in this way, in any language
+    r"|<[^<>]{1,40}>"  # Android's "<Media omitted>", in any language
+    r"|\S+\.\w{3,4} \([^()]{1,30}\)"  # Android's "IMG-1.jpg (file attached)"
+    r"|null|Missed (?:voice|video) call|(?:This message was deleted|You deleted this message|Mensagem apagada"
+    r"|Se eliminó este mensaje|Ce message a été supprimé|Diese Nachricht wurde gelöscht|Dit bericht is verwijderd"
+    r"|Pesan ini (?:telah )?dihapus|Questo messaggio è stato eliminato|Bu mesaj silindi|تم حذف هذه الرسالة)\.?"
+)
+_NOTE_AT_END = re.compile(
+    r"(?:\u200e<[^<>\u200e]*>|\u200e\w+ omitted"
+    r"|(?<!\S)\S+\.\w{3,4} • \u200e.{1,80}"  # iOS's "report.pdf • 3 pages"
+    r"|<[^<>]{1,30}(?:edit|modifi|bearbeitet|bewerkt|düzenlendi|تعديل)[^<>]{0,20}>)$"  # Android's "<... was edited>"
+)
+_MOST_NOTICES = 0.8
+"""A new group's chat opens with a run of notices, of who made it and who joined, which have no sender."""
+
+
+def _start(line: str) -> re.Match[str] | None:
+    return next(filter(None, (start.fullmatch(line) for start in _STARTS)), None)
+
+
+def is_chat(top: list[str]) -> bool:
+    """Whether a file with these first lines is a chat."""
+    starts = [_start(line) for line in top if line.strip()]
+    senders = [start["sender"] for start in starts if start]
+    return bool(starts and starts[0]) and senders.count(None) <= _MOST_NOTICES * len(senders)
+
+
+def messages(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Yield each message's cells, in the order of `COLUMNS`."""
+    start, rest = None, list[str]()
+    for line in lines:
+        if following := _start(line):
+            if start:
+                yield _row(start, rest)
+            start, rest = following, []
+        else:
+            rest.append(line)
+    if start:
+        yield _row(start, rest)
+
+
+def _row(start: re.Match[str], rest: list[str]) -> list[str]:
+    first = "" if _NOT_A_POST.fullmatch(start["text"]) else start["text"]
+    text = _NOTE_AT_END.sub("", "\n".join([first, *rest]).strip()).strip() if start["sender"] else ""
+    sender = (start["sender"] or "").strip("\u200e\u202a\u202c~\u202f ")
+    return [_date(start.groupdict()), sender, text, "\n".join([start[0], *rest])]
+
+
+def _date(stamp: dict[str, str]) -> str:
+    half = stamp["half"] or _HALVES.get(stamp.get("after") or stamp.get("before", ""), "")
+    date = f"{stamp['day']} {stamp['time'].replace('.', ':')} {half}".replace("\u200f", "").strip()
+    return date if date.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), date)
+
+
+LAYOUT = Layout("WhatsApp", marks=(" ".join(COLUMNS),), reads="text", text=lambda message: text_at(message, "text"))

@@ -1,0 +1,1 @@
+"""The workspace: all that a desk knows about one topic."""

@@ -1,0 +1,97 @@
+"""Dates, reach and links, as files spell them."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from infodemic import InputError
+from infodemic.sources.dates import parse_dates
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reach import parse_counts
+from infodemic.sources.reader import Reader
+
+
+def target(columns, **options):
+    rows = len(next(iter(columns.values())))
+    return Reader(ReadOptions(**options)).read({"text": [f"post {i}" for i in range(rows)]} | columns, "target")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2024-03-25T14:30:00.000Z", "2024-03-25 16:30:00+02:00", "2024-03-25 10:30:00 EDT", "2024/03/25 14:30"),
+        *("Mon Mar 25 14:30:00 +0000 2024", "Mon, 25 Mar 2024 14:30:00 GMT", "25-Mar-2024 02:30PM"),
+        *("Mon Mar 25 2024 15:30:00 GMT+0100 (Central European Time)", "Mar 25, 2024 · 2:30 PM UTC"),
+        *("25/03/2024 14:30", "3/25/24, 2:30\u202fPM", "25.03.24, 14:30:00", "25/3/24 2:30 p. m.", "20240325143000"),
+        *("1711377000", "1711377000.0", "1711377000000", "1.711377E+12", "1711377000000000000", "45376.604166667"),
+    ],
+)
+def test_spellings_of_one_instant(cell):
+    assert parse_dates([cell], "auto")[0] == np.datetime64("2024-03-25T14:30:00")
+
+
+@pytest.mark.parametrize("cell", ["", "10:30", "March", "2 days ago", "0", "17", "2024", "31/02/2024", "9" * 70])
+def test_what_is_no_date(cell):
+    assert np.isnat(parse_dates([cell], "auto")[0])
+
+
+@given(
+    st.datetimes(datetime(2000, 1, 1), datetime(2060, 1, 1)),
+    st.sampled_from(["%d/%m/%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%d-%m-%Y, %H:%M:%S", "%d %B %Y %H:%M:%S"]),
+)
+def test_one_clear_date_settles_the_order_of_all(moment, form):
+    cells = [one.strftime(form) for one in (moment, datetime(2024, 3, 25))]
+    assert parse_dates(cells, "auto")[0].astype(int) == int(moment.replace(tzinfo=UTC).timestamp())
+
+
+def test_an_unclear_order_is_said_and_not_guessed(caplog):
+    columns = {"date": ["05/03/2024", "06/03/2024"]}
+    assert target(columns).dates is None and "day-first or month-first" in caplog.text
+    assert str(target(columns, date_order="day-first").dates[0]) == "2024-03-05T00:00:00"
+    assert str(target(columns, date_order="month-first").dates[0]) == "2024-05-03T00:00:00"
+    assert target({"date": ["25/03/2024", "03/26/2024"]}).dates is None
+
+
+def test_an_authors_fields_are_not_the_posts():
+    user = {"created_at": "2009-01-01", "url": "https://example.org", "favourites_count": 9, "followers_count": 5}
+    posts = target({"user": [user]})
+    assert (posts.dates, posts.links, posts.reach.tolist(), posts.reach_unit) == (None, None, [5], "followers")
+
+
+@pytest.mark.parametrize("option", ["date_column", "reach_column"])
+def test_a_named_column_must_hold_what_it_is_named_for(option):
+    with pytest.raises(InputError, match=option.replace("_", ".")):
+        target({"who": ["Ann"]}, **{option: "who"})
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["1200", "1200.0", "1,200", "1.200", "1\u00a0200", "1'200", "1,200.00", "1.2K", "1,2 k", "1,2 mil", "1.2K views"],
+)
+def test_spellings_of_one_count(cell):
+    assert parse_counts([cell]).tolist() == [1200]
+
+
+def test_reach_is_one_measure_that_most_posts_have():
+    columns = {"Retweets": ["1", "2", ""], "like_count": ["1K", "", ""], "followers count": [7, 8, 9]}
+    posts = target(columns | {"views": ["", "", "50"]})
+    assert posts.reach_unit == "reposts and likes" and np.array_equal(posts.reach, [1001, 2, np.nan], equal_nan=True)
+    assert target(columns | {"views": [3, 4, 5]}).reach_unit == "views"
+    assert target(columns, reach_column=["retweets", "followers count"]).reach.tolist() == [8, 10, 9]
+
+
+def test_reposts_do_not_multiply_their_originals_reach():
+    assert target({"text": ["RT @a: x"] * 3 + ["y", "y"], "retweets": [8, 9, 9, 1, 2]}).reach.tolist() == [
+        0,
+        9,
+        0,
+        1,
+        2,
+    ]
+
+
+def test_only_web_links_are_kept():
+    assert target({"url": ["https://example.org/1", "javascript:alert(1)"]}).links == ["https://example.org/1", ""]
