@@ -16,7 +16,8 @@ from infodemic.detect.methods.fast.space import Features
 from infodemic.detect.methods.fast.topic import Topic
 from infodemic.detect.shift.calibration import expit
 from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from infodemic.records.labelled import Hints, Labelled
+from infodemic.records.hints import Hint, Hints
+from infodemic.records.labelled import Labelled
 from infodemic.sources.corpora import folder_of
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
@@ -110,7 +111,7 @@ def _run(context: Context, stream: Stream, given: str, budget: str, draw: int) -
     others = [name for name in SOURCES if given == "sources" and not stream.parts[0].startswith(f"{name}:")]
     sources = [context.corpus(f"{name}:{'all' if name == 'tweets19' else 'train'}") for name in others]
     margins = topic.learn(topic.prior(sources, labels, hints), labels).score(features)
-    unseen = ~np.isin(text_hashes(posts.texts), text_hashes(labels.texts + hints.texts))
+    unseen = ~np.isin(text_hashes(posts.texts), text_hashes([*labels.texts, *hints]))
     row = _ranking(posts.labels[unseen], margins[unseen]) | {"posts": len(posts), "share": float(posts.labels.mean())}
     if given == "nothing" and budget == "0":
         rows = sample_rows(posts, ZERO_SHOT_POSTS)
@@ -120,16 +121,16 @@ def _run(context: Context, stream: Stream, given: str, budget: str, draw: int) -
 
 def _hints(posts: Labelled, given: str, draw: int) -> Hints:
     if "hints" not in given:
-        return Hints()
+        return {}
     hinted, rng = posts.take(sample_rows(posts, HINTED_POSTS)), np.random.default_rng(draw)
     if given == "model hints":
         stored = json.loads(MODEL_HINTS.read_bytes())
         keys = (f"{key:016x}" for key in text_hashes(hinted.texts).view(np.uint64))
         known = {text: stored[key] for text, key in zip(hinted.texts, keys, strict=True) if key in stored}
-        return Hints(list(known), np.array(list(known.values())))
+        return {text: Hint(chance) for text, chance in known.items()}
     noisy = expit(2 * (2 * hinted.labels - 1 + rng.normal(size=len(hinted))))  # on the wrong side for 16% of posts
     chances = {"noisy hints": noisy, "inverted hints": 1 - noisy, "random hints": rng.random(len(hinted))}
-    return Hints(hinted.texts, chances[given])
+    return dict(zip(hinted.texts, map(Hint, chances[given].tolist()), strict=True))
 
 
 def _zero_shot(context: Context, stream: Stream) -> Row:

@@ -6,7 +6,8 @@ from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.detect.methods.fast import fit
 from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.detect.methods.interface import Task
-from infodemic.records.labelled import Hints, Labelled
+from infodemic.records.hints import Hint
+from infodemic.records.labelled import Labelled
 
 POSTS, TEST = topic("new", 500, prevalence=0.3, shared=0.6), topic("new", 400, 1, prevalence=0.3, shared=0.6)
 RNG = np.random.default_rng(0)
@@ -14,7 +15,7 @@ NOISY = np.clip(0.25 + 0.5 * truth(POSTS[:200]) + RNG.normal(0, 0.2, 200), 0, 1)
 
 
 def run(encoder, chances, labels=0):
-    hints = Hints(texts(POSTS[: len(chances)]), np.array(chances))
+    hints = dict(zip(texts(POSTS), map(Hint, chances), strict=False))
     given = POSTS[len(POSTS) - labels :]
     task = Task(texts(POSTS), labels=Labelled.of(texts(given), truth(given), sampled=True), hints=hints)
     made = fit(task, FastSettings(encoder=encoder))

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from infodemic.errors import InputError, listing
-from infodemic.records.labelled import Hints, Labelled
+from infodemic.records.hints import Hint, Hints
+from infodemic.records.labelled import Labelled
 from infodemic.text.cleaning import whole_characters
 
 
@@ -40,7 +41,7 @@ def as_hints(texts: list[str], given: Any) -> Hints:
     if len(wrong := chances[(chances < 0) | (chances > 1)]):
         raise InputError(f"hints: expected {expected}, but found {listing(wrong, 3)}.")
     rows = _filled(texts, chances)
-    return Hints([texts[i] for i in rows], chances[rows])
+    return {texts[i]: Hint(float(chances[i])) for i in rows}
 
 
 def as_sources(given: Any) -> list[Labelled]:

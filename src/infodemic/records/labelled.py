@@ -49,18 +49,6 @@ class Labelled:
 
 
 @dataclass(frozen=True)
-class Hints:
-    """A model's or a rule's guesses. They teach, and never measure."""
-
-    texts: list[str] = field(default_factory=list)
-    chances: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    """Of misinformation, from 0 to 1."""
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-
-@dataclass(frozen=True)
 class CheckedClaims:
     """The claims that fact-checkers have rated, as bare statements. Most may be on other topics."""
 

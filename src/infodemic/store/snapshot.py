@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from infodemic.detect.methods.fast.settings import FastSettings
-from infodemic.records.labelled import CheckedClaims, Hints, Labelled
+from infodemic.records.hints import Hint as Guess
+from infodemic.records.hints import Hints
+from infodemic.records.labelled import CheckedClaims, Labelled
 from infodemic.store.pool import Pool
 from infodemic.store.posts import Hint
 from infodemic.store.run_folder import open_run
@@ -17,7 +17,7 @@ class Snapshot:
     pool: Pool
     sources: list[Labelled]
     settings: FastSettings
-    hints: Hints = field(default_factory=Hints)
+    hints: Hints = field(default_factory=dict)
     checked: CheckedClaims = field(default_factory=CheckedClaims)
     run: int = 0
     day: int = 0
@@ -41,5 +41,4 @@ class Snapshot:
 
 def hints_of(rows: list[Hint]) -> Hints:
     """In an order that does not depend on when each was given."""
-    rows = sorted(rows)
-    return Hints([row.text for row in rows], np.array([row.chance for row in rows], dtype=float))
+    return {row.text: Guess(row.chance) for row in sorted(rows)}

@@ -15,7 +15,7 @@ from infodemic.launch import is_first_process
 from infodemic.quality.auditing import conflicts
 from infodemic.quality.auditing.findings import Audited
 from infodemic.records.fact_checks import checked_claims
-from infodemic.records.labelled import CheckedClaims, Hints, Labelled
+from infodemic.records.labelled import CheckedClaims, Labelled
 from infodemic.settings import Device
 from infodemic.sources.reader import Input
 from infodemic.sources.several import name_of
@@ -115,4 +115,4 @@ def _usable(task: Task, method: Method) -> Task:
         log.warning("%s does not learn from hints, so they are not used. Only %s does.", method.name, DEFAULT)
     if len(task.checked):
         log.warning("%s does not learn from fact-checks, so they are only matched to the posts.", method.name)
-    return replace(task, hints=Hints(), checked=CheckedClaims())
+    return replace(task, hints={}, checked=CheckedClaims())

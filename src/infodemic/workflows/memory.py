@@ -12,7 +12,8 @@ from infodemic.errors import InputError, listing
 from infodemic.quality.auditing import drift
 from infodemic.quality.auditing.findings import Finding
 from infodemic.records.fact_checks import FactCheck
-from infodemic.records.labelled import Hints, Labelled
+from infodemic.records.hints import Hints
+from infodemic.records.labelled import Labelled
 from infodemic.records.posts import Posts
 from infodemic.sources.several import name_of
 from infodemic.store.file_labels import drawn_for_others, from_files, label_changes

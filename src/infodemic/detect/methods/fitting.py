@@ -51,7 +51,7 @@ def input_checksums(task: Task) -> dict[str, str]:
     labelled = {"source": task.source, "labels": task.labels, "validation": task.validation}
     found |= {name: posts.checksum() for name, posts in labelled.items() if len(posts)}
     if len(task.hints):
-        found["hints"] = content_checksum([task.hints.texts, task.hints.chances.tolist()])
+        found["hints"] = content_checksum({text: vars(hint) for text, hint in task.hints.items()})
     if len(task.checked):
         found["fact_checks"] = content_checksum([task.checked.debunked, task.checked.confirmed])
     return found | ({"from": checksum(task.start / bundle.MANIFEST)} if task.start else {})

@@ -10,7 +10,8 @@ from infodemic.detect.evaluation.held_out import HeldOut
 from infodemic.detect.manifest import Trust
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.errors import InputError
-from infodemic.records.labelled import CheckedClaims, Hints, Labelled, distinct_labels
+from infodemic.records.hints import Hints
+from infodemic.records.labelled import CheckedClaims, Labelled, distinct_labels
 from infodemic.settings import MethodSettings
 from infodemic.text.cleaning import Style, text_key
 
@@ -28,7 +29,7 @@ class Task:
     """On the detector's own topic: `--labels`, or the file of `train`."""
     validation: Labelled = field(default_factory=Labelled.of)
     """For `train`: posts that choose the checkpoint and the calibration, and are not trained on."""
-    hints: Hints = field(default_factory=Hints)
+    hints: Hints = field(default_factory=dict)
     checked: CheckedClaims = field(default_factory=CheckedClaims)
     start: Path | None = None
     """The folder of a fine-tuned detector to begin from."""

@@ -24,14 +24,16 @@ from infodemic.detect.models.words import Words
 from infodemic.encoders.defaults import ENGLISH_ENCODER, choose_encoder, load_embedder
 from infodemic.encoders.embedding import Embedder
 from infodemic.errors import InputError
-from infodemic.records.labelled import CheckedClaims, Hints, Labelled, distinct_labels
+from infodemic.records.hints import Hints
+from infodemic.records.labelled import CheckedClaims, Labelled, distinct_labels
 from infodemic.text.cleaning import clean, text_key
 from infodemic.text.language import main_languages
 from infodemic.text.repeats import distinct_texts, sample_of
 
 log = logging.getLogger(__name__)
 
-_NO_HINTS, _NO_CLAIMS = Hints(), CheckedClaims()
+_NO_HINTS: Hints = {}
+_NO_CLAIMS = CheckedClaims()
 
 
 @dataclass(frozen=True)
@@ -140,8 +142,9 @@ class Topic:
     def _distinct_hints(self, hints: Hints, labelled: set[str]) -> tuple[list[str], np.ndarray]:
         """Return each unlabelled post once, cleaned, with the mean of its hints."""
         by_post: dict[str, list[float]] = {}
-        for text, chance in zip(hints.texts, hints.chances.tolist(), strict=True):
+        chances = {text: hint.chance for text, hint in hints.items() if hint.chance is not None}
+        for text, chance in chances.items():
             by_post.setdefault(text_key(text), []).append(chance)
-        texts = [text for text in distinct_texts(hints.texts) if text.casefold() not in labelled]
+        texts = [text for text in distinct_texts(list(chances)) if text.casefold() not in labelled]
         texts = sample_of(texts, self.settings.max_target_posts, self.settings.seed)
         return texts, np.array([np.mean(by_post[text.casefold()]) for text in texts])
