@@ -8,6 +8,8 @@ from typing import Literal
 import emoji
 import ftfy
 
+from infodemic.text.links import LINK
+
 Style = Literal["none", "light", "canmd", "spaced"]
 
 LINK_TOKEN = "$URL$"
@@ -17,7 +19,6 @@ MAX_CHARACTERS = 20_000
 """Only the start of a longer post is read, which bounds the time that one post can take."""
 
 _REMEMBERED_CHARACTERS = 1000
-_URL = re.compile(r"(?:https?://|\bwww\.)\S+", re.IGNORECASE)
 _MAYBE_EMOJI = re.compile("[\xa9\xae\u203c-\u3299\ufe0e\ufe0f\U0001f000-\U0010ffff]")  # far quicker than looking
 _MENTION = re.compile(r"(?<!\w)@\w+")
 _HASHTAG = re.compile(r"(?<!\w)#(\w+)")
@@ -42,7 +43,7 @@ def clean(text: str, style: Style) -> str:
 def _clean(text: str, style: Style) -> str:
     if style == "spaced":
         return _spaced(text) or _clean(text, "light")  # or every post of emoji alone would get one arbitrary score
-    text = _URL.sub(" url ", _repair(text))
+    text = LINK.sub(" url ", _repair(text))
     if _MAYBE_EMOJI.search(text):
         text = emoji.replace_emoji(text, lambda _, data: f" {_emoji_name(data['en'])} ")
     if style == "canmd":
@@ -53,7 +54,7 @@ def _clean(text: str, style: Style) -> str:
 
 
 def _spaced(text: str) -> str:
-    text = _URL.sub(f" {LINK_TOKEN} ", _repair(text))
+    text = LINK.sub(f" {LINK_TOKEN} ", _repair(text))
     if _MAYBE_EMOJI.search(text):
         text = emoji.replace_emoji(text, " ")
     text = "".join(c if c in "#@" or _is_ordinary(c) else " " for c in text)

@@ -12,6 +12,7 @@ import ftfy
 import numpy as np
 
 from infodemic.text.cleaning import MAX_CHARACTERS, clean
+from infodemic.text.links import LINK_START
 
 Item = TypeVar("Item")
 
@@ -19,7 +20,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """The scripts that put no space between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
 
 # Links and handles end with the Latin letters, or in an unspaced script they would take the sentence with them.
-_LINK_OR_HANDLE = re.compile(r"(?:https?://|\bwww\.)[!-~]+|(?<![a-z0-9_])@[a-z0-9_à-ɏ]+(?:[.@-][a-z0-9_]+)*")
+_LINK_OR_HANDLE = re.compile(rf"{LINK_START}[!-~]+|(?<![a-z0-9_])@[a-z0-9_à-ɏ]+(?:[.@-][a-z0-9_]+)*")
 _MARK = re.compile(r"[^\w\s]|_")
 _REPOST = re.compile(r"^(?:rt )+")
 _NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
