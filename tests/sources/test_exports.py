@@ -141,14 +141,14 @@ def test_fields_may_be_nested_and_in_any_order(tmp_path_factory, name, random, w
         ("instagram_zeeschuimer.ndjson", [1, 2, 3], "likes", "https://www.instagram.com/p/c1/"),
         ("reddit_listing.json", [7, 0], "upvotes", "https://www.reddit.com/r/elmwick/comments/a1/"),
         ("wordpress_posts.json", None, "", "https://example.org/1"),
-        ("whatsapp_ios.txt", None, "", None),
+        ("whatsapp_ios.txt", None, "", ""),
     ],
 )
 def test_dates_reach_and_links(name, reach, unit, link):
     posts = read(name, "target")
     assert posts.dates[0] == np.datetime64("2024-03-25T14:30:00")
-    assert (None if posts.reach is None else posts.reach.tolist(), posts.reach_unit) == (reach, unit)
-    assert (posts.links and posts.links[0]) == link
+    assert (None if np.isnan(posts.reach).all() else posts.reach.tolist(), posts.reach_unit) == (reach, unit)
+    assert posts.links[0] == link
 
 
 def test_rows_keep_their_columns(tmp_path):

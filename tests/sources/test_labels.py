@@ -1,6 +1,11 @@
+import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 from infodemic import InputError
+from infodemic.records.hints import Hint
+from infodemic.records.posts import Posts
 from infodemic.sources.labels import parse_labels
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
@@ -49,7 +54,8 @@ def test_nothing_is_guessed(cells, options, message):
 
 def test_hints_are_chances_or_words():
     def hints(*cells):
-        return Reader(ReadOptions()).read({"id": range(len(cells)), "hint": cells}, "hints").hints
+        posts = Reader(ReadOptions()).read({"id": range(len(cells)), "hint": cells}, "hints")
+        return [hint and hint.chance for hint in posts.hints]
 
     assert hints("0.9", "0,25", "80%", 1, "Fake", "real", "", "unsure") == [0.9, 0.25, 0.8, 1, 1, 0, None, None]
     with pytest.raises(InputError, match="'85' in data row 2"):
@@ -60,3 +66,55 @@ def test_labels_inside_lists():
     cells = [["fake"], '["real"]', "['fake']", '{"choices": ["real"]}', "fake#hoax", ["fake", "real"], [], "#N/A"]
     posts = Reader(ReadOptions()).read({"text": ["a"] * len(cells), "label": cells}, "labelled")
     assert posts.labels == [1, 0, 1, 0, 1, None, None, None]
+
+
+def test_hints_may_have_a_claim_and_a_stance():
+    columns = {"hint": [0.9, None, None], "Claim": ["Wells", "Lab", ""], "stance": ["Supports", "DISPUTES.", ""]}
+    for more, texts in [({"tweet": list("abc")}, list("abc")), ({"id": [1, 2, 3]}, [""] * 3)]:
+        posts = Reader(ReadOptions()).read(columns | more, "hints")
+        assert posts.texts == texts
+        assert posts.hints == [Hint(0.9, "Wells", "repeats"), Hint(None, "Lab", "disputes"), None]
+    alone = Reader(ReadOptions()).read({"claim": ["Wells"], "hint": [1]}, "hints")
+    assert (alone.texts, alone.hints) == (["Wells"], [Hint(1)])
+    with pytest.raises(InputError, match=r"stance of 'repeats'.*'angry'"):
+        Reader(ReadOptions()).read({"text": ["a"], "hint": [1], "stance": ["angry"]}, "hints")
+
+
+def aligned(given, use="labels", **options):
+    return Reader(ReadOptions(**options)).aligned(given, Posts.of("abc", ids=list("123")), use)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        *([1, None, 0], [True, None, False], ("Fake", "", "real"), np.array([1, np.nan, 0])),
+        *(pd.Series([True, pd.NA, False], dtype="boolean"), pd.Series(["fake", None, "real"]), pl.Series([1, None, 0])),
+    ],
+)
+def test_a_plain_array_goes_with_the_targets_rows(given):
+    posts = aligned(given)
+    assert (posts.texts, posts.ids, posts.labels) == (list("abc"), list("123"), [1, None, 0])
+    assert aligned(given, "hints").hints == [Hint(1), None, Hint(0)]
+
+
+def test_a_plain_array_follows_the_options_and_may_hold_claims():
+    assert aligned([1, -1, 0], skip_value=-1).labels == aligned([0, None, 1], misinfo_value=0).labels == [1, None, 0]
+    hints = aligned([{"claim": "Wells", "stance": "unclear"}, 1e-9, {}], "hints").hints
+    assert hints == [Hint(None, "Wells", "unclear"), Hint(1e-9), None]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [None, [], "a.csv", ["a.csv"], [("a", 1)], [{"text": "a", "hint": 1}], {"hint": [1]}, [pd.DataFrame({"a": [1]})]],
+)
+def test_what_is_no_plain_array(given):
+    assert aligned(given) is aligned(given, "hints") is None
+
+
+@pytest.mark.parametrize("use", ["labels", "hints"])
+@pytest.mark.parametrize(
+    ("given", "message"), [([1, 0], "each of the 3 posts, but found 2"), ([1, 0, 2], "'2"), (["fake", "", "x"], "'x'")]
+)
+def test_a_plain_array_that_does_not_fit(given, message, use):
+    with pytest.raises(InputError, match=message):
+        aligned(given, use)

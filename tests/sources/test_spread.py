@@ -49,16 +49,21 @@ def test_one_clear_date_settles_the_order_of_all(moment, form):
 
 def test_an_unclear_order_is_said_and_not_guessed(caplog):
     columns = {"date": ["05/03/2024", "06/03/2024"]}
-    assert target(columns).dates is None and "day-first or month-first" in caplog.text
+    assert np.isnat(target(columns).dates).all() and "day-first or month-first" in caplog.text
     assert str(target(columns, date_order="day-first").dates[0]) == "2024-03-05T00:00:00"
     assert str(target(columns, date_order="month-first").dates[0]) == "2024-05-03T00:00:00"
-    assert target({"date": ["25/03/2024", "03/26/2024"]}).dates is None
+    assert np.isnat(target({"date": ["25/03/2024", "03/26/2024"]}).dates).all()
 
 
 def test_an_authors_fields_are_not_the_posts():
     user = {"created_at": "2009-01-01", "url": "https://example.org", "favourites_count": 9, "followers_count": 5}
     posts = target({"user": [user]})
-    assert (posts.dates, posts.links, posts.reach.tolist(), posts.reach_unit) == (None, None, [5], "followers")
+    assert (posts.dates.tolist(), posts.links, posts.reach.tolist(), posts.reach_unit) == (
+        [None],
+        [""],
+        [5],
+        "followers",
+    )
 
 
 @pytest.mark.parametrize("option", ["date_column", "reach_column"])

@@ -1,20 +1,29 @@
 """From scikit-learn's kind of arguments (lists, arrays and series, row for row) to posts, labels and hints."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from infodemic.errors import InputError, listing
-from infodemic.records.hints import Hint, Hints
+from infodemic.records.hints import Hint, Hints, Stance
 from infodemic.records.labelled import Labelled
 from infodemic.text.cleaning import whole_characters
+
+HINT_KEYS = ("hint", "claim", "stance")
+_STANCE_WORDS: dict[Stance, str] = {
+    "repeats": "repeat repeats repeated repeating support supports supporting agree agrees asserts endorses spreads",
+    "disputes": "dispute disputes disputing deny denies refute refutes debunk debunks disagree disagrees rejects",
+    "unclear": "unclear unsure uncertain unknown neutral neither questions",
+}
+_STANCES = {word: stance for stance, words in _STANCE_WORDS.items() for word in words.split()}
+_NO_STANCE = ("", "-", "none", "null", "na", "n/a", "nan")
 
 
 def as_texts(given: Any, name: str) -> list[str]:
     """A missing or blank post is an empty string."""
-    cells = _cells(given, name)
+    cells = as_column(given, name)
     if wrong := [cell for cell in cells if not isinstance(cell, str | None)]:
         raise InputError(f"{name}: expected posts as strings, but found {listing(wrong, 3)}. Give the raw text.")
     return [whole_characters(str(cell)) if cell and not cell.isspace() else "" for cell in cells]
@@ -31,17 +40,40 @@ def as_labels(given: Any, rows: int, name: str) -> np.ndarray:
 
 def as_labelled(texts: list[str], given: Any, name: str, sampled: bool = False) -> Labelled:
     labels = as_labels(given, len(texts), name)
-    rows = _filled(texts, labels)
+    rows = [i for i, text in enumerate(texts) if text and not np.isnan(labels[i])]
     return Labelled.of([texts[i] for i in rows], labels[rows], sampled)
 
 
 def as_hints(texts: list[str], given: Any) -> Hints:
+    hints = hints_of(*hint_columns(as_column(given, "hints", len(texts))), "hints")
+    return {text: hint for text, hint in zip(texts, hints, strict=True) if text and hint}
+
+
+def hint_columns(cells: Sequence[Any]) -> tuple[list[Any], list[Any], list[Any]]:
+    """Split cells, each a chance or a dict with any of `HINT_KEYS`, into chances, claims and stances."""
+    rows = [cell if isinstance(cell, Mapping) else {"hint": cell} for cell in cells]
+    if wrong := {key: None for row in rows for key in row if key not in HINT_KEYS}:
+        raise InputError(f"hints: expected the keys {listing(HINT_KEYS)}, but found {listing(wrong, 3)}.")
+    chances, claims, stances = ([row.get(key) for row in rows] for key in HINT_KEYS)
+    return chances, claims, stances
+
+
+def hints_of(chances: Sequence[Any], claims: Sequence[Any], stances: Sequence[Any], name: str) -> list[Hint | None]:
+    """Return None for a row of which nothing is said."""
     expected = "a chance from 0 to 1, or None or NaN"
-    chances = _numbers(given, len(texts), "hints", expected)
-    if len(wrong := chances[(chances < 0) | (chances > 1)]):
-        raise InputError(f"hints: expected {expected}, but found {listing(wrong, 3)}.")
-    rows = _filled(texts, chances)
-    return {texts[i]: Hint(float(chances[i])) for i in rows}
+    numbers = _numbers(chances, len(chances), name, expected)
+    if len(wrong := numbers[(numbers < 0) | (numbers > 1)]):
+        raise InputError(f"{name}: expected {expected}, but found {listing(wrong, 3)}.")
+    words = [stance.casefold().strip(" .") for stance in as_texts(stances, f"{name}, stance")]
+    if unknown := {word: None for word in words if word not in _STANCES and word not in _NO_STANCE}:
+        raise InputError(
+            f"{name}: expected a stance of {listing(_STANCE_WORDS)} or none, but found {listing(unknown, 5)}."
+        )
+    hints = [
+        Hint(None if np.isnan(chance) else chance, claim.strip(), _STANCES.get(word))
+        for chance, claim, word in zip(numbers.tolist(), as_texts(claims, f"{name}, claim"), words, strict=True)
+    ]
+    return [None if hint == Hint() else hint for hint in hints]
 
 
 def as_sources(given: Any) -> list[Labelled]:
@@ -54,7 +86,7 @@ def as_sources(given: Any) -> list[Labelled]:
 
 
 def _source(parts: list[Any]) -> Labelled:
-    if all(isinstance(part, tuple | list) and len(part) == 2 and not _is_label(part[0]) for part in parts):
+    if all(isinstance(part, tuple | list) and len(part) == 2 and not is_number(part[0]) for part in parts):
         parts = [[text for text, _ in parts], [label for _, label in parts]]
     if len(parts) != 2:
         raise _not_a_source(f"a list of {listing(dict.fromkeys(type(part).__name__ for part in parts))}")
@@ -64,7 +96,7 @@ def _source(parts: list[Any]) -> Labelled:
     return source
 
 
-def _is_label(cell: Any) -> bool:
+def is_number(cell: Any) -> bool:
     return isinstance(cell, Real | np.bool_)
 
 
@@ -81,21 +113,17 @@ def _not_a_source(found: str) -> InputError:
     )
 
 
-def _filled(texts: list[str], numbers: np.ndarray) -> list[int]:
-    return [i for i, text in enumerate(texts) if text and not np.isnan(numbers[i])]
-
-
 def _numbers(given: Any, rows: int, name: str, expected: str) -> np.ndarray:
-    cells = [None] * rows if given is None else _cells(given, name)
-    if len(cells) != rows:
-        raise InputError(f"{name}: expected a value for each of the {rows:,} posts, but found {len(cells):,}.")
-    if wrong := [cell for cell in cells if not (cell is None or _is_label(cell))]:
+    cells = as_column(given, name, rows)
+    if wrong := [cell for cell in cells if not (cell is None or is_number(cell))]:
         raise InputError(f"{name}: expected {expected}, but found {listing(dict.fromkeys(map(str, wrong)), 3)}.")
     return np.array(cells, dtype=np.float64)
 
 
-def _cells(given: Any, name: str) -> list[Any]:
-    """One column's cells, with None for each that is missing."""
+def as_column(given: Any, name: str, rows: int | None = None) -> list[Any]:
+    """Return one column's cells, with None for each that is missing. If `rows` is given, there must be so many."""
+    if given is None and rows is not None:
+        return [None] * rows
     if hasattr(given, "isna"):  # pandas, whose NA is neither None nor NaN
         given = given.to_numpy(dtype=object, na_value=None)
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
@@ -103,4 +131,6 @@ def _cells(given: Any, name: str) -> list[Any]:
     array = np.asarray(given if hasattr(given, "shape") else list(given), dtype=object)
     if array.ndim != 1 and array.shape[1:] != (1,):
         raise InputError(f"{name}: expected one column, but its shape is {array.shape}.")
+    if rows is not None and len(array) != rows:
+        raise InputError(f"{name}: expected a value for each of the {rows:,} posts, but found {len(array):,}.")
     return [None if isinstance(cell, float | np.floating) and np.isnan(cell) else cell for cell in array.ravel()]

@@ -1,36 +1,109 @@
-"""One input's posts, beside the rows that they came from."""
+"""Posts, column by column, beside the rows that they came from."""
 
-from dataclasses import dataclass
+# ruff: noqa: RUF009 - each call gives a `dataclasses.field`
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from infodemic.records.cells import cells
+from infodemic.records.hints import Hint
 from infodemic.records.labelled import Labelled
 from infodemic.records.table import Table
 
 
+def _column(missing: Any, dtype: str | None = None) -> Any:
+    """A column that is always there, with `missing` for a row that has none. With a `dtype` it is an array."""
+    return field(default=(), metadata={"missing": missing, "dtype": dtype})
+
+
+def _optional_column(missing: Any) -> Any:
+    return field(default=None, metadata={"missing": missing, "dtype": None})
+
+
 @dataclass(frozen=True)
 class Posts:
-    """One input, row by row. A row with no text has an empty string."""
+    """Each column has one entry for each row. Those from `dates` to `images` are read only from a target."""
 
     origin: str
+    """The input's name in messages."""
     table: Table
-    texts: list[str]
-    ids: list[str] | None = None
-    labels: list[int | None] | None = None
-    """None unless the reader was asked for them."""
-    sampled: list[bool] | None = None
-    hints: list[float | None] | None = None
-    """The chance of misinformation, from 0 to 1. Only in a file of hints."""
-    dates: np.ndarray | None = None
-    """datetime64[s] in UTC, with NaT for a row that has none. This and what follows are read only from a target."""
-    reach: np.ndarray | None = None
-    """NaN for a row that has none. Reposts do not repeat their original's counts, so rows may be added up."""
+    """The user's own columns, untouched."""
+    texts: list[str] = _column("")
+    ids: list[str] = _column("")
+    dates: np.ndarray = _column("NaT", "datetime64[s]")
+    """In UTC."""
+    reach: np.ndarray = _column(np.nan, "float64")
+    """Reposts do not repeat their original's counts, so rows may be added up."""
+    links: list[str] = _column("")
+    """Each post's own http or https address."""
+    authors: list[str] = _column("")
+    """The account that made the row, so for a repost the one that reposted."""
+    shared_links: list[tuple[str, ...]] = _column(())
+    """The http and https addresses that each post points to, expanded where the platform gives them so."""
+    images: list[tuple[str, ...]] = _column(())
+    """Addresses, or the names of attachments. Nothing is fetched."""
+    labels: list[int | None] | None = _optional_column(None)
+    """None unless the reader was asked for them, as are `sampled` and `hints`."""
+    sampled: list[bool] | None = _optional_column(False)
+    hints: list[Hint | None] | None = _optional_column(None)
+    earlier_texts: list[str] | None = _optional_column("")
+    """What version 0.1 read as each row's text, under which labels may be stored. None if it read the same."""
     reach_unit: str = ""
     """What `reach` counts, in words that follow a number, such as "views" or "reposts and likes"."""
-    links: list[str] | None = None
-    """Each post's own http or https address, or an empty string."""
-    earlier_texts: list[str] | None = None
-    """What version 0.1 read as each row's text, under which labels may be stored. None if it read the same."""
+    path: Path | None = None
+    """The file that was read. None for posts in memory, a corpus, or several files joined."""
+
+    def __post_init__(self) -> None:
+        for name, column in self._columns().items():
+            missing, dtype = _COLUMNS[name]["missing"], _COLUMNS[name]["dtype"]
+            if not len(column):
+                column = np.full(len(self), missing, dtype) if dtype else [missing] * len(self)
+            if len(column) != len(self):
+                raise ValueError(f"{name} has {len(column)} entries for {len(self)} posts")
+            object.__setattr__(self, name, np.asarray(column, dtype) if dtype else list(column))
+
+    @classmethod
+    def of(cls, texts: Iterable[str], **columns: Any) -> "Posts":
+        """Take any field by name, and fill in the rest."""
+        texts = list(texts)
+        return cls(**{"origin": "the posts given", "table": Table(["text"], [texts]), "texts": texts, **columns})
+
+    @classmethod
+    def joined(cls, parts: Sequence["Posts"]) -> "Posts":
+        """One after another. Reach is kept from the parts that count what the first with a unit counts."""
+        if len(parts) < 2:
+            return parts[0] if parts else cls.of([])
+        unit = next((part.reach_unit for part in parts if part.reach_unit), "")
+        parts = [part if part.reach_unit == unit else replace(part, reach=np.array([])) for part in parts]
+        each = [(part._columns(), len(part)) for part in parts]
+        columns: dict[str, Any] = {
+            name: list(chain.from_iterable(own.get(name, [about["missing"]] * rows) for own, rows in each))
+            for name, about in _COLUMNS.items()
+            if any(name in own for own, _ in each)
+        }
+        table = Table.joined([_joinable(part.table) for part in parts])
+        return cls(", ".join(part.name for part in parts), table, reach_unit=unit, **columns)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def name(self) -> str:
+        """The origin without its folder, since a report gets passed around."""
+        return Path(self.origin).name
+
+    def take(self, rows: Iterable[int]) -> "Posts":
+        rows = list(map(int, rows))
+        taken: dict[str, Any] = {
+            name: column[rows] if isinstance(column, np.ndarray) else [column[row] for row in rows]
+            for name, column in self._columns().items()
+        }
+        return replace(self, table=self.table.take(rows), **taken)
 
     def labelled_rows(self) -> list[int]:
         return [i for i, label in enumerate(self.labels or []) if label is not None and self.texts[i]]
@@ -42,3 +115,15 @@ class Posts:
             np.array([labels[i] for i in rows], dtype=np.int64),
             np.array([bool(self.sampled and self.sampled[i]) for i in rows], dtype=bool),
         )
+
+    def _columns(self) -> dict[str, Any]:
+        return {name: column for name in _COLUMNS if (column := getattr(self, name)) is not None}
+
+
+_COLUMNS = {one.name: one.metadata for one in fields(Posts) if one.metadata}
+
+
+def _joinable(table: Table) -> Table:
+    """Files may give one column different types, and their columns are joined by name, so no name may repeat."""
+    names = [name if name not in table.names[:i] else f"{name}_{i + 1}" for i, name in enumerate(table.names)]
+    return replace(table, names=names, columns=[cells(column) for column in table.columns])

@@ -64,6 +64,8 @@ LABEL = Role(
 ID = Role("id", _ranks("idstr", "id", "postid tweetid statusid messageid claimid uuid"))
 SAMPLED = Role("sampled", _ranks("sampled"))
 HINT = Role("hint", _ranks("hint hints"))
+CLAIM = Role("claim", _ranks("claim"))
+STANCE = Role("stance", _ranks("stance"))
 DATE = Role(
     "date",
     _ranks(

@@ -28,7 +28,7 @@ _WORDS: Meanings = (
 _UNDECIDED = re.compile(
     r"^un(?:verif|prov|know|clear|certain|rated|label|confirm)|mix|half|part|other|maybe|none|disput"
 )
-_CHANCE = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?)\s*(%?)")
+CHANCE = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?)\s*(%?)")
 _YES_NO = (("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
 YES = frozenset(yes for yes, _ in _YES_NO)
 NO = frozenset(no for _, no in _YES_NO)
@@ -89,7 +89,7 @@ def meanings_of(rows: list[list[str]], column: str, options: ReadOptions, origin
 
 def parse_hints(cells: Sequence[str], column: str, options: ReadOptions, origin: str) -> list[float | None]:
     """Each cell is a chance of misinformation, or a label's word."""
-    numbers = [_CHANCE.fullmatch(cell.strip()) for cell in cells]
+    numbers = [CHANCE.fullmatch(cell.strip()) for cell in cells]
     words = ["" if number else cell for cell, number in zip(cells, numbers, strict=True)]
     hints: list[float | None] = [None if x is None else float(x) for x in parse_labels(words, column, options, origin)]
     for row, number in enumerate(numbers):

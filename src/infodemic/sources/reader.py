@@ -15,12 +15,19 @@ from infodemic.records.cells import is_filled, texts_of
 from infodemic.records.posts import Posts
 from infodemic.records.table import Chunks, Table
 from infodemic.sources import corpora
-from infodemic.sources.columns import DATE, ID, LABEL, REACH, TEXT, Fields, Role, chosen_columns, find_usual
+from infodemic.sources.columns import CLAIM, DATE, ID, LABEL, REACH, TEXT, Fields, Role, chosen_columns, find_usual
 from infodemic.sources.files.formats import chunks_of, format_of
 from infodemic.sources.files.in_memory import table_of
 from infodemic.sources.files.stdin import STANDARD_STREAM, standard_input
 from infodemic.sources.ids import find_ids
-from infodemic.sources.label_columns import find_hints, find_labels, find_sampled
+from infodemic.sources.label_columns import (
+    find_hints,
+    find_labels,
+    find_sampled,
+    hints_in_array,
+    labels_in_array,
+    plain_array,
+)
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.outline import outline_of
 from infodemic.sources.spread import with_spread
@@ -52,7 +59,17 @@ class Reader:
 
     def read(self, given: Input, use: Use) -> Posts:
         table, origin = self.table(given, f"the {use if use in ('labels', 'hints') else 'posts'} given")
-        return self._posts(table, origin, use, format_of(origin) if _is_name(given) else None)
+        posts = self._posts(table, origin, use, format_of(origin) if _is_name(given) else None)
+        return replace(posts, path=Path(origin)) if _is_name(given) and Path(origin) in self.paths else posts
+
+    def aligned(self, given: Input, target: Posts, use: Literal["labels", "hints"]) -> Posts | None:
+        """Return the target's rows with a plain array's labels or hints, or None if `given` is no such array."""
+        if (column := plain_array(given, use, self.options)) is None:
+            return None
+        posts = replace(target, origin=f"the {use} given", path=None)
+        if use == "hints":
+            return replace(posts, hints=hints_in_array(column, len(target), self.options))
+        return replace(posts, labels=labels_in_array(column, len(target), self.options))
 
     def table(self, given: Input, origin: str) -> tuple[Table, str]:
         """Return an input's rows, whatever they hold, and its name in messages: `origin` if it is in memory."""
@@ -91,7 +108,14 @@ class Reader:
         """`suffix` is None for an input in memory, whose caller knows what it holds."""
         if suffix is None and use == "posts" and not len(table):
             return Posts(origin, table if table.names else Table(["text"], [[]]), [])
-        fields = self._fields(table, origin)
+        fields = every_field = self._fields(table, origin)
+        if use == "hints":
+            # A hint's claim is a model's sentence. It is the post only if nothing else says which post is meant.
+            others = [("" if CLAIM.rank(name) is not None else name, column) for name, column in fields]
+            names = [name for name, _ in others]
+            chosen = (*self.options.text_column, *self.options.id_column)
+            if find_usual(others, TEXT) or find_usual(others, ID) or chosen_columns(names, chosen):
+                fields = others
         chosen = self._chosen_for(TEXT, fields)
         source = find_source(fields, chosen, origin)
         is_matched = use in ("target", "labels", "hints")  # to the posts of other files and other days
@@ -99,7 +123,7 @@ class Reader:
         ids = find_ids(table, fields, export, self._chosen_for(ID, fields), origin) if is_matched else None
         if source is None and not (use in ("labels", "hints") and ids):
             raise _no_text(table, fields, origin, suffix)
-        posts = Posts(origin, table, read_texts(source, table, origin) if source else [""] * len(table), ids)
+        posts = Posts(origin, table, read_texts(source, table, origin) if source else [""] * len(table), ids or [])
         if source and (suffix or source.column != "text"):
             log.info("%s: the posts are %s. Rows with no text: %s.", origin, source, f"{posts.texts.count(''):,}")
         if source is None:
@@ -112,7 +136,8 @@ class Reader:
             self._check_target(fields, posts.texts, origin)
             return with_spread(posts, fields, source, self.options)
         if use == "hints":
-            return replace(posts, hints=find_hints(table, fields, self.options, origin))
+            rest = [field for field in every_field if not (source and field[0] == source.column)]
+            return replace(posts, hints=find_hints(table, rest, self.options, origin))
         return posts if use == "posts" else self._with_labels(posts, fields, use)
 
     def _with_labels(self, posts: Posts, fields: Fields, use: Use) -> Posts:

@@ -1,16 +1,9 @@
 """Several inputs where one may be given: telling a list of files from a list of posts, and joining their rows."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from infodemic.records.cells import cells
 from infodemic.records.posts import Posts
-from infodemic.records.table import Table
 from infodemic.sources import corpora
 from infodemic.sources.files.formats import FORMATS
 from infodemic.sources.reader import Input
@@ -30,41 +23,10 @@ def each_input(given: Input, may_be_posts: bool = False) -> list[Input]:
 
 
 def name_of(posts: Posts) -> str:
-    """Without its folder, since a report gets passed around."""
-    return Path(posts.origin).name
+    return posts.name
 
 
-def joined_targets(parts: Sequence[Posts]) -> Posts:
-    """One after another. Reach is kept from the files that count what the first with any counts."""
-    if len(parts) == 1:
-        return parts[0]
-    unit = next((part.reach_unit for part in parts if part.reach is not None), "")
-
-    def strings(columns: list[list[str] | None]) -> list[str] | None:
-        filled = (column or [""] * len(part.texts) for column, part in zip(columns, parts, strict=True))
-        return [cell for column in filled for cell in column] if any(columns) else None
-
-    def array(columns: list[np.ndarray | None], missing: Any) -> np.ndarray | None:
-        filled = [np.full(len(part.texts), missing) if c is None else c for c, part in zip(columns, parts, strict=True)]
-        return None if all(column is None for column in columns) else np.concatenate(filled)
-
-    return Posts(
-        ", ".join(map(name_of, parts)),
-        Table.joined([_as_lists(part.table) for part in parts]),
-        [text for part in parts for text in part.texts],
-        strings([part.ids for part in parts]),
-        dates=array([part.dates for part in parts], np.datetime64("NaT", "s")),
-        reach=array([part.reach if part.reach_unit == unit else None for part in parts], np.nan),
-        reach_unit=unit,
-        links=strings([part.links for part in parts]),
-        earlier_texts=strings([part.earlier_texts for part in parts]),
-    )
-
-
-def _as_lists(table: Table) -> Table:
-    """Files may give one column different types, and their columns are joined by name, so no name may repeat."""
-    names = [name if name not in table.names[:i] else f"{name}_{i + 1}" for i, name in enumerate(table.names)]
-    return replace(table, names=names, columns=[cells(column) for column in table.columns])
+joined_targets = Posts.joined
 
 
 def _is_input(item: Any, may_be_post: bool) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,8 @@ _AUTHORS = ("user.", "author.", "account.", "author.public_metrics.")
 def with_spread(posts: Posts, fields: Fields, source: TextSource, options: ReadOptions) -> Posts:
     found = _Candidates(posts, fields, source)
     reach, unit = _reach(found, posts, options)
-    return replace(posts, dates=_dates(found, options, posts.origin), reach=reach, reach_unit=unit, links=_links(found))
+    columns: dict[str, Any] = {"dates": _dates(found, options, posts.origin), "reach": reach, "links": _links(found)}
+    return replace(posts, reach_unit=unit, **{name: cells for name, cells in columns.items() if cells is not None})
 
 
 class _Candidates:
@@ -120,7 +122,7 @@ def _repeats_counts(found: _Candidates, posts: Posts) -> list[bool]:
     test = found.layout.is_repost
     reposts = [bool(test(record)) for record in found.records] if test else list(map(has_repost_prefix, posts.texts))
     first_rows: dict[tuple[str, str], int] = {}
-    for row, (post_id, text) in enumerate(zip(posts.ids or [], posts.texts, strict=False)):
+    for row, (post_id, text) in enumerate(zip(posts.ids, posts.texts, strict=True)):
         reposts[row] |= bool(post_id) and first_rows.setdefault((post_id, text), row) != row
     return reposts
 
