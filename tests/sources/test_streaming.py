@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infodemic import InputError
-from infodemic.sources import formats, headers
+from infodemic.sources.files import formats, headers
 from infodemic.sources.files.writing import write_chunks, write_table
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, tee
@@ -43,11 +43,15 @@ def parse_tsv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
 
 def parse_txt(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
     """A post on each line, unless it is a WhatsApp chat, or has a header with tabs as Excel's "Unicode text" has."""
-    if whatsapp.is_chat(list(map(_bare, islice(_lines(blocks), HEADER_SEARCH_ROWS)))):
+    if is_chat(_lines(blocks)):
         return lambda: tables_under(whatsapp.COLUMNS, whatsapp.messages(map(_bare, _lines(blocks))), 1, origin)
     if _header_width(next(blocks(), ""), "\t", options) > 1:
         return parse_tsv(blocks, options, origin)
     return lambda: tables_under(["text"], ([line] if line else [] for line in map(_bare, _lines(blocks))), 1, origin)
+
+
+def is_chat(lines: Iterable[str]) -> bool:
+    return whatsapp.is_chat(list(map(_bare, islice(lines, HEADER_SEARCH_ROWS))))
 
 
 def _header_width(text: str, delimiter: str, options: ReadOptions) -> int:

@@ -13,7 +13,7 @@ from infodemic.sources.platforms import exports_in, unpacked
 
 _WRAPPER_NAMES = (
     "data posts tweets statuses results result response items records rows hits children articles feed docs edges "
-    "claims itemList videos"
+    "claims itemList item_list aweme_list videos"
 )
 _WRAPPERS = frozenset(_WRAPPER_NAMES.split())
 """Keys under which an envelope keeps its posts. A post keeps others under "comments" or "replies"."""
@@ -39,9 +39,7 @@ def records_in(value: Any, several: bool, options: ReadOptions, origin: str) -> 
     """`several` says that the file holds other values beside this one."""
     chosen = options.text_column
     if isinstance(value, list):
-        if any(isinstance(item, list) for item in value):
-            raise InputError(f"{origin}: expected posts as objects or strings, but found lists. Name the fields.")
-        return [post for item in value for post in _page(item, chosen, origin)]
+        return _listed(value, options, origin)
     if not isinstance(value, dict) or isinstance(value.get("text"), str) or (several and _is_post(value, chosen)):
         return [value]
     if (rows := _frame_rows(value, chosen)) is not None:
@@ -51,6 +49,17 @@ def records_in(value: Any, several: bool, options: ReadOptions, origin: str) -> 
     if is_post or (several and _own_texts(value, chosen)):
         return _page(value, chosen, origin)
     return _document(value, several, chosen, origin)
+
+
+def _listed(items: list[Any], options: ReadOptions, origin: str) -> list[Any]:
+    """A list of posts, or of the pages that a collector was sent one after another."""
+    if all(isinstance(page, list) and all(isinstance(post, dict) for post in page) for page in items):
+        items = [post for page in items for post in page]
+    if any(isinstance(item, list) for item in items):
+        raise InputError(f"{origin}: expected posts as objects or strings, but found lists. Name the fields.")
+    if _evidence(items, options.text_column) >= _Evidence.TEXTS:
+        return [post for item in items for post in _page(item, options.text_column, origin)]
+    return [post for item in items for post in records_in(item, True, options, origin)]
 
 
 def _page(value: Any, chosen: Chosen, origin: str) -> list[Any]:

@@ -3,7 +3,6 @@
 import codecs
 import io
 import logging
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,8 +18,9 @@ from infodemic.records import limits
 from infodemic.records.table import CHUNK_SIZE, Chunks, Table
 from infodemic.sources.files.delimited import parse_csv, parse_tsv, parse_txt
 from infodemic.sources.files.json_files import parse_json
-from infodemic.sources.files.packing import DAMAGE, PACKINGS, unpacked_stream
+from infodemic.sources.files.packing import DAMAGE, PACKINGS, unpacked_stream, zipped_posts
 from infodemic.sources.files.parquet import read_parquet
+from infodemic.sources.files.telegram_html import parse_html
 from infodemic.sources.files.workbooks import read_workbook
 from infodemic.sources.options import ReadOptions
 
@@ -35,8 +35,12 @@ _TEXT_PARSERS = {
     ".ndjson": parse_json,
     ".jsonld": parse_json,
     ".js": parse_json,
+    ".html": parse_html,
+    ".htm": parse_html,
 }
-FORMATS = (*_TEXT_PARSERS, ".parquet", ".xlsx")
+_READABLE = (*_TEXT_PARSERS, ".parquet", ".xlsx")
+FORMATS = tuple(suffix for suffix in _READABLE if suffix not in (".html", ".htm"))
+"""The extensions that suggest posts. A web page or a zip archive is read only when it is asked for by name."""
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
 
@@ -66,13 +70,17 @@ def output_name(name: Path) -> Path:
 def chunks_of(stream: IO[bytes], name: str, options: ReadOptions, origin: str) -> Chunks:
     """`name` says the format. The stream must be able to go back to its start, and must stay open."""
     suffix = format_of(name)
-    if suffix not in FORMATS:
+    packing = Path(name.lower()).suffix
+    if suffix not in _READABLE and packing != ".zip":
         raise InputError(
-            f"{origin}: expected a file ending in {', '.join(FORMATS)}, but found {suffix or 'no extension'}. "
-            + ("Unzip it, and give the file inside." if suffix == ".zip" else "Save it in one of those formats.")
+            f"{origin}: expected a file ending in {', '.join(FORMATS)} or .zip, but found {suffix or 'no extension'}. "
+            "Save it in one of those formats."
         )
     with _explained(origin, suffix):
-        if (packing := Path(name.lower()).suffix) in PACKINGS:
+        if packing == ".zip":
+            stream, name = zipped_posts(stream, _READABLE, origin)
+            suffix = format_of(name)
+        elif packing in PACKINGS:
             stream = unpacked_stream(stream, packing, origin)
         if suffix == ".xlsx":
             return read_workbook(stream, options, origin)
@@ -93,7 +101,7 @@ def _explained(origin: str, suffix: str) -> Iterator[None]:
         raise InputError(
             f"{origin} is damaged, or in an unusual encoding ({error}). Save it again, or give --encoding."
         ) from None
-    except (OSError, *DAMAGE, zipfile.BadZipFile, CalamineError) as error:
+    except (OSError, *DAMAGE, CalamineError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{origin} cannot be read as a {suffix} file ({cause}). Export it again.") from None
 
