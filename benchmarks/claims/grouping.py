@@ -11,9 +11,9 @@ from infodemic.claims.finding import find_claims
 from infodemic.claims.grouping import group
 from infodemic.claims.records import Claims
 from infodemic.claims.stream import Stream
-from infodemic.claims.wording import encoder_text, wording
 from infodemic.encoders.embedding import Embedder
 from infodemic.errors import InputError
+from infodemic.text.words import encoder_text, wording
 
 TOP_CLAIMS = 8
 SPLITS = 20

@@ -14,8 +14,8 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "claims.md",
         "# Claims and fact-checks",
-        f"""Made by `python -m benchmarks claims --data-dir DATA --out FOLDER`, from the rows in `claims.json`. No labels are
-given to any method. Hardware: {machines(rows)}.""",
+        f"""Made by `python -m benchmarks claims --data-dir DATA --out FOLDER`, from the rows in `claims.json`.
+No labels are given to any method. Hardware: {machines(rows)}.""",
         *_stories(select(rows, test="stories")),
         *_streams(select(rows, test="ranking")),
         *map(_two_days, select(rows, test="two days")),

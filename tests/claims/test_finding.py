@@ -11,11 +11,11 @@ from infodemic.claims import grouping
 from infodemic.claims.finding import find_claims
 from infodemic.claims.identity import Known, remembered
 from infodemic.claims.matching import Match
-from infodemic.claims.post_similarity import Vectors
 from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
+from infodemic.claims.similarity import Vectors
 from infodemic.claims.stream import Stream
-from infodemic.claims.wording import encoder_text, terms, wording
 from infodemic.records.fact_checks import FactCheck
+from infodemic.text.words import encoder_text, terms, wording
 
 STORIES = {
     "dam": "cracked dam above town will burst tonight",

@@ -6,10 +6,9 @@ from hypothesis.extra.numpy import arrays
 
 from infodemic.claims import claim_index, matching
 from infodemic.claims.matching import match_posts
-from infodemic.claims.vectors import Meanings
-from infodemic.claims.words import stem, words_of
 from infodemic.encoders.defaults import load_embedder
 from infodemic.records.fact_checks import FactCheck
+from infodemic.text.words import stem, words_of
 
 CLAIMS = {
     "lab": "River fever was made in a military laboratory.",
@@ -91,11 +90,11 @@ def test_with_no_cut_every_post_with_text_has_a_similarity(tiny, posts, claim):
         assert 0 <= match.similarity <= 1 if match else not any(map(str.isalnum, post))
 
 
-@given(arrays(np.float32, (6, 12), elements=st.integers(-99, 99), unique=True))
-def test_the_spread_is_that_of_all_pairs(embeddings):
-    meanings = Meanings.fit([embeddings])
-    cosines = meanings(embeddings) @ meanings(embeddings).T
-    assert meanings.spread == pytest.approx(np.sqrt(np.mean(cosines[~np.eye(6, dtype=bool)] ** 2)), abs=1e-3)
+@given(arrays(np.float32, (6, 4), elements=st.integers(-99, 99), unique=True))
+def test_the_spread_is_that_of_all_pairs(points):
+    units = points / np.linalg.norm(points, axis=1, keepdims=True)
+    cosines = (units @ units.T)[~np.eye(6, dtype=bool)]
+    assert claim_index.spread_of(units) == pytest.approx(np.sqrt(np.mean(cosines**2)), abs=1e-3)
 
 
 def test_words_in_hashtags_and_other_scripts():

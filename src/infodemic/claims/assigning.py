@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from types import MappingProxyType
 
 import numpy as np
 
@@ -13,11 +14,11 @@ from infodemic.claims.joining import nearest_by_words, nearest_seeds
 from infodemic.claims.pool import Embedded
 from infodemic.claims.seeds import Seed, seeds_of
 from infodemic.claims.stance import denial_chances, stances
-from infodemic.claims.wording import encoder_text, wording
 from infodemic.detect.methods.fast.traits import traits_of
 from infodemic.encoders.embedding import Embedder
 from infodemic.records.claims import Claim
 from infodemic.records.hints import Hints, Stance
+from infodemic.text.words import encoder_text, wording
 
 LEAST_POSTS = 3
 EXAMPLES = 8
@@ -40,7 +41,7 @@ def assign_claims(
     texts: Sequence[str],
     embedder: Embedder | None,
     known: Sequence[Claim] = (),
-    hints: Hints = {},
+    hints: Hints = MappingProxyType({}),
     sample: Sequence[str] | None = None,
     first_id: int = 1,
 ) -> Assignment:

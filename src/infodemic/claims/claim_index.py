@@ -4,15 +4,18 @@ Claims are ranked by meaning plus wording. The best is then held to its own word
 claim ("How do you catch it?" for "Only children catch it") is near it and still says something else.
 """
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import scipy
 
 from infodemic.claims.background import BACKGROUND
-from infodemic.claims.vectors import Meanings, StemWeights, hashed, last_layer
-from infodemic.claims.words import stems_of, telling_words, words_of
 from infodemic.encoders.embedding import Embedder
+from infodemic.encoders.whitening import Whitening, last_layer
+from infodemic.text.words import rarity, stems_of, telling_words, words_of
 
 # From a logistic regression on CheckThat!'s train split and on model-written topics, with from one claim to 10,000.
 # The weight for the number of claims was then eased, to even out the two kinds of mistake on that train split.
@@ -20,10 +23,13 @@ _UNRELATED, _MEANING, _WORDING = -2.65, 10.6, 4.9
 _EACH_LOG_CLAIM, _FEW_CLAIMS = -0.33, 10
 """The more claims there are, the likelier that one resembles a post by chance."""
 _USUAL_SPREAD = 0.06
-"""The `Meanings.spread` that those weights expect."""
+"""The `spread_of` the texts that those weights expect."""
+
+# The rest were set by eye.
+_RIDGE, _RIDGE_TEXTS = 2.0, 200
+"""The second adds to the whitening's ridge for few texts, whose covariance is mostly noise."""
 _FAINT, _CLEAR = 0.01, 0.15
 """Cosines of a word and its claim: the least that any word counts for, and the least that a post is held to."""
-
 _QUOTED_SHARE, _LEAST_QUOTED_STEMS = 0.75, 3
 """A post with this much of a claim's wording quotes it. A word has two stems, so one word is never enough."""
 _MOST_WORDS = 60
@@ -44,16 +50,20 @@ class ClaimIndex:
         self._claims, self._embedder = claims, embedder
         self.embeddings = embedder(claims)
         topic = _not_quoting(posts, claims)
-        self._meanings = Meanings.fit([post_embeddings[topic], self.embeddings, embedder(BACKGROUND)])
-        self._stem_weights = StemWeights.fit([*(posts[i] for i in topic), *claims, *BACKGROUND])
+        points = last_layer(np.vstack([post_embeddings[topic], self.embeddings, embedder(BACKGROUND)]))
+        self._whitening = Whitening.fit(points, _RIDGE + _RIDGE_TEXTS / len(points))
+        self._spread = spread_of(self._whitening(points))
+        stems = _hashed([*(posts[i] for i in topic), *claims, *BACKGROUND])
+        self._rarity = rarity(np.bincount(stems.indices, minlength=stems.shape[1]), len(points)).astype(np.float32)
         self._claim_meanings = self._meanings(self.embeddings)
-        titled = [f"{claim} {title}" for claim, title in zip(claims, titles, strict=True)]
-        self._claim_wording = self._stem_weights(titled)
-        self._mean_word = last_layer(embedder(sorted(set(words_of(" ".join(BACKGROUND)))))).mean(0)
+        self._claim_wording = self._wording([f"{claim} {title}" for claim, title in zip(claims, titles, strict=True)])
+        # Lone words are texts of another kind, with a mean of their own.
+        words = last_layer(embedder(sorted(set(words_of(" ".join(BACKGROUND))))))
+        self._word_whitening = replace(self._whitening, mean=words.mean(0))
 
     def nearest(self, posts: Sequence[str], embeddings: np.ndarray, count: int = 1) -> np.ndarray:
         """Return the rows (n, count) of each post's nearest claims, best first. Of equals, the earlier is first."""
-        meanings, wording = self._meanings(embeddings), self._stem_weights(posts)
+        meanings, wording = self._meanings(embeddings), self._wording(posts)
         claim_wording = self._claim_wording.T.tocsr()
         found = np.zeros((len(posts), count), dtype=np.int64)
         for part in _parts(len(posts), len(self._claims)):
@@ -66,11 +76,22 @@ class ClaimIndex:
     def similarity(self, posts: Sequence[str], embeddings: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return, from 0 to 1, roughly the chance that each post is about the claim in its entry of `rows`."""
         meanings = self._meanings(embeddings)
-        meaning = (meanings * self._claim_meanings[rows]).sum(1).clip(0) * _USUAL_SPREAD / self._meanings.spread
-        wording = np.asarray(self._stem_weights(posts).multiply(self._claim_wording[rows]).sum(1)).ravel()
+        meaning = (meanings * self._claim_meanings[rows]).sum(1).clip(0) * _USUAL_SPREAD / self._spread
+        wording = np.asarray(self._wording(posts).multiply(self._claim_wording[rows]).sum(1)).ravel()
         # A geometric mean, so that a post needs both.
         odds = _UNRELATED + _MEANING * np.sqrt(meaning * self._covered(posts, meanings, rows)) + _WORDING * wording
         return scipy.special.expit(odds + _EACH_LOG_CLAIM * np.log(len(self._claims) + _FEW_CLAIMS))
+
+    def _meanings(self, embeddings: np.ndarray) -> np.ndarray:
+        return self._whitening(last_layer(embeddings))
+
+    def _wording(self, texts: Sequence[str]) -> scipy.sparse.csr_matrix:
+        """Return rows of unit length, in which stems count by their rarity."""
+        from sklearn.preprocessing import normalize
+
+        stems = _hashed(texts)
+        stems.data = self._rarity[stems.indices]
+        return normalize(stems)
 
     def _covered(self, posts: Sequence[str], meanings: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return the share of its claim's words that each post has, as such or in meaning ("man-made" for "lab").
@@ -80,8 +101,8 @@ class ClaimIndex:
         claim_words = {row: list(dict.fromkeys(words_of(self._claims[row])))[:_MOST_WORDS] or [""] for row in set(rows)}
         words = sorted(set().union(*claim_words.values()))
         place = {word: i for i, word in enumerate(words)}
-        word_meanings = self._meanings(self._embedder(words), self._mean_word)
-        rarity = hashed(words) @ self._stem_weights.rarity + 1e-6
+        word_meanings = self._word_whitening(last_layer(self._embedder(words)))
+        rare = _hashed(words) @ self._rarity + 1e-6
 
         covered = np.zeros(len(rows))
         for row, own_words in claim_words.items():
@@ -89,13 +110,28 @@ class ClaimIndex:
             carried = (word_meanings[own] @ self._claim_meanings[row]).clip(_FAINT)
             written = _written(own_words, [posts[i] for i in near.tolist()])
             meant = meanings[near] @ word_meanings[own].T / carried.clip(_CLEAR)
-            covered[near] = np.average(np.maximum(written, meant).clip(0, 1), axis=1, weights=carried * rarity[own])
+            covered[near] = np.average(np.maximum(written, meant).clip(0, 1), axis=1, weights=carried * rare[own])
         return covered
+
+
+def spread_of(units: np.ndarray) -> float:
+    """Return the root mean square cosine of two different rows. It differs from one encoder to another."""
+    # The sum of all squared cosines is that of the d x d matrix, so no pairs are formed.
+    n, squares = len(units), np.square(units.T @ units).sum(dtype=float)
+    return float(np.sqrt(max((squares - n) / (n * (n - 1)), 1e-12)))
+
+
+def _hashed(texts: Sequence[str], words: Callable[[str], list[str]] = words_of) -> scipy.sparse.csr_matrix:
+    """Mark each text's stems."""
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    hasher = HashingVectorizer(analyzer=stems_of, binary=True, norm=None, alternate_sign=False, dtype=np.float32)
+    return hasher.transform(map(words, texts))
 
 
 def _not_quoting(posts: Sequence[str], claims: Sequence[str]) -> np.ndarray:
     """Return the rows of the posts that show the topic. A claim that fills the stream must not be taken for it."""
-    post_stems, claim_stems = hashed(posts, telling_words), hashed(claims, telling_words)
+    post_stems, claim_stems = _hashed(posts, telling_words), _hashed(claims, telling_words)
     needed = (_QUOTED_SHARE * claim_stems.getnnz(axis=1)).clip(_LEAST_QUOTED_STEMS)
     by_stem = claim_stems.T.tocsr()
     quoting = np.zeros(len(posts), dtype=bool)

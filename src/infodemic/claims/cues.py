@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from infodemic.claims.words import stem, telling_words
+from infodemic.text.words import stem, telling_words
 
 _NEGATIONS = r"""
     no not never none nobody nothing neither nor cannot \w+n't

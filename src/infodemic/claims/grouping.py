@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import scipy
 
-from infodemic.claims.post_similarity import Similarity, Vectors
+from infodemic.claims.similarity import Similarity, Vectors
 
 CUT = 0.18
 """The least mean similarity at which two groups join. Pairwise F1 on the fictional stories peaks near 0.17."""

@@ -8,11 +8,11 @@ import numpy as np
 
 from infodemic.claims.cues import Cues
 from infodemic.claims.grouping import group
-from infodemic.claims.post_similarity import Similarity, Vectors
+from infodemic.claims.similarity import Similarity, Vectors
 from infodemic.claims.stance import denial_chances, stances
-from infodemic.claims.wording import bare, encoder_text
 from infodemic.detect.methods.fast.traits import traits_of
 from infodemic.encoders.embedding import Embedder
+from infodemic.text.words import bare, encoder_text
 
 LEAST_POSTS = 3
 _LEAST_WORDS = 3

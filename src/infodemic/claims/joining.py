@@ -9,7 +9,7 @@ import scipy
 
 from infodemic.claims.background import BACKGROUND
 from infodemic.claims.pool import Embedded
-from infodemic.claims.post_similarity import Similarity
+from infodemic.claims.similarity import Similarity
 from infodemic.encoders.embedding import Embedder
 
 _LEAST_TO_JOIN = 0.3

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infodemic.claims.wording import encoder_text, wording
 from infodemic.encoders.embedding import Embedder
+from infodemic.text.words import encoder_text, wording
 
 
 @dataclass(frozen=True)

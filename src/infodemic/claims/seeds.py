@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from infodemic.claims.wording import wording
 from infodemic.records.claims import Claim
 from infodemic.records.hints import Hint
+from infodemic.text.words import wording
 
 
 @dataclass

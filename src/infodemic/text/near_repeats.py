@@ -1,6 +1,5 @@
 """Grouping posts that nearly repeat each other, for the audit, without comparing all pairs."""
 
-import re
 import zlib
 from array import array
 from collections.abc import Sequence
@@ -9,14 +8,16 @@ from itertools import pairwise
 import numpy as np
 
 from infodemic.text.cleaning import text_key
+from infodemic.text.words import wording
 
 LEAST_SIMILARITY = 0.7
-"""The share of words and word pairs that a post has in common with its group's first post."""
+"""The share of words and word pairs that a post has in common with its group's first post. Set by eye."""
 
 _BANDS, _ROWS = 12, 3
+"""Two posts at that similarity share a band with a chance of 1 - (1 - 0.7^3)^12, which is 99%."""
 _MOST_IN_BUCKET = 8
+"""Set by eye, to bound the time that a post takes."""
 _MULTIPLIERS = np.random.RandomState(0).randint(0, 2**63, _BANDS * _ROWS, dtype=np.uint64) | np.uint64(1)
-_WRAPPING = re.compile(r"^rt\b|@\w+|\burl\b")
 # A denial quotes the claim that it denies, and is no repeat of it.
 _DENIALS = frozenset(["no", "not", "never", "cannot", "t", "false", "fake", "myth", "hoax", "debunked", "untrue"])
 
@@ -28,11 +29,11 @@ def near_repeat_groups(texts: Sequence[str]) -> np.ndarray:
     known: dict[int, tuple[Sequence[int], frozenset[str]]] = {}
     buckets: dict[int, list[int]] = {}
     for row, text in enumerate(texts):
-        key = text_key(text)
+        key = wording(text) or text_key(text)
         if key in by_key:
             leaders[row] = by_key[key]
             continue
-        words = re.findall(r"\w+", _WRAPPING.sub(" ", key)) or [key]
+        words = key.split() or [key]
         parts = [*words, *map(" ".join, pairwise(words))]
         shingles, denials = set(map(zlib.crc32, map(str.encode, parts))), _DENIALS.intersection(words)
         signature = (np.fromiter(shingles, np.uint64)[:, None] * _MULTIPLIERS).min(0).reshape(_BANDS, _ROWS)

@@ -26,10 +26,14 @@ _REPOST = re.compile(r"^(?:rt )+")
 _NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
 
 
-def folded(text: str) -> str:
-    """Return the text in one case, with garbled characters and HTML entities repaired."""
+def decoded(text: str) -> str:
+    """Repair garbled characters and HTML entities, and give each letter its plain form."""
     text = html.unescape(text[:MAX_CHARACTERS])
-    return (text if text.isascii() else unicodedata.normalize("NFKC", ftfy.fix_encoding(text))).casefold()
+    return text if text.isascii() else unicodedata.normalize("NFKC", ftfy.fix_encoding(text))
+
+
+def folded(text: str) -> str:
+    return decoded(text).casefold()
 
 
 @lru_cache(maxsize=1 << 16)

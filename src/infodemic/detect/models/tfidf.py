@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
+from infodemic.text.words import rarity
 
 Hasher = Literal["polynomial", "murmur"]
 """`murmur` only reads detectors of format 1."""
@@ -49,8 +50,8 @@ class Tfidf:
 
 
 def inverse_frequency(counts: np.ndarray, texts: int) -> np.ndarray:
-    """Smoothed as in scikit-learn. `counts` are the numbers of texts that hold each n-gram."""
-    return (np.log((1 + texts) / (1 + counts)) + 1).astype(np.float32)
+    """As in scikit-learn. `counts` are the numbers of texts that hold each n-gram."""
+    return (rarity(counts, texts) + 1).astype(np.float32)
 
 
 def _ngrams(texts: Sequence[str], hasher: Hasher) -> tuple[np.ndarray, np.ndarray]:

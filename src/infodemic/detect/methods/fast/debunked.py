@@ -11,6 +11,7 @@ from infodemic.detect.methods.fast.constants import (
 )
 from infodemic.detect.methods.fast.space import Features, Space
 from infodemic.detect.shift.calibration import expit
+from infodemic.encoders.whitening import Whitening
 
 _BLOCK = 1024
 
@@ -25,17 +26,11 @@ def repeats_of_debunked(
     if not len(debunked):
         return np.zeros(len(posts))
 
-    points = posts.dense[:, columns]
-    variances, axes = np.linalg.eigh(points.T @ points / len(points))
-    whitening = axes / np.sqrt(variances + WHITENING_SHRINKAGE * variances.mean() + 1e-12)
-
-    def whitened(standardised: np.ndarray) -> np.ndarray:
-        white = standardised[:, columns] @ whitening
-        return white / np.linalg.norm(white, axis=1, keepdims=True).clip(1e-12)
+    whitening = Whitening.fit(posts.dense[:, columns], WHITENING_SHRINKAGE)
 
     def best_similarity(claims: np.ndarray) -> np.ndarray:
-        own, blocks = whitened(space(claims)).T, np.array_split(posts.dense, -(-len(posts) // _BLOCK))
-        return np.concatenate([(whitened(block) @ own).max(1, initial=0) for block in blocks])
+        own, blocks = whitening(space(claims)[:, columns]).T, np.array_split(posts.dense[:, columns], -(-len(posts) // _BLOCK))
+        return np.concatenate([(whitening(block) @ own).max(1, initial=0) for block in blocks])
 
     chance = CHANCE_SIMILARITY * np.sqrt(2 * np.log(len(debunked) + 1))  # about the best of that many draws
     past_chance = best_similarity(debunked) - np.maximum(chance, best_similarity(confirmed))

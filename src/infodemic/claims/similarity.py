@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
 
-from infodemic.claims.vectors import last_layer, unit_rows
-from infodemic.claims.wording import terms
+from infodemic.encoders.whitening import Whitening, last_layer
+from infodemic.text.words import rarity, terms
 
 # These were chosen by pairwise F1 on the fictional stories, in files of 66 to 700 posts.
 _MEANING_SHARE = 0.6
 _COMMON_SHARE = 0.3
-"""A word in more than this share of the posts has next to no weight."""
-_MOST_WHITENING, _POSTS_FOR_HALF = 0.5, 700
+"""A word's rarity is taken among its own posts and this share of the file, so a common one has next to no weight."""
+_RIDGE, _RIDGE_POSTS = 1, 1400
+"""A small file's covariance is mostly noise, and whitening by it would make all its posts unalike."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,7 @@ class Similarity:
     is what lets one cut serve different encoders. The second is of words, weighted by their rarity in the file.
     """
 
-    mean: np.ndarray
-    whitening: np.ndarray
+    whitening: Whitening
     columns: dict[str, int]
     idf: np.ndarray
     """For each column, and last for a word that no two posts of the file share."""
@@ -75,11 +75,8 @@ class Similarity:
         """`embeddings` are an `Embedder`'s (n, 3 * width), or (n, 0) to go by words alone. `weights` are (n,)."""
         n, sentences = float(weights.sum()), last_layer(embeddings)
         # The covariance is not weighted: each subject of a mixed file would then grow into one group.
-        mean, centred = (weights / n).astype(np.float32) @ sentences, sentences - sentences.mean(0)
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-        # A small file's covariance is mostly noise, and whitening by it would make all its posts unalike.
-        part = _MOST_WHITENING * len(centred) / (len(centred) + _POSTS_FOR_HALF)
-        shrunk = part * variances + (1 - part) * variances.sum() / max(1, len(variances))
+        whitening = Whitening.fit(sentences, _RIDGE + _RIDGE_POSTS / len(sentences))
+        whitening = replace(whitening, mean=(weights / n).astype(np.float32) @ sentences)
 
         posts_with = defaultdict(list)
         for words, weight in zip(wordings, weights.tolist(), strict=True):
@@ -88,10 +85,10 @@ class Similarity:
         shared = sorted(term for term, posts in posts_with.items() if len(posts) > 1)
         counts = np.array([*(sum(posts_with[term]) for term in shared), 1], dtype=np.float32).clip(1)
         columns = {term: column for column, term in enumerate(shared)}
-        return cls(mean, axes / np.sqrt(shrunk.clip(1e-12)), columns, np.log1p(_COMMON_SHARE * n / counts))
+        return cls(whitening, columns, rarity(counts, counts + _COMMON_SHARE * n))
 
     def __call__(self, wordings: Sequence[str], embeddings: np.ndarray) -> Vectors:
-        return Vectors(unit_rows((last_layer(embeddings) - self.mean) @ self.whitening), self.words(wordings))
+        return Vectors(self.whitening(last_layer(embeddings)), self.words(wordings))
 
     def words(self, wordings: Sequence[str]) -> scipy.sparse.csr_array:
         """Return rows of at most unit length: a post's own rare words count in its length, and match nothing."""
