@@ -31,17 +31,24 @@ def test_nothing_is_taken_from_the_variables_of_openai_or_of_a_proxy(ask, server
 
 def test_a_redirect_is_not_followed(ask, server):
     with chat_server() as other, pytest.raises(ServerError, match=f"redirects to '{other.url}"):
-        server.reply = lambda post: failure(307, location=f"{other.url}/chat/completions")
+        server.reply = lambda posts: failure(307, location=f"{other.url}/chat/completions")
         ask(["a post"], api_key=KEY)
     assert not other.headers
 
 
 def test_a_key_that_the_server_repeats_reaches_no_file_log_or_error(ask, server, out, caplog):
     caplog.set_level(logging.DEBUG)
-    server.reply = {"a": completion(f'{{"reason": "{KEY}", "chance": 1}}'), "b": failure(401, f"Bad key {KEY}")}.get
+    replies = [failure(401, f"Bad key {KEY}"), completion(KEY), None]
+    server.reply = lambda posts: replies.pop() or completion(f'[{next(iter(posts))}, 1, "repeats", "{KEY}"]')
+    assert ask(["a"], api_key=KEY).answered == ask(["b"], api_key=KEY).unreadable == 1
     with pytest.raises(ServerError, match=r"Bad key \[key\].*INFODEMIC_API_KEY") as raised:
-        ask(["a", "b"], api_key=KEY, parallel=1)
+        ask(["c"], api_key=KEY)
     assert KEY not in f"{raised.value}{caplog.text}{out.read_text()}" and raised.value.__suppress_context__
+
+
+def test_a_placeholder_key_spoils_no_answer(ask, out):
+    ask(["a chip"], api_key="a")
+    assert "The water holds a chip." in out.read_text()
 
 
 @pytest.mark.parametrize(

@@ -51,4 +51,5 @@ def test_each_post_gets_the_models_own_reply(ask, url, out, monkeypatch):
         ask(POSTS, url=url, model=MODEL)
     written = pl.read_csv(out)
     assert sorted(written["text"]) == sorted(POSTS) and set(written["model"]) == {MODEL}
-    assert all(written["reason"]) and (written["hint"].is_not_null() == (written["status"] == "answered")).all()
+    answered = written["status"] == "answered"
+    assert (written["hint"].is_not_null() == answered).all() and all(written.filter(~answered)["reason"])

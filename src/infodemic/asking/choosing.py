@@ -1,29 +1,56 @@
 """Which posts a model's answers teach most about."""
 
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from infodemic.detect.methods.fast.settings import FastSettings
+from infodemic.records.hints import Hints
 from infodemic.records.labelled import Labelled
+from infodemic.text.cleaning import text_key
+from infodemic.text.repeats import post_key
+
+if TYPE_CHECKING:
+    from infodemic.detect.methods.fast.topic import Topic
 
 # The best of a small grid on nine corpora, with simulated noisy answers. 0.6 and 0.9 still beat a random choice.
 _FAVOURED_QUANTILE = 0.75
 _SPREAD = 0.2
 
 
-def choose_posts(posts: dict[str, str], asked: set[str], count: int, settings: FastSettings) -> list[str]:
-    """Return `count` texts to ask about next. `posts` maps keys to texts, and `asked` holds some of those keys.
+class Chooser:
+    """Copies of a post count once. The encoder is loaded only if there is a choice to make."""
 
-    Posts that were asked about stay in the draw, so that a run which goes on chooses as an unbroken one would.
-    """
-    keys = list(posts)
-    if len(asked) + count < len(posts):
+    def __init__(self, texts: Sequence[str], labelled: Labelled, settings: FastSettings) -> None:
+        self._labelled, self._settings = labelled, settings
+        self._posts = {post_key(text): text for text in sorted(set(texts), reverse=True) if text}
+        self._copies = Counter(map(post_key, texts))
+
+    def unread(self, hints: Hints) -> list[str]:
+        read = {post_key(text) for text in (*hints, *self._labelled.texts)}
+        return sorted(text for key, text in self._posts.items() if key not in read)
+
+    def count_read(self, hints: Hints) -> int:
+        return len(self._posts) - len(self.unread(hints))
+
+    def choose(self, hints: Hints, count: int, left: int) -> list[str]:
+        """Return `count` posts to ask about now, of the `left` that may still be asked about."""
+        unread = self.unread(hints)
+        if not count or left >= len(unread):
+            return unread[:count]
+        by_key = {text_key(text): text for text in unread}
+        scores = self._topic.prior([], Labelled.of()).score(self._topic.posts)
+        keys = [self._topic.texts[i].casefold() for i in teaching_order(scores, self._settings.seed)]
+        return list(dict.fromkeys([*(by_key[key] for key in keys if key in by_key), *unread]))[:count]
+
+    @cached_property
+    def _topic(self) -> "Topic":
         from infodemic.detect.methods.fast.topic import Topic
 
-        enough = {"max_target_posts": max(settings.max_target_posts, len(asked) + count)}
-        topic = Topic.of(list(posts.values()), Labelled.of(), settings.model_copy(update=enough))
-        scores = topic.prior([], Labelled.of()).score(topic.posts)
-        keys = [topic.texts[i].casefold() for i in teaching_order(scores, settings.seed)]
-    return [posts[key] for key in keys if key not in asked][:count]
+        return Topic.of(list(self._posts.values()), Labelled.of(), self._settings)
 
 
 def teaching_order(scores: np.ndarray, seed: int) -> np.ndarray:

@@ -1,16 +1,15 @@
-"""One question to an OpenAI-compatible server. Only this file needs the `ask` extra."""
+"""One prompt to an OpenAI-compatible server. Only this file needs the `ask` extra."""
 
 import logging
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from infodemic.asking.endpoint import KEY_VARIABLE, Endpoint
-from infodemic.asking.prompt import ANSWER_SCHEMA, Answer, messages_for, read_reply
-from infodemic.asking.questions import PostError
+from infodemic.asking.prompt import INSTRUCTIONS, Prompt
+from infodemic.asking.readers import PromptError, Reply
 from infodemic.errors import ServerError
 
 log = logging.getLogger(__name__)
@@ -18,12 +17,11 @@ log = logging.getLogger(__name__)
 RETRIES = 10
 """The client's waits then add up to about a minute, which is how long most rate limits last."""
 
-MOST_REPLY_TOKENS = 2000
-"""Room for a model that reasons before it answers."""
+MOST_REPLY_TOKENS = 4000
+"""Room for a batch's answers, from a model that reasons first."""
 
-_JSON_REPLY = {"type": "json_schema", "json_schema": {"name": "hint", "strict": True, "schema": ANSWER_SCHEMA}}
 _FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
-_STATUSES_OF_ONE_POST = (400, 403, 413, 422, 500)
+_STATUSES_OF_ONE_PROMPT = (400, 403, 413, 422, 500)
 _ADVICE = {
     401: f"Set {KEY_VARIABLE} to this server's key. OPENAI_API_KEY is never read",
     404: "Check --model, and --url, which usually ends in /v1",
@@ -42,8 +40,13 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
+class _Usage(BaseModel):
+    total_tokens: int | None = None
+
+
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
 
 
 class Client:
@@ -77,41 +80,41 @@ class Client:
         except openai.APIConnectionError as error:
             raise self._unreachable(error) from None
 
-    def ask(self, post: str) -> Answer:
-        answer = self._answer(post)
-        return replace(answer, reason=self._quoted(answer.reason))
-
-    def _answer(self, post: str) -> Answer:
+    def send(self, prompt: Prompt) -> Reply:
+        messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": prompt.question}]
         # Some servers refuse one of these by name, and are then asked without it.
-        optional = {"temperature": 0, "max_tokens": MOST_REPLY_TOKENS, "response_format": _JSON_REPLY}
+        optional = {"temperature": 0, "max_tokens": MOST_REPLY_TOKENS}
         optional = {name: value for name, value in optional.items() if name not in self._unsupported}
-        body = {"model": self._model, "messages": messages_for(post), **optional}
+        body = {"model": self._model, "messages": messages, **optional}
         try:
             reply = self._openai.post("/chat/completions", cast_to=str, body=body, options={"headers": self._headers})
         except openai.APIConnectionError as error:
             raise self._unreachable(error) from None
         except openai.APIStatusError as error:
             if error.code in _FILTER_CODES:
-                return Answer("refused", error.message)
+                return Reply(self._quoted(error.message), refused=True)
             if error.status_code in (400, 422) and (named := {name for name in optional if name in str(error.body)}):
                 self._unsupported.update(named)
-                return self._answer(post)
+                return self.send(prompt)
             raise self._failure(error) from None
         return self._read(reply)
 
-    def _read(self, reply: str) -> Answer:
+    def _read(self, reply: str) -> Reply:
         try:
-            choice = _Completion.model_validate_json(reply).choices[0]
+            completion = _Completion.model_validate_json(reply)
         except ValidationError:
-            raise PostError(
+            raise PromptError(
                 f"{self._endpoint.url}: expected a chat completion, but it sent {self._quoted(reply)!r}. "
                 "Check --url, which usually ends in /v1."
             ) from None
+        choice, tokens = completion.choices[0], completion.usage.total_tokens if completion.usage else None
         if choice.message.refusal or choice.finish_reason == "content_filter":
-            return Answer("refused", choice.message.refusal or "The server's content filter stopped the reply.")
+            said = choice.message.refusal or "The server's content filter stopped the reply."
+            return Reply(self._quoted(said), refused=True, tokens=tokens)
+        text = self._endpoint.without_key(choice.message.content or "")
         if choice.finish_reason == "length":
-            return Answer("unreadable", "The reply was cut off at its length limit.")
-        return read_reply(choice.message.content or "")
+            text = text.rpartition("\n")[0] + "\nThe reply was cut off at its length limit."
+        return Reply(text, tokens=tokens)
 
     def _unreachable(self, error: openai.APIConnectionError) -> ServerError:
         cause = self._quoted(str(error.__cause__ or error))
@@ -122,7 +125,7 @@ class Client:
         if error.response.is_redirect:
             target = self._quoted(error.response.headers.get("location", ""))
             return ServerError(f"{url} redirects to {target!r}. Posts go only to --url, so give the final address.")
-        kind = PostError if status in _STATUSES_OF_ONE_POST else ServerError
+        kind = PromptError if status in _STATUSES_OF_ONE_PROMPT else ServerError
         advice = _ADVICE.get(status, "Check --model and the server's log")
         return kind(f"{url} answered with status {status}: {self._quoted(error.response.text)!r}. {advice}.")
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from infodemic.errors import InputError
 
 KEY_VARIABLE = "INFODEMIC_API_KEY"
+_SHORTEST_SECRET = 6
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Endpoint:
         return cls(url, key, loopback)
 
     def without_key(self, text: str) -> str:
-        """Servers quote a wrong key in their errors."""
-        return text.replace(self.key, "[key]") if self.key else text
+        """Servers quote a wrong key in their errors. A placeholder such as "x" stays, or it would spoil answers."""
+        return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
 
 
 def _scheme_and_host(url: str) -> tuple[str, str]:
