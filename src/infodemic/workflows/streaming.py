@@ -1,7 +1,7 @@
 """Scoring one input chunk by chunk, so that memory does not grow with it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
@@ -13,10 +13,14 @@ import polars as pl
 
 from infodemic.detect.detector import SCORE_DIGITS, Detector
 from infodemic.progress import Advance, progress, step
+from infodemic.records.cells import Column
 from infodemic.records.table import Table
 from infodemic.sources.files.stdin import STANDARD_STREAM
 from infodemic.sources.files.writing import print_chunks, write_chunks
 from infodemic.sources.reader import PostStream
+
+UNREAD = "misinfo_unread"
+"""The column that says why a post has no score."""
 
 
 class ChunkScorer(Protocol):
@@ -88,11 +92,42 @@ def flags_of(scores: np.ndarray, threshold: float, budget: int | None) -> np.nda
     return flags & ~np.isnan(scores)
 
 
-def with_scores(table: Table, scores: np.ndarray, flags: np.ndarray) -> Table:
-    """Scores that the table already has, such as another detector's, are kept as `misinfo_score_previous`."""
+def reading_list(
+    scores: np.ndarray, keys: Sequence[str], size: int, labelled: Container[str] = frozenset()
+) -> np.ndarray:
+    """Mark the highest row of each of the `size` highest different posts that have a score and no label yet.
+
+    `keys` are the rows' `post_key`s, and `labelled` holds keys too.
+    """
+    row_of: dict[str, int] = {}
+    for row in ranking(scores)[: np.count_nonzero(~np.isnan(scores))].tolist():
+        if len(row_of) == size:
+            break
+        if keys[row] not in labelled:
+            row_of.setdefault(keys[row], row)
+    marked = np.zeros(len(scores), dtype=bool)
+    marked[list(row_of.values())] = True
+    return marked
+
+
+def with_scores(table: Table, scores: np.ndarray, flags: np.ndarray, reasons: Sequence[str] | None = None) -> Table:
+    """`reasons` are those of `Detector.unread`. They get a column only if there is one, or an old one to replace."""
+    has_reasons = UNREAD in table.names or any(reasons or ())
+    return with_columns(table, _score_columns(scores, flags, (reasons or [""] * len(scores)) if has_reasons else None))
+
+
+def _score_columns(scores: np.ndarray, flags: np.ndarray, reasons: Sequence[str] | None) -> dict[str, Column]:
     score_column = pl.Series(scores.round(SCORE_DIGITS), nan_to_null=True)
     flag_column = pl.Series(flags).cast(pl.Int64).set(score_column.is_null(), None)
-    for name, column in (("misinfo_score", score_column), ("misinfo_flag", flag_column)):
+    columns: dict[str, Column] = {"misinfo_score": score_column, "misinfo_flag": flag_column}
+    if reasons is not None:
+        columns[UNREAD] = pl.Series(reasons, dtype=pl.String).replace("", None)
+    return columns
+
+
+def with_columns(table: Table, columns: Mapping[str, Column]) -> Table:
+    """Add last columns. One of the user's own that has such a name is kept as NAME_previous."""
+    for name, column in columns.items():
         previous = unused_name(f"{name}_previous", table.names)
         table = replace(table, names=[previous if own == name else own for own in table.names])
         table = table.with_column(name, column)
