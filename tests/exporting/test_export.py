@@ -54,7 +54,7 @@ def test_a_cascade_asks_the_encoder_only_near_the_threshold(exports, finished_ru
 
 
 def test_unknown_words_are_not_flagged_by_a_student_and_go_to_a_cascades_encoder(exports, finished_run):
-    posts, student = ["Чеснок лечит ковид", "zzqx wqpt", "\u200b"], infodemic.load(exports / "student")
+    posts, student = ["zzqx wqpt", "\u200b"], infodemic.load(exports / "student")
     assert (
         student.predict_proba(posts) == pytest.approx(student.threshold, abs=0.01) and not student.predict(posts).any()
     )
@@ -74,11 +74,11 @@ def test_each_kind_of_encoder_exports_to_int8_even_with_no_posts(tmp_path, metho
     assert infodemic.export(original, "int8", least_agreement=0).card.export.agreement.posts > 10
 
 
-def test_a_student_says_once_that_it_cannot_read_a_file_and_a_cascade_need_not(exports, caplog):
-    foreign = [f"чеснок лечит {'ковид' * n}" for n in range(1, 21)]
+def test_a_student_says_once_that_it_knows_few_words_of_a_file_and_a_cascade_need_not(exports, caplog):
+    unknown = [f"zzqx wqpt {'xq' * n}" for n in range(1, 21)]
     for kind, warnings in (("cascade", 0), ("student", 1)):
         detector = infodemic.load(exports / kind)
-        for posts in (POSTS, foreign, foreign):
+        for posts in (POSTS, unknown, unknown):
             detector.score_texts(posts)
         assert caplog.text.count("too few words of 100% of these posts") == warnings
 

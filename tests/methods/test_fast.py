@@ -97,11 +97,10 @@ def test_the_encoder_follows_the_language(caplog):
     assert "not in English" in caplog.text
     english = ["the tap water turned blue this morning"]
     assert choose_encoder(english * 40 + spanish * 10, None) == MULTILINGUAL_ENCODER
-    assert (
-        choose_encoder(english * 3 + spanish, None)
-        == choose_encoder(english * 95 + spanish * 5, None)
-        == ENGLISH_ENCODER
-    )
+    assert choose_encoder(english * 195 + ["自来水今天早上变蓝了"] * 5, None) == MULTILINGUAL_ENCODER
+    assert choose_encoder(["voda iz slavine jutros postala plava"] * 5, None) == MULTILINGUAL_ENCODER
+    for strays in (english * 3 + spanish, english * 995 + spanish * 5):
+        assert choose_encoder(strays, None) == ENGLISH_ENCODER
 
 
 def test_one_score_for_every_post_is_a_collapse(encoder):

@@ -13,7 +13,9 @@ import numpy as np
 import safetensors.numpy
 
 from infodemic.detect import bundle
+from infodemic.detect.languages import why_unread
 from infodemic.detect.manifest import Card, Kind, Manifest
+from infodemic.detect.models.student import FAMILIAR_SHARE, Student
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.errors import InputError, ModelError
 from infodemic.files import whole_folder
@@ -53,19 +55,51 @@ class Detector:
     """Hashes of the labelled posts that it learned from."""
 
     def predict_proba(self, posts: Input, **read_options: Any) -> np.ndarray:
-        """Return the probability of misinformation (n,), with NaN for a row that has no text."""
-        return self.score_texts(Reader(ReadOptions.parse(read_options, "reading")).read(posts, "posts").texts)
+        """Return the probability of misinformation (n,), with NaN for a row that has no text or cannot be read."""
+        return self.score_texts(_texts_of(posts, read_options))
 
     def predict(self, posts: Input, **read_options: Any) -> np.ndarray:
-        """Return 1 for each post to review first and 0 for the others, rows with no text included."""
-        return (self.predict_proba(posts, **read_options) >= self.threshold).astype(np.int64)
+        """Return 1 for each post to review first and 0 for the others, rows with no text included.
+
+        If some posts cannot be read, it is a masked array in which they have no value.
+        """
+        return self.flag_texts(_texts_of(posts, read_options))
+
+    def flag_texts(self, texts: Sequence[str]) -> np.ndarray:
+        scores = self.score_texts(texts)
+        flags, unread = (
+            (scores >= self.threshold).astype(np.int64),
+            np.isnan(scores) & np.fromiter(map(bool, texts), bool),
+        )
+        return np.ma.masked_array(flags, unread) if unread.any() else flags
 
     def score_texts(self, texts: Sequence[str]) -> np.ndarray:
         return self.calibration(self.margins(texts))
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
-        """Return the raw log-odds, before calibration, with NaN for an empty text."""
-        return margins_by(self.model, self.cleaning, texts)
+        """Return the raw log-odds, before calibration, with NaN for a text that is empty or cannot be read."""
+        if not isinstance(self.model, Student):
+            readable = set(self.readable(list(dict.fromkeys(texts))))
+            return margins_by(self.model, self.cleaning, [text if text in readable else "" for text in texts])
+        # One pass gives a student's margins and the few posts that are worth the time of a look at their language.
+        distinct, rows = _distinct(texts)
+        margins, known_shares = self.model.estimates(distinct)
+        doubtful = np.flatnonzero(known_shares < FAMILIAR_SHARE)
+        reasons = why_unread(self.model, self.card, [distinct[place] for place in doubtful.tolist()])
+        margins[doubtful[np.array(reasons, dtype=object) != ""]] = np.nan
+        self.model.warn_of_guesses(margins)
+        return np.append(margins, np.nan)[rows]
+
+    def unread(self, texts: Sequence[str]) -> list[str]:
+        """Return for each text why this detector cannot read it, or "" if it can or the text is empty."""
+        if isinstance(self.model, Student):
+            shares = self.model.estimates(texts)[1].tolist()
+            texts = [text if share < FAMILIAR_SHARE else "" for text, share in zip(texts, shares, strict=True)]
+        return why_unread(self.model, self.card, texts)
+
+    def readable(self, texts: Sequence[str]) -> list[str]:
+        """Return the texts that would get a score."""
+        return [text for text, reason in zip(texts, self.unread(texts), strict=True) if text and not reason]
 
     @property
     def cut(self) -> float:
@@ -120,10 +154,21 @@ def load_model(kind: Kind, folder: Path, config: dict[str, Any], device: str) ->
 
 def margins_by(model: Model, cleaning: Style, texts: Sequence[str]) -> np.ndarray:
     """Clean the texts, and score each different one once. An empty text gets NaN."""
+    given, rows = _distinct(texts)
     places: dict[str, int] = {}
-    cleaned = {text: clean(text, cleaning) for text in dict.fromkeys(texts)}
-    rows = [places.setdefault(cleaned[text], len(places)) if text else -1 for text in texts]
-    return np.append(model.margins(list(places)) if places else [], np.nan)[rows]
+    place_of_given = [places.setdefault(clean(text, cleaning), len(places)) for text in given]
+    return np.append(model.margins(list(places))[place_of_given] if places else [], np.nan)[rows]
+
+
+def _distinct(texts: Sequence[str]) -> tuple[list[str], list[int]]:
+    """Each different text, and each row's place among them, which is -1 for an empty one."""
+    places: dict[str, int] = {}
+    rows = [places.setdefault(text, len(places)) if text else -1 for text in texts]
+    return list(places), rows
+
+
+def _texts_of(posts: Input, read_options: dict[str, Any]) -> list[str]:
+    return Reader(ReadOptions.parse(read_options, "reading")).read(posts, "posts").texts
 
 
 def seen_by(folder: Path) -> np.ndarray:

@@ -66,8 +66,10 @@ class Card(Record):
     encoder: str | None
     seed: int
     settings: dict[str, Any]
+    languages: tuple[str, ...] | None = None
+    """Those that it reads, as `language_of` names them. Empty if it reads any, and None if that was not recorded."""
     label_budget: int
-    """Every label on the detector's own topic that was used for anything."""
+    """The different posts on the detector's own topic whose labels were used for anything."""
     source_posts: int
     target_posts: int
     input_checksums: dict[str, str]

@@ -9,7 +9,7 @@ from infodemic.encoders.cache import EmbeddingCache
 from infodemic.encoders.embedding import MAX_WINDOWS, Embedder
 from infodemic.encoders.frozen import FrozenEncoder, load_frozen
 from infodemic.encoders.published import BY_DIGEST, ENGLISH, MULTILINGUAL
-from infodemic.text.language import MIXED_SHARE, english_share
+from infodemic.text.language import is_mixed
 
 log = logging.getLogger(__name__)
 
@@ -17,12 +17,14 @@ ENGLISH_ENCODER, MULTILINGUAL_ENCODER = ENGLISH.name, MULTILINGUAL.name
 _E5 = re.compile(r"(?<![a-z0-9])e5(?![a-z0-9])", re.IGNORECASE)
 
 
-def choose_encoder(posts: list[str], named: str | None) -> str:
-    if named or english_share(posts) > 1 - MIXED_SHARE:
-        return named or ENGLISH_ENCODER
+def choose_encoder(posts: list[str], named: str | None, english: str = ENGLISH_ENCODER) -> str:
+    """The one that the user named, else the method's `english` one, unless the posts need a multilingual one."""
+    if named or not is_mixed(posts):
+        return named or english
     log.warning(
-        "Many posts are not in English, so the encoder is %s. It ranks less well than the English one.",
+        "Some posts are not in English, so the encoder is %s. On English posts it ranks less well than %s.",
         MULTILINGUAL_ENCODER,
+        english,
     )
     return MULTILINGUAL_ENCODER
 

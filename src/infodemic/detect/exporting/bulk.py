@@ -1,6 +1,7 @@
 """Scoring more posts than the encoder has time for, when it has already scored a random sample of them."""
 
 import logging
+import math
 
 import numpy as np
 
@@ -17,7 +18,8 @@ def cascade_margins(
     detector: Detector, texts: list[str], known: dict[str, float], rescored: int, budget: int | None
 ) -> tuple[np.ndarray, str]:
     """Return a margin for each text, and a sentence on how they were made. `known` has the sample's margins."""
-    rest = [text for text in dict.fromkeys(texts) if text and text not in known]
+    rest = detector.readable([text for text in dict.fromkeys(texts) if text not in known])
+    known = {text: margin for text, margin in known.items() if not math.isnan(margin)}
     margins, near = np.zeros(len(rest)), np.arange(len(rest))
     how = "The encoder scored every post."
     if len(rest) > rescored and len(known) >= LEAST_TO_DISTIL:
@@ -25,7 +27,7 @@ def cascade_margins(
         student, held_out = distil(list(known), expected, detector.cut)
         agreement = agreement_of(detector, expected, held_out)
         if is_close(agreement, LEAST_AGREEMENT["student"]):
-            margins = student.estimates(rest)
+            margins = student.margins(rest)
             cut = np.quantile(margins, max(0, 1 - budget / len(texts))) if budget else detector.cut
             distances = np.abs(margins - cut)
             distances[np.argsort(-margins)[: rescored // 3]] = -1  # the top of the queue is what gets read

@@ -8,6 +8,7 @@ from infodemic.detect.detector import Detector, margins_by
 from infodemic.detect.exporting.agreement import agreement_of
 from infodemic.detect.exporting.distilling import band_around, distil
 from infodemic.detect.exporting.quantising import quantised, shifted
+from infodemic.detect.languages import languages_of
 from infodemic.detect.manifest import Export, Trust
 from infodemic.detect.models.cascade import Cascade
 
@@ -28,9 +29,10 @@ def student_of(original: Detector, texts: list[str], margins: np.ndarray, rescor
     export = Export(kind="cascade" if rescored else "student", agreement=agreement_of(original, margins, found))
     trust = original.card.trust  # its accuracy and calibration were measured on the original
     unmeasured = Trust(random_labels=trust.random_labels, prevalence=trust.prevalence)
+    languages = original.card.languages if rescored else languages_of(student, texts)
     return replace(
         original,
         model=Cascade(student, original.model, original.cleaning, low, high) if rescored else student,
         cleaning="none",
-        card=original.card.model_copy(update={"export": export, "trust": unmeasured}),
+        card=original.card.model_copy(update={"export": export, "trust": unmeasured, "languages": languages}),
     )

@@ -7,6 +7,7 @@ import scipy
 
 from infodemic.detect import bundle
 from infodemic.detect.detector import Detector, seen_by, text_hashes
+from infodemic.detect.languages import languages_of
 from infodemic.detect.manifest import Card, Trust
 from infodemic.detect.methods.interface import Fit, Method, Task
 from infodemic.errors import CollapseError
@@ -24,10 +25,13 @@ _LEAST_MARGIN_RANGE = 1e-3
 
 def detector_of(fit: Fit, method: Method, settings: MethodSettings, task: Task) -> Detector:
     seen = text_hashes(task.source.texts + task.labels.texts + task.validation.texts)
+    languages = languages_of(fit.model, task.source.texts, task.labels.texts, unlabelled=task.target)
     budget = len(task.labels) + len(task.validation)
     if task.start:
         seen = np.concatenate([seen, seen_by(task.start)])
         earlier = bundle.read_manifest(task.start).card
+        if languages:
+            languages = earlier.languages and tuple(sorted({*earlier.languages, *languages}))
         if earlier.target_posts:  # it was itself adapted, and its labels are still at work
             budget += earlier.label_budget
     card = Card(
@@ -35,6 +39,7 @@ def detector_of(fit: Fit, method: Method, settings: MethodSettings, task: Task) 
         encoder=fit.encoder,
         seed=settings.seed,
         settings=settings.model_dump(mode="json", exclude={"encoder", "seed", "device"}),
+        languages=languages,
         label_budget=budget,
         source_posts=len(task.source),
         target_posts=len(task.target),
@@ -76,6 +81,7 @@ def check_not_collapsed(detector: Detector, method: Method, task: Task, target_s
 
 
 def _tells_apart(detector: Detector, scores: np.ndarray) -> bool:
+    scores = scores[~np.isnan(scores)]
     # A threshold in the midst of rounding noise gives both flags, though the model has learned nothing.
     margins = scipy.special.logit(np.clip(scores, 1e-12, 1 - 1e-12)) / detector.calibration.slope
     return 0 < (scores >= detector.threshold).sum() < len(scores) and np.ptp(margins) > _LEAST_MARGIN_RANGE

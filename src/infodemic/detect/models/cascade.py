@@ -24,7 +24,7 @@ class Cascade:
     kind: str = "cascade"
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
-        margins = self.student.estimates(texts)
+        margins = self.student.margins(texts)
         near = np.flatnonzero((self.low <= margins) & (margins <= self.high))
         margins[near] = margins_by(self.teacher, self.cleaning, [texts[i] for i in near.tolist()])
         return margins

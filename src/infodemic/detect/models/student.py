@@ -12,9 +12,13 @@ from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 
 log = logging.getLogger(__name__)
 
-_MANY_POSTS, _MANY_SHARE = 10, 0.1
-_FILE = "student.safetensors"
+FAMILIAR_SHARE = 0.4
+"""A post with this share of known n-grams is read, whatever its language. Nearly every foreign post has less."""
 _UNKNOWN_SHARE, _KNOWN_SHARE = 0.15, 0.3
+"""The shares of known n-grams at which a margin starts to count, and counts in full. Set by eye."""
+_MANY_POSTS, _MANY_SHARE = 10, 0.1
+"""So many guesses in one call earn a warning. Set by eye."""
+_FILE = "student.safetensors"
 
 
 def hedged(margins: np.ndarray, known_share: np.ndarray, neutral: float) -> np.ndarray:
@@ -33,28 +37,30 @@ class Student:
         self._table[buckets] = np.column_stack([idf * weights, idf * idf])
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
-        result = self.estimates(texts)
-        unread = int((result == self._neutral).sum())
-        if unread >= max(_MANY_POSTS, _MANY_SHARE * len(texts)) and not self._has_warned:
+        return self.estimates(texts)[0]
+
+    def warn_of_guesses(self, margins: np.ndarray) -> None:
+        guessed = int((margins == self._neutral).sum())
+        if guessed >= max(_MANY_POSTS, _MANY_SHARE * len(margins)) and not self._has_warned:
             self._has_warned = True
             log.warning(
                 "This student knows too few words of %d%% of these posts, and flags none of those. Use its original "
                 "or a cascade, or export it again with posts like these.",
-                100 * unread // len(texts),
+                100 * guessed // len(margins),
             )
-        return result
 
-    def estimates(self, texts: Sequence[str]) -> np.ndarray:
-        """The margins, for a caller who has the encoder rescore the posts near the threshold."""
-        result = np.zeros(len(texts))
-        for batch in batches_of(texts):
+    def estimates(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Return the margins, and the share of each post's n-grams that it knows."""
+        result, shares = np.zeros(len(texts)), np.zeros(len(texts))
+        for batch in batches_of(texts) if len(texts) else ():
             rows, buckets = hashed_ngrams(texts[batch])
             found = self._table.take(buckets, axis=0)
             size = batch.stop - batch.start
             total, squares, known = (np.bincount(rows, values, size) for values in (*found.T, found[:, 1] > 0))
             margins = total / np.sqrt(squares).clip(1e-6) + self._bias
-            result[batch] = hedged(margins, known / np.bincount(rows, minlength=size).clip(1), self._neutral)
-        return result
+            shares[batch] = known / np.bincount(rows, minlength=size).clip(1)
+            result[batch] = hedged(margins, shares[batch], self._neutral)
+        return result, shares
 
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / _FILE).write_bytes(safetensors.numpy.save(self._arrays))
