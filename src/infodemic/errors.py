@@ -53,3 +53,7 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     texts = [str(value) for value in values]
     shown = ", ".join(repr(text if len(text) <= 40 else text[:40] + "…") for text in texts[:most])
     return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

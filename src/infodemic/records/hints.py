@@ -13,8 +13,8 @@ class Hint:
 
     chance: float | None = None
     """Of misinformation, from 0 to 1."""
-    claim: str = ""
-    """The claim at issue, as one neutral sentence. Empty for chatter."""
+    claim: str | None = None
+    """The claim at issue, as one neutral sentence. Empty for chatter, and None if nothing was said of it."""
     stance: Stance | None = None
     """The post's, toward that claim."""
 
