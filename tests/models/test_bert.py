@@ -18,10 +18,9 @@ from planted import texts, topic
 
 import infodemic
 from infodemic.encoders.bert import BertEncoder
-from infodemic.encoders.bert_graph import BertGraph
+from infodemic.encoders.bert_graph import BertGraph, rounded
 from infodemic.encoders.embedding import Embedder
 from infodemic.encoders.frozen import load_frozen
-from infodemic.encoders.rounding import rounded
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 POSTS = [*texts(topic("new", 40)), "", "[SEP] hoax", "secret plot n1 " * 60]

@@ -6,8 +6,8 @@ from planted import topic, write_csv
 
 import infodemic
 from infodemic.detect.methods.finetune.training.loop import Trainer
+from infodemic.encoders import devices, frozen
 from infodemic.encoders import encoder as torch_encoder
-from infodemic.encoders import hardware
 from infodemic.encoders.bert import BertEncoder
 from infodemic.encoders.frozen import load_frozen
 
@@ -28,7 +28,8 @@ def test_auto_passes_over_a_card_that_torch_cannot_run_on(old_card, encoder, cap
 
 
 def test_a_working_gpu_takes_even_a_bert_to_torch(encoder, monkeypatch):
-    monkeypatch.setattr(hardware, "choose_device", lambda name: torch.device("meta"))
+    for module in (devices, frozen):
+        monkeypatch.setattr(module, "choose_device", lambda name: torch.device("meta"))
     assert load_frozen(encoder, "auto").device.type == "meta"
 
 
@@ -37,8 +38,8 @@ def test_a_detector_trained_in_fp32_scores_in_fp32_on_a_gpu(encoder, tmp_path, m
     found = set()
 
     def on_a_gpu(device, asked):
-        found.add(isinstance(hardware.scoring_precision(torch.device("mps"), asked), torch.autocast))
-        return hardware.scoring_precision(device, asked)
+        found.add(isinstance(devices.scoring_precision(torch.device("mps"), asked), torch.autocast))
+        return devices.scoring_precision(device, asked)
 
     monkeypatch.setattr(torch_encoder, "scoring_precision", on_a_gpu)
     infodemic.train(topic("new", 100), method="finetune", encoder=encoder, precision=precision).save(tmp_path / "m")

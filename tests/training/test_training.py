@@ -10,8 +10,8 @@ from infodemic.detect.methods.finetune.training import loop, supervised
 from infodemic.detect.methods.finetune.training.choosing import Score, best_epoch, reach_of_chance
 from infodemic.detect.methods.finetune.training.sampling import class_aware_batches, random_batches
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
-from infodemic.encoders.hardware import batch_tokens_on, has_fast_bf16
-from infodemic.encoders.lengths import equal_length_batches, length_groups, token_batches
+from infodemic.encoders.devices import batch_tokens_on, has_fast_bf16
+from infodemic.encoders.tokens import equal_length_batches, length_groups, token_batches
 
 LABELS = st.lists(st.integers(0, 1), max_size=60)
 

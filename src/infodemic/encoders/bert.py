@@ -1,6 +1,5 @@
 """A frozen encoder of BERT's architecture on ONNX Runtime, straight from a Hugging Face folder and without torch."""
 
-import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,16 +15,29 @@ from infodemic.encoders.cache import EmbeddingCache
 from infodemic.encoders.devices import Precision
 from infodemic.encoders.embedding import pooled_depths
 from infodemic.encoders.hub import revision_of
-from infodemic.encoders.lengths import equal_length_batches
 from infodemic.encoders.published import digested_names
-from infodemic.encoders.rounding import SAMPLE_TEXTS
 from infodemic.encoders.runtime import Session, on_all_cores
-from infodemic.encoders.tokens import LONGEST, Tokens, WindowTokenizer, usable_positions
+from infodemic.encoders.tokens import (
+    LONGEST,
+    Tokens,
+    WindowTokenizer,
+    equal_length_batches,
+    lengths_of,
+    usable_positions,
+)
 from infodemic.encoders.weights import WeightsFile
 
 _WEIGHTS, _TOKENIZER, _RANGES = "model.safetensors", "tokenizer.json", "ranges.safetensors"
 _SETTINGS = ("config.json", "tokenizer_config.json", "special_tokens_map.json")
-_TOKENS_IN_PASS = 512  # a CPU is fastest while the activations fit in its cache
+_TOKENS_IN_PASS = 512  # set by eye: a CPU is fastest while the activations fit in its cache
+_SAMPLE_TEXTS = (
+    "Officials said that the new bridge will open on 3 May 2031, after six weeks of tests.",
+    "WOW!! they don't want you to know this... @user #truth url face with tears of joy",
+    "is it true? my aunt sent me this and I can't tell",
+    "El ayuntamiento niega que el agua del grifo esté contaminada. Não compartilhe!",
+    "Врачи опровергли слухи. 专家表示这一说法没有依据。 نفت الوزارة هذه الأخبار. यह दावा गलत है।",
+)
+"""Model-written. Enough to find the channels that take large values, which are much the same for any text."""
 
 
 @dataclass(eq=False)
@@ -40,7 +52,8 @@ class BertEncoder:
     ranges: np.ndarray | None = field(default=None, repr=False)
     """For `int8`: see `BertGraph`. They are saved, so that a detector is rounded the same way each time."""
 
-    batch_tokens = pass_overhead = 16_384  # nothing is padded, so a batch is only a round of work for the threads
+    # Set by eye. Nothing is padded, so a batch is only a round of work for the threads.
+    batch_tokens = pass_overhead = 16_384
 
     @classmethod
     def open(cls, folder: Path, precision: Precision) -> "BertEncoder | None":
@@ -65,12 +78,12 @@ class BertEncoder:
 
     def in_8_bits(self, cache: EmbeddingCache | None = None) -> "BertEncoder":
         """Measuring the ranges takes most of a second, so a cache keeps them."""
-        key = repr(("ranges", self.digest, SAMPLE_TEXTS)).encode()
+        key = repr(("ranges", self.digest, _SAMPLE_TEXTS)).encode()
         ranges = cache.read([key]).get(key) if cache else None
         if ranges is None:
             graph = BertGraph(self.shape, self.weights.read)
             session = graph.session(graph.product_inputs)
-            samples = (np.array(windows) for windows in self.tokenizer.windows(SAMPLE_TEXTS, LONGEST))
+            samples = (np.array(windows) for windows in self.tokenizer.windows(_SAMPLE_TEXTS, LONGEST))
             values = [np.concatenate(session(embeddings=self._embeddings(ids)), axis=2)[0] for ids in samples]
             ranges = np.abs(np.concatenate(values)).max(axis=0)
             if cache:
@@ -96,13 +109,8 @@ class BertEncoder:
         return self.weights.digest(digested_names(self.shape.tensors()))
 
     def fingerprint(self) -> str:
-        recipe = (
-            self.digest,
-            self.shape,
-            self.tokenizer.max_tokens,
-            None if self.ranges is None else self.ranges.tobytes(),
-        )
-        return hashlib.sha256(repr(recipe).encode() + self.tokenizer.definition.encode()).hexdigest()
+        ranges = None if self.ranges is None else self.ranges.tobytes()
+        return self.tokenizer.fingerprint(self.digest, self.shape, self.tokenizer.max_tokens, ranges)
 
     def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
         return self._encode(sequences, lambda depths: np.stack([states.sum(axis=1) for states in depths], axis=1))
@@ -118,7 +126,7 @@ class BertEncoder:
 
         # Rounding to 8 bits takes its range from the whole input, so in a batch a score would move with its neighbours.
         budget = 0 if self.precision == "int8" else _TOKENS_IN_PASS
-        batches = equal_length_batches(np.array([len(sequence) for sequence in sequences]), budget)
+        batches = equal_length_batches(lengths_of(sequences), budget)
         return on_all_cores(run, batches)[np.argsort(np.concatenate(batches))]
 
     def _embeddings(self, ids: np.ndarray) -> np.ndarray:

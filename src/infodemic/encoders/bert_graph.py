@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from infodemic.encoders.onnx_writer import MICROSOFT, GraphWriter
-from infodemic.encoders.rounding import rounded, smoothing_factors
 from infodemic.encoders.runtime import Session
 
 WORDS, POSITIONS, SEGMENTS = (f"embeddings.{kind}_embeddings.weight" for kind in ("word", "position", "token_type"))
@@ -98,3 +97,24 @@ class BertGraph(GraphWriter):
 
     def _parameters(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self._read(f"{name}.weight"), self._read(f"{name}.bias")
+
+
+def smoothing_factors(ranges: np.ndarray) -> np.ndarray:
+    """Return what to divide each input channel by, and to multiply its weights by.
+
+    A few channels are far larger than the rest, and would use up the 8 bits. As in SmoothQuant (Xiao et al. 2023),
+    half of that moves into the weights. Small ranges are raised to the median, since a short sample may have missed
+    a channel that is seldom active.
+    """
+    return np.sqrt(ranges.clip(max(float(np.median(ranges)), 1e-6)))
+
+
+def rounded(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From weights (outputs, inputs) to 8-bit ones (inputs, outputs), and each output's scale.
+
+    An x86 processor without VNNI adds each two neighbouring products in 16 bits, with inputs of up to 255. So the sum
+    of two neighbouring weights must fit in 8 bits too.
+    """
+    pairs = weights[:, :-1:2] + weights[:, 1::2]
+    scales = np.maximum(np.abs(weights).max(axis=1), np.abs(pairs).max(axis=1)).clip(1e-12) / np.iinfo(np.int8).max
+    return np.rint(weights / scales[:, None]).astype(np.int8).T, scales

@@ -17,14 +17,15 @@ from infodemic.errors import InputError
 
 log = logging.getLogger(__name__)
 
-DEFAULT_MEGABYTES = 1024
-_MOST_IN_MEMORY = 20_000  # one run asks for the same posts to fit, to score and to group them
+DEFAULT_MEGABYTES = 1024  # set by eye: about 200,000 posts under a default encoder
+_MOST_IN_MEMORY = 20_000  # set by eye: one run asks for the same posts to fit, to score and to group them
+_SECONDS_TO_WAIT = 30  # for another process that is writing; set by eye
 _FILES = (diskcache.core.DBNAME, f"{diskcache.core.DBNAME}-journal")
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SETTINGS = {
     "eviction_policy": "least-recently-used",
     "cull_limit": 0,  # once for each batch, and not for each vector
-    "disk_min_file_size": 1 << 20,
+    "disk_min_file_size": 1 << 20,  # far above any vector, so that all stay in the database
     "sqlite_journal_mode": "delete",  # a write-ahead log does not work in a home folder on a network
     "sqlite_mmap_size": 0,
     "sqlite_synchronous": 0,  # after a power cut, the checksums tell what was lost
@@ -103,7 +104,7 @@ class EmbeddingCache:
     def _open(self) -> diskcache.Cache:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)  # much of a post can be told from its embedding
         self._remove_older_form()
-        return diskcache.Cache(self.path, timeout=30, disk=_BytesOnly, size_limit=self.cap, **_SETTINGS)
+        return diskcache.Cache(self.path, timeout=_SECONDS_TO_WAIT, disk=_BytesOnly, size_limit=self.cap, **_SETTINGS)
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:

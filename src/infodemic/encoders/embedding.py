@@ -9,18 +9,27 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from infodemic.encoders.cache import EmbeddingCache
-from infodemic.encoders.lengths import length_groups, token_batches
 from infodemic.encoders.published import BY_DIGEST
-from infodemic.encoders.tokens import Tokens, WindowTokenizer, one_ahead
+from infodemic.encoders.tokens import (
+    POSTS_AT_ONCE,
+    Tokens,
+    WindowTokenizer,
+    chunks,
+    length_groups,
+    lengths_of,
+    one_ahead,
+    token_batches,
+)
 from infodemic.progress import progress
 
 WINDOW_TOKENS = 256
+"""Set by eye. Stored detectors do not record it, so changing it would change their scores."""
 MAX_WINDOWS = 2
-"""On articles and long messages, more windows earn nothing that `bench speed` can measure."""
+"""On articles and long messages, more windows earn nothing that the speed benchmark can measure."""
 FORMAT_1_WINDOWS = 16
 """For a stored detector that does not give its own number."""
 LAYERS = 3
-_POSTS_AT_ONCE = 1024
+"""The depths that are pooled. Set by eye, and stored detectors have weights for each."""
 
 
 class Network(Protocol):
@@ -93,7 +102,7 @@ class Embedder(Generic[SomeNetwork]):
     def _parts(self, texts: Sequence[str]) -> Iterator[tuple[list[int], np.ndarray]]:
         """Yield row numbers with their embeddings: first those in the cache, then the others, longest first."""
         missing = []
-        for rows in _in_parts(list(range(len(texts)))):
+        for rows in chunks(range(len(texts)), POSTS_AT_ONCE):
             keys = {i: self._key(texts[i]) for i in rows} if self.cache else {}
             known = self.cache.read(list(keys.values())) if self.cache else {}
             if found := [i for i in keys if keys[i] in known]:
@@ -106,7 +115,7 @@ class Embedder(Generic[SomeNetwork]):
             return self.encoder.tokenizer.windows(some, WINDOW_TOKENS, self.max_windows, self.prefix)
 
         with progress("Embedding", sum(len(texts[i]) + 1 for i in missing)) as advance:
-            for rows, windows in one_ahead(split, _in_parts(missing)):
+            for rows, windows in one_ahead(split, chunks(missing, POSTS_AT_ONCE)):
                 vectors = self._embed(windows, [len(texts[i]) + 1 for i in rows], advance)
                 if self.cache:  # stored as it goes, so a stopped run resumes
                     self.cache.write({self._key(texts[i]): vector for i, vector in zip(rows, vectors, strict=True)})
@@ -124,13 +133,9 @@ class Embedder(Generic[SomeNetwork]):
         owners = np.repeat(np.arange(len(windows)), [len(own) for own in windows])
         sequences = [window for own in windows for window in own]
         sums = np.zeros((len(windows), LAYERS, self.encoder.width), dtype=np.float32)
-        lengths = np.array([len(sequence) for sequence in sequences])
+        lengths = lengths_of(sequences)
         for batch in token_batches(lengths, self.encoder.batch_tokens):
             for rows in (batch[group] for group in length_groups(lengths[batch], self.encoder.pass_overhead)):
                 np.add.at(sums, owners[rows], self.encoder.pooled([sequences[i] for i in rows]))
             advance(sum(sizes[i] / len(windows[i]) for i in owners[batch]))
         return (sums / np.linalg.norm(sums, axis=2, keepdims=True).clip(1e-12)).reshape(len(windows), -1)
-
-
-def _in_parts(rows: list[int]) -> list[list[int]]:
-    return [rows[start : start + _POSTS_AT_ONCE] for start in range(0, len(rows), _POSTS_AT_ONCE)]

@@ -1,6 +1,5 @@
 """A pretrained text encoder in PyTorch: for fine-tuning, for GPUs, and for architectures other than BERT's."""
 
-import hashlib
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,16 +10,15 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from infodemic.encoders.devices import Precision, is_out_of_memory
+from infodemic.encoders.devices import Precision, batch_tokens_on, is_out_of_memory, scoring_precision
 from infodemic.encoders.embedding import pooled_depths
-from infodemic.encoders.hardware import batch_tokens_on, scoring_precision
 from infodemic.encoders.hub import open_encoder, revision_of
-from infodemic.encoders.lengths import length_groups
-from infodemic.encoders.packing import can_pack, packed_first_tokens
 from infodemic.encoders.published import digested_names, weights_digest
-from infodemic.encoders.tokens import LONGEST, Tokens, WindowTokenizer, usable_positions
+from infodemic.encoders.tokens import LONGEST, Tokens, WindowTokenizer, length_groups, lengths_of, usable_positions
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
+_PACKABLE = ("bert", "roberta", "xlm-roberta")  # their layers are laid out as `_through` expects
+_CPU_PASS_TOKENS, _GPU_PASS_TOKENS = 150, 5000  # set by eye
 
 
 def load_network(kind: Any, folder: str | Path) -> tuple[Any, list[str]]:
@@ -54,10 +52,8 @@ class Encoder(nn.Module):
         self.tokenizer = self._window_tokenizer()
 
     def _window_tokenizer(self) -> WindowTokenizer:
-        pretrained, positions = (
-            self._pretrained_tokenizer,
-            getattr(self.network.config, "max_position_embeddings", LONGEST),
-        )
+        pretrained = self._pretrained_tokenizer
+        positions = getattr(self.network.config, "max_position_embeddings", LONGEST)
         longest = usable_positions(positions, pretrained.model_max_length)
         return WindowTokenizer(pretrained.backend_tokenizer.to_str(), pretrained.pad_token_id or 0, longest)
 
@@ -116,6 +112,8 @@ class Encoder(nn.Module):
     @property
     def batch_tokens(self) -> int:
         """Tokens in a scoring batch, with padding."""
+        # A generous guess at a token's fp32 values: its state in each layer, 16 more at work, and its attention scores.
+        # A configuration that names no sizes is taken to be as large as BERT-large.
         config = self.network.config
         states = self.width * (getattr(config, "num_hidden_layers", 24) + 16)
         return batch_tokens_on(self.device, 4 * (states + 2 * LONGEST * getattr(config, "num_attention_heads", 16)))
@@ -123,7 +121,7 @@ class Encoder(nn.Module):
     @property
     def pass_overhead(self) -> int:
         """What one more pass through the network costs, in tokens. A GPU would rather pad."""
-        return 150 if self.device.type == "cpu" else 5000
+        return _CPU_PASS_TOKENS if self.device.type == "cpu" else _GPU_PASS_TOKENS
 
     @property
     def digest(self) -> str:
@@ -131,8 +129,8 @@ class Encoder(nn.Module):
         return weights_digest(weights[name].cpu().numpy() for name in digested_names(weights))
 
     def fingerprint(self) -> str:
-        recipe = (self.digest, self.tokenizer.max_tokens, self.device.type != "cpu" and self.precision != "fp32")
-        return hashlib.sha256(repr(recipe).encode() + self.tokenizer.definition.encode()).hexdigest()
+        halved = self.device.type != "cpu" and self.precision != "fp32"
+        return self.tokenizer.fingerprint(self.digest, self.tokenizer.max_tokens, halved)
 
     def tensors(self, sequences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return the padded ids and the mask, both (n, length), on the encoder's device."""
@@ -149,9 +147,10 @@ class Encoder(nn.Module):
 
     def first_token_of_each(self, sequences: Sequence[Tokens]) -> Tensor:
         """As `first_token`, with little or no padding: the sequences are packed, or else grouped by length."""
-        if self.device.type == "cpu" and can_pack(self.network):
-            return packed_first_tokens(self.network, sequences)
-        groups = length_groups(np.array([len(sequence) for sequence in sequences]), self.pass_overhead)
+        config = self.network.config
+        if self.device.type == "cpu" and config.model_type in _PACKABLE and not config.is_decoder:
+            return _packed_first_tokens(self.network, sequences)
+        groups = length_groups(lengths_of(sequences), self.pass_overhead)
         firsts = [self.first_token(*self.tensors([sequences[i] for i in group])) for group in groups]
         return torch.cat(firsts)[np.argsort(np.concatenate(groups))]
 
@@ -170,3 +169,34 @@ class Encoder(nn.Module):
     def first_tokens(self, sequences: Sequence[Tokens]) -> np.ndarray:
         with scoring_precision(self.device, self.precision):
             return self.first_token_of_each(sequences).float().cpu().numpy()
+
+
+def _packed_first_tokens(network: Any, sequences: Sequence[Tokens]) -> Tensor:
+    """Return each sequence's first token after the last layer (n, width).
+
+    On a CPU padding costs as much as text does. So the sequences lie end to end, and each weight takes part in one
+    large product. The last layer computes only the tokens that are returned.
+    """
+    lengths = [len(sequence) for sequence in sequences]
+    first_place = 0 if network.config.model_type == "bert" else network.config.pad_token_id + 1
+    places = torch.cat([torch.arange(length) for length in lengths]) + first_place
+    ids = torch.from_numpy(np.concatenate(sequences))
+    states = network.embeddings(input_ids=ids[None], position_ids=places[None])[0]
+    *layers, last = network.encoder.layer
+    for layer in layers:
+        states = _through(layer, states, lengths, states, lengths)
+    return _through(last, states[places == first_place], [1] * len(lengths), states, lengths)
+
+
+def _through(layer: Any, asking: Tensor, asking_lengths: list[int], states: Tensor, lengths: list[int]) -> Tensor:
+    """One layer, for the tokens `asking`. Each attends to the `states` of its own sequence."""
+    attention = layer.attention.self
+
+    def by_head(values: Tensor, sizes: list[int]) -> tuple[Tensor, ...]:
+        return values.unflatten(1, (attention.num_attention_heads, -1)).transpose(0, 1).split(sizes, dim=1)
+
+    queries = by_head(attention.query(asking) * attention.attention_head_size**-0.5, asking_lengths)
+    keys, values = by_head(attention.key(states), lengths), by_head(attention.value(states), lengths)
+    mixed = [attention.dropout((q @ k.mT).softmax(2)) @ v for q, k, v in zip(queries, keys, values, strict=True)]
+    attended = layer.attention.output(torch.cat(mixed, dim=1).transpose(0, 1).flatten(1), asking)
+    return layer.output(layer.intermediate(attended), attended)

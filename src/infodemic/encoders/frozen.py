@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from infodemic.encoders.bert import BertEncoder
-from infodemic.encoders.devices import Precision, uses_gpu
+from infodemic.encoders.devices import Precision, choose_device, uses_gpu
 from infodemic.encoders.hub import open_encoder
 from infodemic.extras import require_extra
 
@@ -22,7 +22,6 @@ def load_frozen(name: str | Path, device: str, precision: Precision = "mixed") -
             return encoder
         require_extra("transformers", "train", "An encoder other than a BERT with model.safetensors and tokenizer.json")
         from infodemic.encoders.encoder import Encoder
-        from infodemic.encoders.hardware import choose_device
 
         return Encoder.open(folder, precision).to(choose_device(device))
 

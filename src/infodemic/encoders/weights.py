@@ -15,7 +15,7 @@ import safetensors
 from infodemic.encoders.published import weights_digest
 
 _TYPES = {"F32": "<f4", "F16": "<f2"}
-_PIECE_BYTES = 1 << 24
+_PIECE_BYTES = 1 << 24  # set by eye; no result depends on it
 
 
 class WeightsFile:

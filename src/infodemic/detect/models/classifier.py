@@ -10,11 +10,10 @@ import safetensors.numpy
 
 from infodemic.encoders.embedding import Network
 from infodemic.encoders.frozen import FrozenEncoder, save_encoder, saved_encoder
-from infodemic.encoders.lengths import token_batches
-from infodemic.encoders.tokens import Tokens, WindowTokenizer, one_ahead
+from infodemic.encoders.tokens import Tokens, WindowTokenizer, chunks, lengths_of, one_ahead, token_batches
 from infodemic.progress import progress, step
 
-_POSTS_AT_ONCE = 2048
+_POSTS_AT_ONCE = 2048  # set by eye, to bound the memory that their tokens take
 
 
 @dataclass
@@ -41,7 +40,7 @@ class Classifier:
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         order, result = np.argsort([-len(text) for text in texts], kind="stable"), np.zeros(len(texts))
-        parts = [order[start : start + _POSTS_AT_ONCE] for start in range(0, len(texts), _POSTS_AT_ONCE)]
+        parts = chunks(order, _POSTS_AT_ONCE)
         with progress("Scoring", sum(map(len, texts)) + len(texts)) as advance:
             for rows, sequences in one_ahead(lambda rows: self.tokenize([texts[i] for i in rows]), parts):
                 with step(advance, sum(len(texts[i]) + 1 for i in rows)):
@@ -67,7 +66,7 @@ def first_windows(tokenizer: WindowTokenizer, texts: Sequence[str], max_tokens: 
 
 def first_token_states(encoder: Network, sequences: Sequence[Tokens]) -> np.ndarray:
     result = np.zeros((len(sequences), encoder.width), dtype=np.float32)
-    lengths = np.array([len(sequence) for sequence in sequences])
+    lengths = lengths_of(sequences)
     with progress("Scoring", int(lengths.sum())) as advance:
         for rows in token_batches(lengths, encoder.batch_tokens):
             result[rows] = encoder.first_tokens([sequences[i] for i in rows])

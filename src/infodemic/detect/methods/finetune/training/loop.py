@@ -21,7 +21,7 @@ from infodemic.detect.methods.finetune.training.helpers import Helpers
 from infodemic.detect.methods.finetune.training.network import TrainableClassifier
 from infodemic.detect.methods.finetune.training.processes import ProcessGroup
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
-from infodemic.encoders.hardware import training_precision
+from infodemic.encoders.devices import training_precision
 from infodemic.encoders.tokens import Tokens
 from infodemic.errors import CollapseError
 from infodemic.progress import progress

@@ -14,8 +14,7 @@ from infodemic.detect.methods.finetune.training.helpers import Helpers
 from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.encoders.encoder import Encoder, load_network
 from infodemic.encoders.hub import is_local, open_encoder
-from infodemic.encoders.lengths import length_groups
-from infodemic.encoders.tokens import Tokens
+from infodemic.encoders.tokens import Tokens, chunks, length_groups, lengths_of
 
 _UNASKED = -100
 _MASKED, _REPLACED = 0.8, 0.1  # of the tokens to predict, as in BERT; the rest are left as they are
@@ -53,7 +52,7 @@ def post_train(
 
     def batches(rng: np.random.Generator) -> list[Batch]:
         pairs = draw_pairs(len(target), len(source), rng)
-        return [pairs[start : start + size].T.tolist() for start in range(0, len(pairs), size)]
+        return [part.T.tolist() for part in chunks(pairs, size)]
 
     def losses(batch: Batch) -> Iterator[Tensor]:
         inputs, answers, mixed = [], [], []
@@ -64,7 +63,7 @@ def post_train(
             inputs.append(shown.tolist())
             answers.append(asked)
             mixed.append(int(max(first, second) >= len(target)))
-        groups = length_groups(np.array([len(tokens) for tokens in inputs]), encoder.pass_overhead)
+        groups = length_groups(lengths_of(inputs), encoder.pass_overhead)
         firsts, states, words = [], [], []
         with trainer.autocast():
             for group in groups:

@@ -10,7 +10,7 @@ from accelerate import PartialState
 from accelerate.utils import broadcast_object_list, gather_object, reduce
 from torch import Tensor
 
-from infodemic.encoders.hardware import choose_device
+from infodemic.encoders.devices import choose_device
 from infodemic.launch import process_count
 
 Value = TypeVar("Value")
