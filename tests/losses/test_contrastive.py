@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from infodemic.detect.losses.contrastive import contrastive_loss
+from infodemic.detect.losses import contrastive_loss
 
 LABELS = st.lists(st.integers(0, 1), min_size=1, max_size=5)
 

@@ -7,7 +7,7 @@ from planted import FILLER, NAMES, SHARED, make_encoder, texts, topic, truth
 
 import infodemic
 from infodemic.detect.evaluation.metrics import balanced_accuracy
-from infodemic.detect.losses.adversarial import energy, energy_margin_loss, reversal_strength, reverse_gradient
+from infodemic.detect.losses import energy, energy_margin_loss, reversal_strength, reverse_gradient
 from infodemic.detect.methods.finetune.training.post_training import draw_pairs, mask
 from infodemic.encoders.encoder import Encoder
 
@@ -60,7 +60,7 @@ def test_eadas_margin_acts_and_its_encoder_lowers_the_targets_energy(encoder, mo
             seen.append([source.mean().item(), target.mean().item(), target.min().item()])
             return energy_margin_loss(source, target, margin)
 
-        monkeypatch.setattr("infodemic.detect.losses.adversarial.energy_margin_loss", watched)
+        monkeypatch.setattr("infodemic.detect.losses.energy_margin_loss", watched)
         settings = {"method": "eada", "encoder": encoder, "precision": "fp32", "energy_weight": weight}
         infodemic.adapt(texts(topic("new", 300, 1)), topic("old", 400), topic("new", 40, 2), **settings)
         return np.array(seen).T

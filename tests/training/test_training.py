@@ -7,8 +7,8 @@ from planted import make_encoder, texts, topic
 
 import infodemic
 from infodemic.detect.methods.finetune.training import loop, supervised
-from infodemic.detect.methods.finetune.training.choosing import Score, best_epoch, reach_of_chance
-from infodemic.detect.methods.finetune.training.sampling import class_aware_batches, random_batches
+from infodemic.detect.methods.finetune.training.adaptation import class_aware_batches, reach_of_chance
+from infodemic.detect.methods.finetune.training.checkpoints import Score, best_epoch
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.encoders.devices import batch_tokens_on, has_fast_bf16
 from infodemic.encoders.tokens import equal_length_batches, length_groups, token_batches
@@ -32,7 +32,7 @@ def test_every_batching_covers_each_row_once(lengths):
         by_tokens,
         equal_length_batches(lengths, 256),
         length_groups(lengths, 100),
-        random_batches(len(lengths), 4, np.random.default_rng(0)),
+        supervised.random_batches(len(lengths), 4, np.random.default_rng(0)),
     ):
         assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
     assert all(len(rows) == 1 or len(rows) * lengths[rows].max() <= 256 for rows in by_tokens)

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from infodemic.detect.methods.finetune.adapting import AdaptationSettings, begin, check, finish
-from infodemic.detect.methods.finetune.training.sampling import class_aware_batches, paired_batches
+from infodemic.detect.methods.finetune.source_only import check_adaptation
+from infodemic.detect.methods.finetune.training.settings import AdaptationSettings
 from infodemic.detect.methods.interface import Fit, Method, Task
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.detect.shift.correction import PseudoLabels, confident, fit_corrections, select_pseudo_labels
@@ -43,11 +43,12 @@ class CanmdSettings(AdaptationSettings):
 def fit(task: Task, settings: CanmdSettings) -> Fit:
     import torch
 
-    from infodemic.detect.losses.contrastive import contrastive_loss
+    from infodemic.detect.losses import contrastive_loss
+    from infodemic.detect.methods.finetune.training.adaptation import Adaptation, class_aware_batches, paired_batches
     from infodemic.detect.methods.finetune.training.loop import Batch
     from infodemic.detect.models.classifier import margins_of
 
-    run = begin(task, settings)
+    run = Adaptation(task, settings)
     trainer, source, tau = run.trainer, run.source, settings.confidence_threshold
 
     def pseudo_label() -> PseudoLabels:
@@ -89,10 +90,10 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         yield loss
 
     run.adapt(batches, losses, self_training=True)
-    fitted = finish(run, task, settings, estimate_prevalence=True)
+    fitted = run.finish(estimate_prevalence=True)
     if not run.labelled and not settings.prevalence and fitted.threshold in EM_BOUNDS:
         log.warning("EM ran to its bound of %.1f misinformation. Give --prevalence or --labels.", fitted.threshold)
     return fitted
 
 
-METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check, takes_start=True)
+METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check_adaptation, takes_start=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from infodemic.detect.methods.finetune.adapting import AdaptationSettings, begin, check, finish
 from infodemic.detect.methods.finetune.plain import encoder_name
+from infodemic.detect.methods.finetune.source_only import check_adaptation
+from infodemic.detect.methods.finetune.training.settings import AdaptationSettings
 from infodemic.detect.methods.interface import Fit, Method, Task
 
 log = logging.getLogger(__name__)
@@ -16,8 +17,9 @@ class DaatSettings(AdaptationSettings):
     post_training_epochs: int | None = Field(
         None, ge=0, description="Epochs of masked words and pairs of posts. Default: as for the other stages."
     )
+    # BERT's share (Devlin et al. 2019).
     masked_share: float = Field(0.15, gt=0, lt=1, description="The share of the target's tokens to predict.")
-    # Not tuned. At Ganin et al.'s 1, a small encoder with an untrained head collapsed.
+    # Not tuned. The growth is Ganin et al.'s. At their weight of 1, a small encoder with an untrained head collapsed.
     reversal_weight: float = Field(0.1, ge=0, description="The most that the reversed gradient is multiplied by.")
     reversal_growth: float = Field(10.0, gt=0, description="k in the reversal's strength, 2 / (1 + exp(-k t)) - 1.")
 
@@ -25,12 +27,13 @@ class DaatSettings(AdaptationSettings):
 def fit(task: Task, settings: DaatSettings) -> Fit:
     import torch
 
-    from infodemic.detect.losses.adversarial import reversal_strength, reverse_gradient
-    from infodemic.detect.methods.finetune.training.helpers import perceptron
+    from infodemic.detect.losses import reversal_strength, reverse_gradient
+    from infodemic.detect.methods.finetune.training.adaptation import Adaptation
     from infodemic.detect.methods.finetune.training.loop import Batch
+    from infodemic.detect.methods.finetune.training.network import perceptron
     from infodemic.detect.methods.finetune.training.post_training import post_train, pretrained_word_head
 
-    run = begin(task, settings)
+    run = Adaptation(task, settings)
     trainer, epochs = run.trainer, settings.post_training_epochs
     if epochs is None:
         epochs = trainer.epochs(len(run.target), across_topics=True)
@@ -62,7 +65,7 @@ def fit(task: Task, settings: DaatSettings) -> Fit:
         yield trainer.loss(logits[: len(source_rows)], run.source.labels[source_rows].tolist()) + confusion
 
     run.adapt(run.paired_batches, losses, discriminator, prepare)
-    return finish(run, task, settings)
+    return run.finish()
 
 
-METHOD = Method("daat", ("adapt",), DaatSettings, fit, check, takes_start=True)
+METHOD = Method("daat", ("adapt",), DaatSettings, fit, check_adaptation, takes_start=True)

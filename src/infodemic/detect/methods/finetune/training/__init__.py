@@ -1,1 +1,1 @@
-"""The one fine-tuning loop, with its batching and checkpoints."""
+"""The one fine-tuning loop, and the stages that run on it."""

@@ -1,4 +1,4 @@
-"""What the fine-tuning methods of adaptation share: their posts, the choice of checkpoint and the calibration."""
+"""What the fine-tuning methods of adaptation share: their posts, batches, checkpoint and calibration."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -8,15 +8,18 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from infodemic.detect.bundle import read_manifest
+from infodemic.detect.methods.finetune.plain import encoder_name, start_training
 from infodemic.detect.methods.finetune.training import supervised
-from infodemic.detect.methods.finetune.training.choosing import Score, best_epoch, reach_of_chance
-from infodemic.detect.methods.finetune.training.helpers import Helpers
-from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Trainer
-from infodemic.detect.methods.finetune.training.sampling import paired_batches
+from infodemic.detect.methods.finetune.training.checkpoints import Score, best_epoch
+from infodemic.detect.methods.finetune.training.loop import Batch, Stage
+from infodemic.detect.methods.finetune.training.network import Helpers
+from infodemic.detect.methods.finetune.training.settings import AdaptationSettings
+from infodemic.detect.methods.interface import Fit, Task
 from infodemic.detect.models.classifier import margins_of
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.detect.shift.prevalence import em_prevalence
-from infodemic.records.labelled import Labelled
+from infodemic.encoders.tokens import chunks
 
 log = logging.getLogger(__name__)
 
@@ -24,17 +27,19 @@ log = logging.getLogger(__name__)
 class Adaptation:
     """The target's labels choose the checkpoint and calibrate. They are never trained on."""
 
-    def __init__(self, trainer: Trainer, source: Labelled, target: list[str], labels: Labelled, seed: int) -> None:
-        """`seed` is that of the training on the source, so that the same source posts are held out."""
-        self.trainer = trainer
-        self.source, self._source_held = supervised.hold_out(trainer, source, seed=seed)
-        self.target = supervised.tokens_of(trainer, target)
-        self.labelled = supervised.examples_of(trainer, labels) if len(labels) else None
+    def __init__(self, task: Task, settings: AdaptationSettings) -> None:
+        """Fine-tune on the source, unless `--from` gives a model that has been."""
+        self._task, self._settings = task, settings
+        self.trainer = trainer = start_training(task, "spaced", settings)
+        # The seed of the training on the source, so that the same source posts are held out.
+        seed = read_manifest(task.start).card.seed if task.start else settings.seed
+        self.source, self._source_held = supervised.hold_out(trainer, task.source, seed=seed)
+        self.target = supervised.tokens_of(trainer, task.target)
+        self.labelled = supervised.examples_of(trainer, task.labels) if len(task.labels) else None
         self.details: dict[str, Any] = {"learning_rate": trainer.rate}
-
-    def train_on_source(self) -> None:
-        scores = supervised.fine_tune(self.trainer, self.source, self._source_held, across_topics=True)
-        self.details["source_validation"] = scores
+        if not task.start:
+            scores = supervised.fine_tune(trainer, self.source, self._source_held, across_topics=True)
+            self.details["source_validation"] = scores
 
     def paired_batches(self, rng: np.random.Generator) -> list[Batch]:
         """Every target post once, beside as many source posts: source rows, then target rows."""
@@ -96,6 +101,12 @@ class Adaptation:
             "kept_epoch": best_epoch(scores, bar),
         }
 
+    def finish(self, estimate_prevalence: bool = False) -> Fit:
+        calibration, prevalence = self.calibrated(self._settings.prevalence, estimate_prevalence)
+        details = self.details | {"assumed_prevalence": prevalence}
+        model, encoder = self.trainer.model.frozen(), encoder_name(self._task, self._settings)
+        return Fit(model, encoder, self.trainer.cleaning, calibration, prevalence, details=details)
+
     def calibrated(self, prevalence: float | None, estimate: bool = False) -> tuple[Calibration, float]:
         """Return the calibration, and the share of misinformation that it assumes.
 
@@ -114,3 +125,29 @@ class Adaptation:
         calibration, held = supervised.calibrated_on(self.trainer, self._source_held)
         prevalence = prevalence or em_prevalence(calibration(target_margins), float(held.mean()))
         return calibration.matched(target_margins, prevalence), prevalence
+
+
+def class_aware_batches(
+    target_labels: np.ndarray, source_labels: np.ndarray, size: int, rng: np.random.Generator
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Pair each random batch of target rows with source rows of the same classes (Yue et al. 2022, 3.4).
+
+    A source post comes again only when its class has been used up.
+    """
+    target_rows = rng.permutation(len(target_labels))
+    source_rows = np.empty_like(target_rows)
+    for label in (0, 1):
+        places = np.flatnonzero(target_labels[target_rows] == label)
+        source_rows[places] = np.resize(rng.permutation(np.flatnonzero(source_labels == label)), len(places))
+    return list(zip(chunks(target_rows, size), chunks(source_rows, size), strict=True))
+
+
+def paired_batches(count: int, others: int, size: int, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Cover `count` rows once, each beside one of `others` rows, whatever their classes."""
+    rows, partners = rng.permutation(count), np.resize(rng.permutation(others), count)
+    return list(zip(chunks(rows, size), chunks(partners, size), strict=True))
+
+
+def reach_of_chance(labels: np.ndarray) -> float:
+    """How far from 0.5 a random ranking's AUROC may fall: two standard errors (Mann and Whitney 1947)."""
+    return float(2 * np.sqrt((len(labels) + 1) / (12 * np.bincount(labels).prod())))

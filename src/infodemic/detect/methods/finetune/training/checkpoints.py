@@ -1,8 +1,9 @@
-"""Saved progress, from which the same command resumes."""
+"""Checkpoints: the saved progress from which the same command resumes, and which epoch's is kept."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -34,3 +35,24 @@ class Checkpoint:
                     torch.save(state, stream)
                 except RuntimeError as error:  # how torch reports a full disk
                     raise OSError(f"Could not write the checkpoint {self._path}") from error
+
+
+class Score(NamedTuple):
+    """How a model does on the posts that choose the checkpoint."""
+
+    balanced_accuracy: float
+    auroc: float
+
+
+def best_epoch(scores: Sequence[Score], bar: Score | None = None) -> int:
+    """Return the epoch of the highest balanced accuracy, counted from 1. Of equals it is the last.
+
+    An epoch that is below `bar` in either measure is passed over, and if all are, the answer is 0.
+    """
+    least = bar or Score(0, 0)
+    fit = [
+        (score.balanced_accuracy, epoch)
+        for epoch, score in enumerate(scores, 1)
+        if score.balanced_accuracy >= least.balanced_accuracy and score.auroc >= least.auroc
+    ]
+    return max(fit, default=(0, 0))[1]

@@ -14,22 +14,21 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from infodemic.detect.losses import robust
-from infodemic.detect.methods.finetune.training.checkpoints import Checkpoint
-from infodemic.detect.methods.finetune.training.choosing import Score, best_epoch
-from infodemic.detect.methods.finetune.training.helpers import Helpers
-from infodemic.detect.methods.finetune.training.network import TrainableClassifier
+from infodemic.detect import losses
+from infodemic.detect.methods.finetune.training.checkpoints import Checkpoint, Score, best_epoch
+from infodemic.detect.methods.finetune.training.network import Helpers, TrainableClassifier
 from infodemic.detect.methods.finetune.training.processes import ProcessGroup
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.encoders.devices import training_precision
-from infodemic.encoders.tokens import Tokens
+from infodemic.encoders.tokens import Tokens, chunks
 from infodemic.errors import CollapseError
 from infodemic.progress import progress
 from infodemic.text.cleaning import Style
 
 log = logging.getLogger(__name__)
 
-SECONDS_BETWEEN_CHECKPOINTS = 120.0
+SECONDS_BETWEEN_CHECKPOINTS = 120.0  # set by eye: the most work that a kill may lose
+_ADAM_EPSILON, _MOST_GRADIENT_NORM = 1e-6, 1.0  # as in the code of Yue et al., which has no weight decay either
 
 Batch = list[list[int]]
 """Row numbers and labels, in an order that the stage chooses. Plain lists, so that a checkpoint can hold them."""
@@ -89,9 +88,8 @@ class Trainer:
 
     def features_with_dropout(self, sequences: Sequence[Tokens]) -> Tensor:
         """Return the features as a training step would see them, on the CPU and with no gradients."""
-        size = self.settings.batch_size
         with torch.no_grad(), self._training():
-            return torch.cat([self.forward(sequences[i : i + size])[1].cpu() for i in range(0, len(sequences), size)])
+            return torch.cat([self.forward(batch)[1].cpu() for batch in chunks(sequences, self.settings.batch_size)])
 
     def autocast(self) -> AbstractContextManager[Any]:
         """The precision of training, for a method that calls the encoder itself."""
@@ -103,12 +101,12 @@ class Trainer:
         truth, s = torch.tensor(labels, device=logits.device), self.settings
         match s.loss:
             case "sce":
-                return robust.symmetric_cross_entropy(logits, truth, s.sce_alpha, s.sce_beta, s.sce_log_zero)
+                return losses.symmetric_cross_entropy(logits, truth, s.sce_alpha, s.sce_beta, s.sce_log_zero)
             case "gce":
-                return robust.generalised_cross_entropy(logits, truth, s.gce_q)
+                return losses.generalised_cross_entropy(logits, truth, s.gce_q)
             case "cl":
-                return robust.curriculum_loss(logits, truth, s.cl_noise_rate)
-        return robust.cross_entropy(logits, truth)
+                return losses.curriculum_loss(logits, truth, s.cl_noise_rate)
+        return losses.cross_entropy(logits, truth)
 
     def logits(self, sequences: Sequence[Tokens]) -> np.ndarray:
         """Score at the precision of training."""
@@ -171,7 +169,7 @@ class Trainer:
             added = [weights for weights in helpers.module.to(own[0].device).parameters() if weights not in shared]
             groups.append({"params": added, "lr": helpers.rate})
         groups = [group | {"initial_lr": group["lr"]} for group in groups]
-        return torch.optim.AdamW(groups, eps=1e-6, weight_decay=0, fused=True)  # as in the code of Yue et al.
+        return torch.optim.AdamW(groups, eps=_ADAM_EPSILON, weight_decay=0, fused=True)
 
     def _out_of_patience(self, scores: list[Score]) -> bool:
         patience, found = self.settings.patience, [score.balanced_accuracy for score in scores]
@@ -208,7 +206,7 @@ class Trainer:
         reached = [w for group in optimizer.param_groups for w in group["params"] if w.grad is not None]
         self._processes.average([weights.grad for weights in reached])
         self._scaler.unscale_(optimizer)
-        nn.utils.clip_grad_norm_(reached, 1.0)
+        nn.utils.clip_grad_norm_(reached, _MOST_GRADIENT_NORM)
         if self.settings.decay:
             for group in optimizer.param_groups:
                 group["lr"] = group["initial_lr"] * (1 - self.progress)

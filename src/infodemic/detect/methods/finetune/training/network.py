@@ -1,6 +1,8 @@
-"""The model that the fine-tuning methods train: an encoder, and on its first token a dense-tanh-linear head."""
+"""The layers that fine-tuning trains: the classifier, and those that help it for one stage."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +15,19 @@ from infodemic.detect.models.classifier import Classifier, first_windows
 from infodemic.encoders.encoder import Encoder
 from infodemic.encoders.tokens import Tokens
 
+_DROPOUT = 0.1  # as in RoBERTa's classification head
+_NEW_LAYER_RATE = 1e-3  # Adam's default (Kingma and Ba 2015), and not tuned
+
 
 class TrainableClassifier(nn.Module):
+    """An encoder, and on its first token a dense-tanh-linear head."""
+
     def __init__(self, encoder: Encoder, max_tokens: int, hidden_layer: bool = True) -> None:
         """A detector of format 1 or 2 has no hidden layer."""
         super().__init__()
         self.encoder = encoder
         self.max_tokens = max_tokens
-        self.dropout = nn.Dropout(0.1)
+        self.dropout = nn.Dropout(_DROPOUT)
         self.hidden = _new_layer(encoder, encoder.width) if hidden_layer else None
         self.head = _new_layer(encoder, 2)
         self.eval()
@@ -73,3 +80,19 @@ def _new_layer(encoder: Encoder, outputs: int) -> nn.Linear:
     nn.init.normal_(layer.weight, std=getattr(encoder.network.config, "initializer_range", 0.02))
     nn.init.zeros_(layer.bias)
     return layer
+
+
+@dataclass(frozen=True)
+class Helpers:
+    """Layers that are trained beside the classifier for one stage, and are not saved with it."""
+
+    module: nn.Module
+    rate: float = _NEW_LAYER_RATE
+    """Layers that start from random weights would barely move at the encoder's rate."""
+
+
+def perceptron(widths: Sequence[int], seed: int) -> Helpers:
+    """Linear layers of these widths, with a ReLU between each two."""
+    torch.manual_seed(seed)
+    layers = [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())]
+    return Helpers(nn.Sequential(*layers[:-1]))

@@ -10,13 +10,13 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from infodemic.detect.methods.finetune.training.helpers import Helpers
 from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Trainer
+from infodemic.detect.methods.finetune.training.network import Helpers
 from infodemic.encoders.encoder import Encoder, load_network
 from infodemic.encoders.hub import is_local, open_encoder
 from infodemic.encoders.tokens import Tokens, chunks, length_groups, lengths_of
 
-_UNASKED = -100
+_UNASKED = -100  # torch's label for a place with no loss
 _MASKED, _REPLACED = 0.8, 0.1  # of the tokens to predict, as in BERT; the rest are left as they are
 
 

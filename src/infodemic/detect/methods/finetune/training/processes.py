@@ -15,13 +15,15 @@ from infodemic.launch import process_count
 
 Value = TypeVar("Value")
 
+_LONGEST_WAIT = timedelta(hours=2)  # set by eye: the others wait while the first process works alone
+
 
 class ProcessGroup:
     def __init__(self, device_name: str) -> None:
         self.device, self.size, self.rank = choose_device(device_name), 1, 0
         if process_count() > 1:
             # Not an Accelerator, which would fix one precision for the whole process, and clash with other users of it.
-            state = PartialState(cpu=self.device.type != "cuda", timeout=timedelta(hours=2))
+            state = PartialState(cpu=self.device.type != "cuda", timeout=_LONGEST_WAIT)
             self.device, self.size, self.rank = state.device, state.num_processes, state.process_index
 
     def from_first(self, make: Callable[[], Value]) -> Value:

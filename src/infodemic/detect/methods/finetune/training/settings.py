@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from infodemic.settings import EncoderSettings
+from infodemic.settings import AdaptingSettings, EncoderSettings
 
-PAPER_RATE, PAPER_EPOCHS, PAPER_WIDTH = 1e-5, 5, 768
-_NARROW_STEPS = 500
+PAPER_RATE, PAPER_EPOCHS, PAPER_WIDTH = 1e-5, 5, 768  # roberta-base, as Yue et al. train it
+_NARROW_RATE_POWER, _MOST_RATE = 1.5, 1e-3  # set by eye, to give about 3e-5 at a width of 384
+_NARROW_STEPS = 500  # longer training on the source carried over worse, on held-out target labels
 
 
 class TrainingSettings(EncoderSettings):
@@ -28,6 +29,7 @@ class TrainingSettings(EncoderSettings):
         "ce",
         description="ce (cross-entropy), or for noisy labels sce (symmetric), gce (generalised) or cl (curriculum).",
     )
+    # Not tuned. The q is Zhang and Sabuncu's, and the batch size is that of Yue et al.
     sce_alpha: float = Field(1.0, ge=0, description="α: the weight of cross-entropy in sce.")
     sce_beta: float = Field(1.0, gt=0, description="β: the weight of reverse cross-entropy in sce.")
     sce_log_zero: float = Field(round(math.log(1e-4), 5), lt=0, description="A: what stands for ln 0 in sce.")
@@ -40,11 +42,15 @@ class TrainingSettings(EncoderSettings):
     )
 
     def rate_for(self, width: int) -> float:
-        """A narrow encoder barely moves at the paper's rate. This gives about 3e-5 at a width of 384."""
-        return self.learning_rate or min(1e-3, PAPER_RATE * max(1, PAPER_WIDTH / width) ** 1.5)
+        """A narrow encoder barely moves at the paper's rate."""
+        return self.learning_rate or min(_MOST_RATE, PAPER_RATE * max(1, PAPER_WIDTH / width) ** _NARROW_RATE_POWER)
 
     def epochs_for(self, width: int, posts: int, across_topics: bool) -> int:
         """At its higher rate, a narrow encoder soon learns the source by heart, and then carries over worse."""
         if self.epochs or width >= PAPER_WIDTH or not across_topics:
             return self.epochs or PAPER_EPOCHS
         return min(PAPER_EPOCHS, max(1, round(_NARROW_STEPS * self.batch_size / posts)))
+
+
+class AdaptationSettings(TrainingSettings, AdaptingSettings):
+    """For a method that fine-tunes on both topics."""

@@ -9,21 +9,21 @@ import torch
 from torch import Tensor
 
 from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy
-from infodemic.detect.methods.finetune.training.choosing import Score
+from infodemic.detect.methods.finetune.training.checkpoints import Score
 from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Trainer
 from infodemic.detect.methods.finetune.training.network import TrainableClassifier
-from infodemic.detect.methods.finetune.training.sampling import random_batches
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.detect.models.classifier import margins_of
 from infodemic.detect.shift.calibration import Calibration, calibrate_for_cut
 from infodemic.encoders.encoder import Encoder
-from infodemic.encoders.tokens import Tokens
+from infodemic.encoders.tokens import Tokens, chunks
 from infodemic.errors import CollapseError
 from infodemic.records.labelled import Labelled, stratified_split
 from infodemic.text.cleaning import LINK_TOKEN, Style, clean
 
-HELD_OUT_SHARE = 0.1
-_CHECKED_PER_CLASS, _LEAST_AUROC = 200, 0.58
+HELD_OUT_SHARE = 0.1  # set by eye
+_CHECKED_PER_CLASS = 200  # set by eye, to keep the check quick
+_LEAST_AUROC = 0.58  # set by eye: nearly three standard errors above chance, on that many posts
 
 Head = Callable[[Tensor, list[int]], Tensor]
 """From a batch's features and row numbers to its logits, in place of the model's own last layer."""
@@ -87,6 +87,11 @@ def fine_tune(
     scores = trainer.run(supervised_stage(trainer, training, held, across_topics, head))
     check_learned(trainer, training)
     return [score.balanced_accuracy for score in scores]
+
+
+def random_batches(count: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Cover every row once. Batches of similar length would be skewed, since length often tells the class."""
+    return chunks(rng.permutation(count), size)
 
 
 def supervised_stage(

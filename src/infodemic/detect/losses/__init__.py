@@ -1,1 +1,0 @@
-"""Losses, as plain tensor functions."""
