@@ -1,5 +1,6 @@
 """Past a limit, the refusal is clear, and comes under a cap on memory and processor time."""
 
+import csv
 import gzip
 import json
 import zipfile
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 from mishaps import attempt
+from planted import texts, topic, write_csv
 
 MEGABYTE = 1 << 20
 
@@ -60,3 +62,39 @@ def test_the_refusal(finished_run, tmp_path, name, make, cause):
     out = tmp_path / "out" / "scored.csv"
     code, notes = attempt(["score", finished_run, path, "--out", out], out.parent, more_memory=600 * MEGABYTE)
     assert code == 2 and cause in notes and not out.exists()
+
+
+ROWS = 6000
+"""A cell for each field in each row would take 288 MB, and every copy of the table as much again."""
+
+
+def own_fields(path):
+    posts = texts(topic("new", 120))
+    rows = [{"text": posts[i % 120], f"k{i}": f"v{i}"} for i in range(ROWS)]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return rows
+
+
+@pytest.mark.parametrize("command", ["score", "adapt"])
+def test_a_field_of_its_own_in_each_row_takes_little_memory(finished_run, encoder, tmp_path, command):
+    rows, out = own_fields(path := tmp_path / "a.jsonl"), tmp_path / "out" / "queue.csv"
+    labels = write_csv(tmp_path / "labels.csv", topic("new", 30, seed=1), ["text", "is_misinfo"])
+    arguments = {
+        "score": [finished_run, path, "--out", out],
+        "adapt": ["--target", path, "--labels", labels, "--encoder", encoder, "--out", out.parent],
+    }
+    code, notes = attempt([command, *arguments[command]], out.parent, more_memory=600 * MEGABYTE)
+    assert code == 0, notes
+    with out.open(newline="") as file:
+        names = next(written := csv.reader(file))
+        own = slice(names.index("k0"), names.index("k0") + ROWS)
+        filled = [("".join(row[own]), row[own].index("".join(row[own])), row[names.index("text")]) for row in written]
+    assert names[own] == [f"k{i}" for i in range(ROWS)]
+    assert sorted(filled) == sorted((f"v{i}", i, row["text"]) for i, row in enumerate(rows))
+
+
+def test_parquet_is_refused_for_such_rows(finished_run, tmp_path):
+    own_fields(path := tmp_path / "a.jsonl")
+    out = tmp_path / "out" / "scored.parquet"
+    code, notes = attempt(["score", finished_run, path, "--out", out], out.parent, more_memory=600 * MEGABYTE)
+    assert code == 2 and "few of them share" in " ".join(notes.split())

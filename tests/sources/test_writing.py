@@ -62,7 +62,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_a_full_disk_is_named_as_one():
     with Path("/dev/full").open("wb", buffering=0) as full, pytest.raises(OSError) as fault:
-        write_parquet([pl.DataFrame({"text": ["a"]})], {"text": pl.String}, full)
+        write_parquet([pl.DataFrame({"text": ["a"]})], {"text": pl.String}, full, 1)
     assert fault.value.errno == errno.ENOSPC
 
 

@@ -3,23 +3,64 @@
 import ast
 import json
 import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 import polars as pl
 
-Column = list[Any] | pl.Series
+
+@dataclass(frozen=True, slots=True)
+class Sparse(Sequence[Any]):
+    """A column that few rows have, which reads like a list with None in the gaps and takes no room for them."""
+
+    rows: list[int]
+    """Ascending."""
+    values: list[Any]
+    length: int
+
+    @classmethod
+    def of(cls, filled: Sequence[tuple[int, Any]], length: int) -> "Sparse":
+        return cls([row for row, _ in filled], [cell for _, cell in filled], length)
+
+    def spread(self, values: Iterable[Any], gap: Any) -> list[Any]:
+        """Return a full list, with `values` in the rows that the column holds."""
+        full = [gap] * self.length
+        for row, value in zip(self.rows, values, strict=True):
+            full[row] = value
+        return full
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(dict(zip(self.rows, self.values, strict=True)).get, range(self.length))
+
+    def __getitem__(self, index: Any) -> Any:
+        wanted = range(self.length)[index]
+        if isinstance(wanted, int):
+            return next(iter(self[wanted : wanted + 1]))
+        if wanted.step != 1:
+            return list(self)[index]
+        inside = slice(bisect_left(self.rows, wanted.start), bisect_left(self.rows, wanted.stop))
+        return Sparse([row - wanted.start for row in self.rows[inside]], self.values[inside], len(wanted))
+
+
+Column = Sequence[Any] | pl.Series
 """A series comes from Parquet or polars, and keeps its type for Parquet output."""
 
 _OPENINGS = ('{"', "{'", '["', "['", "[{", "[]", "{\n", "[\n")
 _LONGEST_LITERAL = 100_000
+"""Python's parser takes many times a text's size in memory. Set by eye."""
 _UNITS_IN_A_DAY = {"ms": 86_400 * 10**3, "us": 86_400 * 10**6, "ns": 86_400 * 10**9}
 _LAST_DAY = 90_000_000
 """From 1970. polars cannot name a later day, and databases use those to mean infinity."""
 
 
-def cells(column: Column) -> list[Any]:
+def cells(column: Column) -> Sequence[Any]:
     if not isinstance(column, pl.Series):
         return column
     if column.dtype == pl.Binary and _holds_uuids(values := column.to_list()):
@@ -27,6 +68,15 @@ def cells(column: Column) -> list[Any]:
     if column.dtype == pl.String or column.dtype.is_integer():
         return column.to_list()
     return column.to_frame("cell").select(_exact(pl.col("cell"), column.dtype)).to_series().to_list()
+
+
+def held(column: Column) -> Iterable[tuple[int, Any]]:
+    """Each cell with its row, apart from the gaps of a sparse column."""
+    return zip(column.rows, column.values, strict=True) if isinstance(column, Sparse) else enumerate(cells(column))
+
+
+def held_cells(column: Column) -> Sequence[Any]:
+    return column.values if isinstance(column, Sparse) else cells(column)
 
 
 def _exact(values: pl.Expr, kind: Any) -> pl.Expr:
@@ -66,8 +116,10 @@ def _as_words(value: bytes) -> str | None:
 
 
 def texts_of(column: Column) -> list[str]:
+    if isinstance(column, Sparse):
+        return column.spread(map(as_text, column.values), "")
     values = cells(column)
-    return values if set(map(type, values)) == {str} else list(map(as_text, values))
+    return values if isinstance(values, list) and set(map(type, values)) == {str} else list(map(as_text, values))
 
 
 def as_text(cell: Any) -> str:
@@ -87,7 +139,7 @@ def as_text(cell: Any) -> str:
 def has_values(column: Column) -> bool:
     if isinstance(column, pl.Series):
         return column.null_count() < len(column)
-    return any(cell is not None for cell in column)
+    return any(cell is not None for cell in held_cells(column))
 
 
 def is_filled(cell: Any) -> bool:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain, islice, tee
 
 from infodemic.errors import InputError
+from infodemic.records.cells import Column, Sparse, held_cells
 from infodemic.records.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.records.table import Blocks, Chunks, Table
 from infodemic.sources.files.formulas import unguard
@@ -164,5 +165,8 @@ def _quoted_rows(blocks: Blocks, delimiter: str, title: int, origin: str, guessi
 
 
 def _unguarded(table: Table) -> Table:
-    columns = [[unguard(cell) if cell and cell[0] == "'" else cell for cell in column] for column in table.columns]
-    return replace(table, names=list(map(unguard, table.names)), columns=list(columns))
+    def unguarded(column: Column) -> Column:
+        values = [unguard(cell) if cell and cell[0] == "'" else cell for cell in held_cells(column)]
+        return replace(column, values=values) if isinstance(column, Sparse) else values
+
+    return replace(table, names=list(map(unguard, table.names)), columns=list(map(unguarded, table.columns)))

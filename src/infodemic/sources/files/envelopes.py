@@ -103,8 +103,11 @@ def _frame_rows(value: dict[str, Any], chosen: Chosen) -> list[Any] | None:
     if all(key.isdecimal() and isinstance(cell, dict) for key, cell in value.items()):
         return list(value.values())
     if all(isinstance(cell, dict) and cell and all(map(str.isdecimal, cell)) for cell in value.values()):
-        rows = dict.fromkeys(row for cell in value.values() for row in cell)
-        return [{key: cell.get(row) for key, cell in value.items()} for row in rows]
+        rows: dict[str, dict[str, Any]] = {}
+        for key, column in value.items():
+            for row, cell in column.items():
+                rows.setdefault(row, {})[key] = cell
+        return list(rows.values())
     for key, cell in value.items():
         if (
             _names_text(key, chosen)

@@ -6,7 +6,8 @@ from itertools import chain, islice
 from operator import itemgetter
 
 from infodemic.errors import InputError, listing
-from infodemic.records.table import CHUNK_SIZE, Chunks, Table
+from infodemic.records.cells import Column
+from infodemic.records.table import CHUNK_SIZE, WIDE, Chunks, Table
 from infodemic.sources.columns import ID, LABEL, TEXT, plain
 from infodemic.sources.options import ReadOptions
 
@@ -100,13 +101,23 @@ def tables_under(
                         f"{origin}, row {number + i}: expected {width} cells ({listing(names)}), but found {len(row)}. "
                         "Put double quotes around a post that holds the separator."
                     )
-                chunk[i] = row[:width] + [""] * (width - len(row))
+                chunk[i] = row[:width]
         number += len(chunk)
         if width > 1:  # with one column, an empty row is an empty post, and keeps its place
-            chunk = [row for row in chunk if row[0].strip() or _filled(row)]
+            chunk = [row for row in chunk if row and (row[0].strip() or _filled(row))]
             chunk = [row for row in chunk if row[-1] != names[-1] or not _repeats(names, row)]
         if chunk:
-            yield Table(list(names), [list(map(itemgetter(i), chunk)) for i in range(width)], from_spreadsheet)
+            yield Table(list(names), _columns(chunk, width), from_spreadsheet)
+
+
+def _columns(rows: list[list[str]], width: int) -> list[Column]:
+    """Short rows are filled up, unless that would more than double the cells of a wide table."""
+    if set(map(len, rows)) != {width}:
+        if width > WIDE and 2 * sum(map(len, rows)) < width * len(rows):
+            table = Table.from_records([dict(enumerate(row)) for row in rows])
+            return table.with_names(list(map(str, range(width)))).columns
+        rows = [row + [""] * (width - len(row)) for row in rows]
+    return [list(map(itemgetter(i), rows)) for i in range(width)]
 
 
 def _repeats(names: list[str], row: list[str]) -> bool:
@@ -121,7 +132,7 @@ def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
     size = 0
     while part := list(islice(rows, _ROWS_AT_ONCE)):
         chunk += part
-        size += sum(map(len, chain.from_iterable(part))) + _ROW_OVERHEAD * len(part)
+        size += sum(map(len, chain.from_iterable(part))) + sum(map(len, part)) + _ROW_OVERHEAD * len(part)
         if size >= CHUNK_SIZE:
             yield chunk
             chunk, size = [], 0

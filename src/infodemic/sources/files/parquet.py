@@ -18,7 +18,6 @@ _ROW_BYTES = 256
 """The least that a row takes once its cells are Python's objects."""
 _CHUNKS_AT_ONCE = 16
 """Each read opens its row group again, so reads are larger than chunks."""
-_ROW_GROUP = 16_384
 
 
 def read_parquet(stream: IO[bytes]) -> Iterator[Table]:
@@ -35,15 +34,18 @@ def read_parquet(stream: IO[bytes]) -> Iterator[Table]:
         raise OSError(str(error)) from None
 
 
-def write_parquet(frames: Iterable[pl.DataFrame], schema: dict[str, Any], stream: IO[bytes]) -> None:
-    """polars cannot add to a file, so each frame waits on disk until it can stream them all into one."""
+def write_parquet(frames: Iterable[pl.DataFrame], schema: dict[str, Any], stream: IO[bytes], group: int) -> None:
+    """polars cannot add to a file, so each frame waits on disk until it can stream them all into one.
+
+    It holds a row group of `group` rows in memory.
+    """
     with TemporaryDirectory() as scratch, _system_errors():
         parts = []
         for i, frame in enumerate(frames):
             parts.append(Path(scratch, f"{i}.parquet"))
             frame.write_parquet(parts[-1], compression="lz4", statistics=False)
         whole = pl.scan_parquet(parts, glob=False, hive_partitioning=False) if parts else pl.LazyFrame(schema=schema)
-        whole.sink_parquet(stream, row_group_size=_ROW_GROUP)
+        whole.sink_parquet(stream, row_group_size=group)
 
 
 @contextmanager

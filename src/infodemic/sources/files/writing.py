@@ -18,35 +18,49 @@ import polars as pl
 
 from infodemic.errors import InputError
 from infodemic.files import whole_file
-from infodemic.records.cells import Column, as_text, cells, texts_of
+from infodemic.records.cells import Column, Sparse, as_text, cells, held_cells, texts_of
+from infodemic.records.limits import MAX_PARQUET_GAPS, MAX_PARQUET_RARE_FIELDS
 from infodemic.records.table import Table
 from infodemic.sources.files.formulas import guard
 from infodemic.sources.files.parquet import write_parquet
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS, _XLSX_EXACT_NUMBERS = 1_048_575, 16_384, 32_767, 10**15
 _XLSX_DATES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
-_ROWS_AT_ONCE = 20_000
+_MOST_ROWS, _MOST_GAPS = 20_000, 2_000_000
+"""Rows, and cells of sparse columns, that are written at a time. Set by eye."""
 _JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, default=as_text)
 
 
 def write_table(table: Table, path: Path) -> None:
     check_writable(table, path)
-    starts = range(0, len(table), _ROWS_AT_ONCE)
-    write_chunks(
-        table, (replace(table, columns=[c[i : i + _ROWS_AT_ONCE] for c in table.columns]) for i in starts), path
-    )
+    write_chunks(table, [table], path)
 
 
 def write_chunks(outline: Table, chunks: Iterable[Table], path: Path) -> None:
     """`outline` has the chunks' columns, and each type of cell that they hold."""
     with whole_file(path) as draft, draft.open("wb") as stream:
-        _WRITERS[path.suffix.lower()](outline, chunks, stream)
+        _WRITERS[path.suffix.lower()](outline, _small(chunks), stream)
 
 
 def print_chunks(outline: Table, chunks: Iterable[Table], suffix: str) -> None:
     """Write to standard output: as the input was if that is lines of text, and else as CSV."""
-    _WRITERS[suffix if suffix in (".tsv", ".json", ".jsonl", ".ndjson") else ".csv"](outline, chunks, sys.stdout.buffer)
+    write = _WRITERS[suffix if suffix in (".tsv", ".json", ".jsonl", ".ndjson") else ".csv"]
+    write(outline, _small(chunks), sys.stdout.buffer)
     sys.stdout.buffer.flush()
+
+
+def _small(chunks: Iterable[Table]) -> Iterator[Table]:
+    """Most formats spell out the gaps of a sparse column, so a wide table goes out a few rows at a time."""
+    for chunk in chunks:
+        yield from chunk.slices(_rows_at_once(chunk))
+
+
+def _rows_at_once(table: Table) -> int:
+    return min(_MOST_ROWS, _MOST_GAPS // max(1, _sparse_columns(table)))
+
+
+def _sparse_columns(table: Table) -> int:
+    return sum(isinstance(column, Sparse) for column in table.columns)
 
 
 def check_writable(table: Table, path: Path, rows: int = 0) -> None:
@@ -56,10 +70,16 @@ def check_writable(table: Table, path: Path, rows: int = 0) -> None:
         raise InputError(f"{path}: expected a file name ending in {', '.join(_WRITERS)}. Change --out.")
     if suffix == ".xlsx":
         _check_fits_workbook(table, max(rows, len(table)))
+    rare = _sparse_columns(table)
+    if suffix == ".parquet" and rare > MAX_PARQUET_RARE_FIELDS and rare * max(rows, len(table)) > MAX_PARQUET_GAPS:
+        raise InputError(
+            f"--out: these posts have {rare:,} fields that few of them share, and Parquet would need room for each "
+            "in every row. Write .jsonl or .csv instead."
+        )
 
 
 def _check_fits_workbook(table: Table, rows: int) -> None:
-    longest = max((len(text) for column in table.columns for text in texts_of(column)), default=0)
+    longest = max((len(text) for column in table.columns for text in texts_of(held_cells(column))), default=0)
     if rows > _XLSX_ROWS or len(table.names) + 2 > _XLSX_COLUMNS or longest > _XLSX_CHARACTERS:
         raise InputError(
             f"--out: a workbook holds {_XLSX_ROWS:,} rows and {_XLSX_CHARACTERS:,} characters in a cell, but there "
@@ -86,13 +106,13 @@ def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes],
 def _delimited_cells(column: Column) -> Iterable[Any]:
     if isinstance(column, pl.Series) and (column.dtype.is_integer() or column.dtype.is_float()):
         return cells(column.fill_nan(None) if column.dtype.is_float() else column)
+    if isinstance(column, Sparse):
+        return column.spread(_delimited_cells(column.values), "")
     return [text if text[:1].isalnum() else guard(text) for text in texts_of(column)]  # saves most calls
 
 
 def _json_rows(table: Table) -> Iterator[str]:
-    names = _distinct(table.names)
-    for row in table.rows():
-        record = dict(zip(names, row, strict=True))
+    for record in table.records(table.distinct_names()):
         try:
             yield _JSON.encode(record)
         except ValueError:
@@ -121,14 +141,16 @@ def _write_json(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> N
 
 
 def _write_parquet(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
-    names, types = _distinct(list(map(_unicode, outline.names))), list(map(_type_of, outline.columns))
+    names = replace(outline, names=list(map(_unicode, outline.names))).distinct_names()
+    types = list(map(_type_of, outline.columns))
     frames = (pl.DataFrame(dict(zip(names, map(_series, chunk.columns, types), strict=True))) for chunk in chunks)
-    write_parquet(frames, dict(zip(names, types, strict=True)), stream)
+    write_parquet(frames, dict(zip(names, types, strict=True)), stream, _rows_at_once(outline))
 
 
 def _type_of(column: Column) -> Any:
     if isinstance(column, pl.Series):
         return column.dtype
+    column = held_cells(column)
     kinds = {type(cell) for cell in column if cell is not None}
     largest = max((abs(cell) for cell in column if type(cell) is int), default=0)
     if kinds == {bool}:
@@ -143,18 +165,21 @@ def _type_of(column: Column) -> Any:
 def _series(column: Column, kind: Any) -> pl.Series:
     if isinstance(column, pl.Series):
         return column
-    return pl.Series([None if c is None else _unicode(c) for c in column] if kind == pl.String else column, dtype=kind)
+    values = held_cells(column)
+    if kind == pl.String:
+        values = [None if cell is None else _unicode(cell) for cell in values]
+    return pl.Series(column.spread(values, None) if isinstance(column, Sparse) else values, dtype=kind)
 
 
 def _write_workbook(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
     import xlsxwriter  # slow to import
     from xlsxwriter.exceptions import FileCreateError
 
-    def rows() -> Iterator[Iterable[Any]]:
-        yield outline.names
+    def rows() -> Iterator[dict[int, Any]]:
+        yield dict(enumerate(outline.names))
         for chunk in chunks:
             _check_fits_workbook(chunk, len(chunk))
-            yield from chunk.rows()
+            yield from chunk.records(range(len(chunk.names)))
 
     with TemporaryDirectory() as scratch:  # XlsxWriter would leave its rows behind after a fault
         workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
@@ -162,7 +187,7 @@ def _write_workbook(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) 
         sheet.freeze_panes(1, 0)
         looks = {kind: workbook.add_format({"num_format": look}) for kind, look in _XLSX_DATES.items()}
         for i, row in enumerate(rows()):
-            for j, cell in enumerate(row):
+            for j, cell in row.items():
                 if type(cell) in (int, float) and abs(cell) < _XLSX_EXACT_NUMBERS:
                     sheet.write_number(i, j, cell)
                 elif type(cell) is bool:
@@ -185,16 +210,6 @@ def _is_workbook_date(cell: Any) -> bool:
 def _unicode(cell: Any) -> str:
     text = as_text(cell)
     return text if text.isascii() else _encoded(text).decode()
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """JSON and Parquet need a different name for each column."""
-    result: list[str] = []
-    for i, name in enumerate(names):
-        while name in result:
-            name = f"{name}_{i + 1}"
-        result.append(name)
-    return result
 
 
 _WRITERS: dict[str, Callable[[Table, Iterable[Table], IO[bytes]], None]] = {
