@@ -65,6 +65,17 @@ SAVED_AS = {
         for i, r in enumerate(RECORDS)
     ),
     "empty-rows.csv": delimited([ROWS[0], ("", "", ""), (), *ROWS[1:], ()]),
+    "fenced.csv": f"```csv\n{delimited()}```\n",
+    "total.csv": delimited([*ROWS, ("Total", "", "3")]),
+    "units.csv": delimited([("", "", "-"), *ROWS]),
+    "ruled.csv": delimited([("---", "---", ":--"), *ROWS]),
+    "footer.csv": delimited([*ROWS, (), ("Exported on 25 March 2024",), ("(3 rows)", "", "")]),
+    "comments.csv": delimited([ROWS[0], ("# checked by Ann", "Bo"), *ROWS[1:]]),
+    "total.xlsx": workbook(posts=[["id", "text", "label"], *ROWS, ["Grand Total", "", 3], ["Source: the desk"]]),
+    "fenced.json": f"```json\n{json.dumps(RECORDS, indent=1)}\n```",
+    "typed.json": "// exported today\n"
+    + json.dumps(RECORDS, indent=1).replace("\n }", ", // one\n }").replace("\n]", ",\n]"),
+    "typed.jsonl": "# exported today\n" + "".join(json.dumps(record)[:-1] + ",},\n" for record in RECORDS),
     "index.csv": delimited([(i, *row) for i, row in enumerate(ROWS)], ("", " ID", "Tweet ", "LABEL")),
     "title-column.csv": delimited([("t", *row) for row in ROWS], ("title", "id", "text", "label")),
     "packed.CSV.gz": gzip.compress(delimited().encode()),
@@ -100,6 +111,39 @@ def test_unbalanced_quotes_do_not_merge_tsv_rows(tmp_path):
 def test_one_column_keeps_its_separators_and_its_empty_posts(tmp_path):
     posts = read(saved(tmp_path, "a.csv", 'text\na, b; c\n\n"d,\ne"\n"f" g, h\n'), "posts")
     assert posts.texts == ["a, b; c", "", "d,\ne", '"f" g, h']
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "posts"),
+    [
+        ("a.csv", "text,views,date\na,12,today\nb,30,today\nTotal,42,\n", ["a", "b"]),
+        ("a.csv", 'id,text,views\n1,a,1200\n2,b,30\n,Total:,"1,230"\n', ["a", "b"]),
+        ("a.csv", "```\ntext\na\nb\n```\n", ["a", "b"]),
+        ("a.txt", "```text\na\nb\n```\n", ["a", "b"]),
+        ("a.txt", "a\nb\n  \n", ["a", "b"]),
+    ],
+)
+def test_a_total_or_a_fence_in_the_text_column_is_no_post(tmp_path, name, content, posts):
+    assert read(saved(tmp_path, name, content), "posts").texts == posts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "last"),
+    [
+        ("a.csv", "text,views\na,12\nb,30\nTotal,5\n", "Total"),
+        ("a.csv", "text,id\na,1\nb,2\nTotal,3\n", "Total"),
+        ("a.csv", "author,text\nann,a\nbo,b\nTotal,Our prices\n", "Our prices"),
+        ("a.csv", "text,views\na,1\nb,2\n# a post that was added by hand\n", "# a post that was added by hand"),
+        ("a.csv", "text,views\na,1\nb,2\n---,\n", "---"),
+        ("a.csv", "id,text\n1,a\n2,b\n#3,c\n", "c"),
+        ("a.csv", "id,text\n1,a\n2,b\n3,\n", ""),
+        ("a.csv", "author,text\nAnn Lee,a\nBo Wu,b\nCy Ng,\n", ""),
+        ("a.txt", "a\nb\n```\n", "```"),
+        ("a.json", '["a", "b", "see https://example.org/#c ,] \\" // d",]', 'see https://example.org/#c ,] " // d'),
+    ],
+)
+def test_a_post_that_looks_like_a_total_or_a_note_is_kept(tmp_path, name, content, last):
+    assert read(saved(tmp_path, name, content), "posts").texts == ["a", "b", last]
 
 
 def test_no_header_needs_saying(tmp_path):

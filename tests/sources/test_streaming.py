@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infodemic import InputError
-from infodemic.sources.files import formats, headers
+from infodemic.sources.files import formats, rows
 from infodemic.sources.files.writing import write_chunks, write_table
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
@@ -28,7 +28,7 @@ RECORD = st.fixed_dictionaries(
 
 @contextmanager
 def small_chunks():
-    with mock.patch.object(formats, "CHUNK_SIZE", 64), mock.patch.multiple(headers, CHUNK_SIZE=64, _ROWS_AT_ONCE=2):
+    with mock.patch.object(formats, "CHUNK_SIZE", 64), mock.patch.multiple(rows, CHUNK_SIZE=64, _ROWS_AT_ONCE=2):
         yield
 
 
@@ -42,11 +42,11 @@ def streamed(path, out=None):
 
 @given(st.lists(POST, min_size=8, max_size=20), st.sampled_from([",", "\t", "one column"]))
 def test_delimited_files(tmp_path_factory, posts, delimiter):
-    rows = [["text", "id"], *([post, i] for i, post in enumerate(posts))]
+    grid = [["text", "id"], *([post, i] for i, post in enumerate(posts))]
     path, text = tmp_path_factory.mktemp("f") / ("a.tsv" if delimiter == "\t" else "a.csv"), io.StringIO()
     if delimiter == "one column":
-        rows, delimiter = [row[:1] for row in rows], ","
-    csv.writer(text, delimiter=delimiter).writerows(rows)
+        grid, delimiter = [row[:1] for row in grid], ","
+    csv.writer(text, delimiter=delimiter).writerows(grid)
     path.write_bytes(text.getvalue().encode())
     found, chunks = streamed(path)
     assert found == posts and chunks > 1

@@ -13,7 +13,8 @@ from infodemic.records.cells import Column, Sparse, held_cells
 from infodemic.records.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.records.table import Blocks, Chunks, Table
 from infodemic.sources.files.formulas import unguard
-from infodemic.sources.files.headers import HEADER_SEARCH_ROWS, Rows, header_row, tables_from_rows, tables_under
+from infodemic.sources.files.headers import HEADER_SEARCH_ROWS, Rows, header_row, tables_from_rows
+from infodemic.sources.files.rows import tables_under
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.platforms import whatsapp
 
@@ -21,6 +22,7 @@ _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 _NO_DELIMITER = "\x1f"
 _DELIMITERS = [",", ";", "\t", "|"]
 _SNIFFED_CHARACTERS = 30_000
+"""Set by eye."""
 
 
 def parse_csv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:

@@ -3,10 +3,12 @@
 import codecs
 import io
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -43,6 +45,8 @@ FORMATS = tuple(suffix for suffix in _READABLE if suffix not in (".html", ".htm"
 """The extensions that suggest posts. A web page or a zip archive is read only when it is asked for by name."""
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
+_FENCE_OPENS = re.compile(r"\s*```[a-z]* *\r?\n")
+_FENCE_CLOSES = re.compile(r"^```\s*+\Z", re.MULTILINE)
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
@@ -106,37 +110,13 @@ def _explained(origin: str, suffix: str) -> Iterator[None]:
         raise InputError(f"{origin} cannot be read as a {suffix} file ({cause}). Export it again.") from None
 
 
-def _check_is_windows_1252(sample: bytes, origin: str) -> None:
-    """Almost any bytes can be read as Windows-1252, which garbles other scripts and UTF-8 with one stray byte."""
-    if is_bad(sample.decode("cp1252", "replace")):
-        before = sample.decode("utf-8", "replace").partition("\ufffd")[0][-30:]
-        raise InputError(
-            f"{origin}: expected UTF-8 or Windows-1252, but found a byte after {before!r} that is not UTF-8, and text "
-            "that Windows-1252 would garble. Mend that byte, or name the file's --encoding, such as gb18030 or cp1252."
-        )
-
-
 def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> Chunks:
-    import chardet  # slow to import
-
-    # Only bytes outside ASCII tell one encoding from another, and the first of them may come late.
-    stream.seek(0)
-    pieces = iter(partial(stream.read, CHUNK_SIZE), b"")
-    sample = next(pieces, b"")
-    if sample.isascii():
-        sample += next((piece for piece in pieces if not piece.isascii()), b"")
-    size, sample = len(sample) + 8, sample + stream.read(16)  # or it could end inside that first character
-    detected = chardet.detect(sample, max_bytes=size, include_encodings=_ENCODINGS)["encoding"]
-    encoding = codecs.lookup(options.encoding or detected or "utf-8").name
-    if not options.encoding and encoding == "cp1252" and not sample.isascii():
-        _check_is_windows_1252(sample, origin)
-        log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
-    is_json = _TEXT_PARSERS[suffix] is parse_json
+    encoding, is_ascii = _encoding(stream, options.encoding, origin)
+    longest = limits.MAX_JSON_CHARACTERS if _TEXT_PARSERS[suffix] is parse_json else limits.MAX_LINE_CHARACTERS
 
     def blocks() -> Iterator[str]:
         stream.seek(0)
         text, start = io.TextIOWrapper(stream, encoding, newline=""), "\ufeff"
-        longest = limits.MAX_JSON_CHARACTERS if is_json else limits.MAX_LINE_CHARACTERS
         try:
             while block := text.read(CHUNK_SIZE):
                 if len(rest := text.readline(longest)) == longest:
@@ -147,6 +127,42 @@ def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> 
             if not stream.closed:
                 text.detach()  # or it would close the stream when it is collected
 
-    parsed, plain = _TEXT_PARSERS[suffix](blocks, options, origin), sample.isascii()
+    parsed = _TEXT_PARSERS[suffix](lambda: _unfenced(blocks()), options, origin)
     by_excel = encoding not in ("utf-8", "ascii")
-    return lambda: (replace(t, from_spreadsheet=(t.from_spreadsheet or by_excel) and not plain) for t in parsed())
+    return lambda: (replace(t, from_spreadsheet=(t.from_spreadsheet or by_excel) and not is_ascii) for t in parsed())
+
+
+def _unfenced(blocks: Iterator[str]) -> Iterator[str]:
+    """Text copied from a chatbot or a notebook keeps Markdown's fence around it."""
+    first = next(blocks, "")
+    if (opening := _FENCE_OPENS.match(first)) is None:
+        yield from chain([first], blocks)
+        return
+    for block in chain([first[opening.end() :]], blocks):
+        yield _FENCE_CLOSES.sub("", block)
+
+
+def _encoding(stream: IO[bytes], named: str | None, origin: str) -> tuple[str, bool]:
+    """Return the text's encoding, and whether all its bytes are ASCII."""
+    import chardet  # slow to import
+
+    # Only bytes outside ASCII tell one encoding from another, and the first of them may come late.
+    stream.seek(0)
+    pieces = iter(partial(stream.read, CHUNK_SIZE), b"")
+    sample = next(pieces, b"")
+    if sample.isascii():
+        sample += next((piece for piece in pieces if not piece.isascii()), b"")
+    size, sample = len(sample) + 8, sample + stream.read(16)  # or it could end inside that first character
+    found = named or chardet.detect(sample, max_bytes=size, include_encodings=_ENCODINGS)["encoding"]
+    encoding = codecs.lookup(found or "utf-8").name
+    if not named and encoding == "cp1252" and not sample.isascii():
+        # Almost any bytes can be read as Windows-1252, which garbles other scripts and UTF-8 with one stray byte.
+        if is_bad(sample.decode("cp1252", "replace")):
+            before = sample.decode("utf-8", "replace").partition("\ufffd")[0][-30:]
+            raise InputError(
+                f"{origin}: expected UTF-8 or Windows-1252, but found a byte after {before!r} that is not UTF-8, and "
+                "text that Windows-1252 would garble. Mend that byte, or name the file's --encoding, such as gb18030 "
+                "or cp1252."
+            )
+        log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
+    return encoding, sample.isascii()

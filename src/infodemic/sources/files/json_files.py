@@ -13,6 +13,8 @@ from infodemic.sources.files.envelopes import records_in
 from infodemic.sources.options import ReadOptions
 
 _VALUE_START = re.compile(r"[^ \t\r\n\ufeff;]")
+_STRING_OR_TYPED = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|(?://|#)[^\r\n]*|,(?=(?:\s|//[^\n"]*+)*+[\]}])')
+"""Outside strings, what people type in JSON though it has no place for them: a comment, or a last comma."""
 _CONTAINERS = frozenset({dict, list})
 _ASSIGNMENT = re.compile(r"\A\s*(?:var |let |const )?[\w.$]+ *=")
 
@@ -44,7 +46,7 @@ def _values(blocks: Iterator[str], origin: str) -> Iterator[list[Any]]:
             try:
                 values = _decoded(block)
             except json.JSONDecodeError as error:
-                if _VALUE_START.search(block, error.pos):
+                if _VALUE_START.search(error.doc, error.pos):
                     raise
                 values = _decoded(_whole(chain([block], blocks), origin))
             lines_before += block.count("\n")
@@ -64,10 +66,20 @@ def _values(blocks: Iterator[str], origin: str) -> Iterator[list[Any]]:
 
 
 def _decoded(text: str) -> list[Any]:
+    try:
+        return _strictly_decoded(text)
+    except json.JSONDecodeError:
+        # Spaces stand in, so that a fault that remains is reported at its own line and column.
+        return _strictly_decoded(_STRING_OR_TYPED.sub(lambda found: found[1] or " " * len(found[0]), text))
+
+
+def _strictly_decoded(text: str) -> list[Any]:
     decoder, values, end = json.JSONDecoder(), [], 0
     while start := _VALUE_START.search(text, end):
         value, end = decoder.raw_decode(text, start.start())
         values.append(value)
+        if isinstance(value, dict) and text.startswith(",", end):  # the lines of a list, without its brackets
+            end += 1
     return values
 
 
