@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from infodemic import InputError
+from infodemic.sources.fact_checks import read_fact_checks
 from infodemic.sources.files import formats
 from infodemic.sources.files.writing import write_table
 from infodemic.sources.options import ReadOptions
@@ -68,9 +69,75 @@ LABELS = {
 SELF_CONTAINED = sorted(TEXTS.keys() - {"twarc2_page_with_includes.jsonl"})
 """Whose rows hold all of their text. A page keeps reposted posts apart from its rows."""
 
+DATES = [f"2024-03-25T{time}:00" for time in ("09:15", "12:30", "18:45", "22:05")]
+COUNTS, SHORT_IDS = [900, 40, 700, 10], ["101", "102", "103", "104"]
+LONG_IDS = [f"9000000000000000{number}" for number in SHORT_IDS]
+ACCOUNTS, MEMBERS = ["acct1", "acct2", "acct1", "acct3"], ["Member One", "Member Two", "Member One", "Member Three"]
+
+
+def links(form, ids=LONG_IDS):
+    return list(map(form.format, ACCOUNTS, ids))
+
+
+LINKS = links("https://example.com/{}/status/{}")
+TWEETS = {"ids": LONG_IDS, "reach": COUNTS, "reach_unit": "reposts and likes", "authors": ACCOUNTS, "links": LINKS}
+WEIBO = {"ids": [f"9000000000000{n}" for n in SHORT_IDS], "reach": COUNTS, "reach_unit": "reposts and likes"}
+NOTES = {
+    "tests": "Every test of the Elmwick reservoir is public.",
+    "library": "The library does hand out bottled water.",
+    "wells": "No poison was found in the wells.",
+    "lab": "The lab has named Friday for its next test.",
+}
+WHOLE = {
+    "talkwalker.xlsx": TWEETS | {"ids": [""] * 4, "reach": [900, 40, 900, 10], "reach_unit": "people reached"},
+    "facepager.csv": {"rows": [1, 2, 3, 4], "length": 6, "ids": [f"9001_{n}" for n in SHORT_IDS]},
+    "telethon.json": {"rows": [3, 2, 1, 0], "length": 5, "ids": SHORT_IDS, "reach": COUNTS, "reach_unit": "views"},
+    **dict.fromkeys(["minet.csv", "twint_windows_zone.csv", "twint_ist.csv", "twint_cst_china.csv"], TWEETS),
+    "brandwatch.csv": TWEETS
+    | {
+        "ids": ["a" * 29 + n for n in SHORT_IDS],
+        "reach_unit": "people reached",
+        "links": ["https://example.org/news/101", LINKS[1], "https://example.org/forum/103", LINKS[3]],
+    },
+    "brightdata_facebook.csv": TWEETS
+    | {"ids": SHORT_IDS, "links": links("https://example.com/{}/posts/{}", SHORT_IDS)},
+    "brightdata_x.csv": TWEETS | {"reach_unit": "views"},
+    "weibo.csv": WEIBO,
+    "weibo_chinese_text.csv": WEIBO
+    | {
+        "texts": [
+            "市长在隐瞒榆湾水库的真相，醒醒吧",
+            "榆湾图书馆六点前免费发放瓶装水",
+            "特工在井里下了毒，报纸不肯刊登",
+            "实验室将在周五公布下一次水质检测结果",
+        ]
+    },
+    "community_notes.tsv": {
+        "texts": [f"{note} https://example.org/{page}" for page, note in NOTES.items()],
+        "ids": [f"900000000000000020{n}" for n in "1234"],
+        "authors": [letter * 64 for letter in "ABAC"],
+        "shared_links": [(f"https://example.org/{page}",) for page in NOTES],
+    },
+    "tiktok_search_pages.json": TWEETS | {"reach_unit": "views", "links": links("https://www.tiktok.com/@{}/video/{}")},
+    **{f"whatsapp_{kind}.txt": {"authors": MEMBERS} for kind in ("old_12h", "old_24h", "android_marked_text")},
+    "whatsapp_german_ios.txt": {"rows": [1, 2, 3, 4], "length": 5, "authors": MEMBERS},
+    "whatsapp_export.zip": {"rows": [0, 1, 3, 4], "length": 5, "authors": MEMBERS},
+    "telegram_messages.html": {
+        "ids": SHORT_IDS,
+        "reach": COUNTS,
+        "reach_unit": "likes",
+        "authors": ["Member One", "Member One", "Member Two", "Member Three"],
+    },
+}
+"""What differs from four rows that have the texts A to D, the dates, and nothing else."""
+ARCHIVES = {"tiktok_search_pages.json", "whatsapp_export.zip", "telegram_messages.html"}
+FACT_CHECKS = {"claimskg.csv": "012", "factckbr.tsv": "1234"}
+
 
 def read(source, use="posts", **options):
-    return Reader(ReadOptions(**options)).read(EXPORTS / source if isinstance(source, str) else source, use)
+    if isinstance(source, str):
+        source = EXPORTS.with_name("archives") / source if source in ARCHIVES else EXPORTS / source
+    return Reader(ReadOptions(**options)).read(source, use)
 
 
 def records(name):
@@ -84,8 +151,10 @@ def saved(path, values):
 
 
 def test_every_sample_is_tested_and_every_layout_has_one():
-    assert {path.name for path in EXPORTS.iterdir()} == {*TEXTS, *LABELS, "README.md"}
-    found = {export.layout.name for name in {*TEXTS, *LABELS} for export in exports_in(read(name).table.fields())}
+    assert {path.name for path in EXPORTS.iterdir()} == {*TEXTS, *LABELS, *WHOLE, *FACT_CHECKS, "README.md"} - ARCHIVES
+    found = {
+        export.layout.name for name in {*TEXTS, *LABELS, *WHOLE} for export in exports_in(read(name).table.fields())
+    }
     assert found == {layout.name for layout in LAYOUTS}
 
 
@@ -149,6 +218,174 @@ def test_dates_reach_and_links(name, reach, unit, link):
     assert posts.dates[0] == np.datetime64("2024-03-25T14:30:00")
     assert (None if np.isnan(posts.reach).all() else posts.reach.tolist(), posts.reach_unit) == (reach, unit)
     assert posts.links[0] == link
+
+
+@pytest.mark.parametrize("name", WHOLE)
+def test_every_column_of_an_export(name, caplog):
+    expected = {"rows": range(4), "length": 4, "texts": [A, B, C, D], "reach": [np.nan] * 4, "reach_unit": ""}
+    expected |= dict.fromkeys(["ids", "links", "authors"], [""] * 4) | dict.fromkeys(
+        ["shared_links", "images"], [()] * 4
+    )
+    expected |= WHOLE[name]
+    whole = read(name, "target")
+    assert (len(whole), sum(map(bool, whole.texts))) == (expected.pop("length"), 4)
+    posts = whole.take(expected.pop("rows"))
+    np.testing.assert_equal({column: getattr(posts, column) for column in expected}, expected)
+    assert posts.dates.astype(str).tolist() == DATES and not caplog.text
+    with mock.patch.object(formats, "CHUNK_SIZE", 16), Reader(ReadOptions()).stream(whole.path) as stream:
+        assert [text for chunk in stream.chunks() for text in chunk.texts] == whole.texts
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("minet.csv", {"id_column": "id"}),
+        ("weibo.csv", {"text_column": "正文", "date_column": "完整日期"}),
+        ("brightdata_x.csv", {"text_column": "description"}),
+        ("community_notes.tsv", {"text_column": "summary"}),
+        ("tiktok_search_pages.json", {"text_column": "desc"}),
+        ("twint_ist.csv", {"date_column": "date"}),
+    ],
+)
+def test_naming_the_right_column_changes_nothing(name, options):
+    posts = read(name, "target", **options)
+    assert (posts.ids, posts.dates.astype(str).tolist()) == (WHOLE[name]["ids"], DATES)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("claimskg.csv", {}), ("factckbr.tsv", {}), ("factckbr.tsv", {"label_column": "alternativeName"})],
+)
+def test_fact_checkers_tables(name, options, caplog):
+    claims = [A.removesuffix(", wake up"), B.removesuffix(" until six"), "Secret agents poisoned the wells", D]
+    urls = [f"https://example.org/checks/{page}/" for page in ("reservoir", "library", "wells", "lab")]
+    expected = list(
+        zip(FACT_CHECKS[name], claims, urls, ["debunked", "confirmed", "debunked", "neither"], strict=False)
+    )
+    checks = read_fact_checks([EXPORTS / name], Reader(ReadOptions(**options)))
+    assert [(check.id, check.claim, check.url, check.verdict) for check in checks] == expected
+    assert caplog.text.count("Impossível provar") == len(caplog.records) == (name == "factckbr.tsv")
+
+
+@pytest.mark.parametrize("options", [{}, {"text_column": "summary"}])
+def test_community_notes_are_answers_and_not_claims(options):
+    with pytest.raises(InputError, match="holds no claims"):
+        read_fact_checks([EXPORTS / "community_notes.tsv"], Reader(ReadOptions(**options)))
+
+
+def test_a_refusal_counts_words_in_any_script_and_names_the_option():
+    table = read("weibo_chinese_text.csv").table
+    columns = dict(zip(table.names, table.columns, strict=True))
+    columns["别名"] = columns.pop("正文")
+    with pytest.raises(InputError, match=r"likeliest are '别名'.*names 'txet'"):
+        Reader(ReadOptions(text_column="txet"), several=True).read(columns, "posts")
+
+
+PAGE, SHORT, PHOTO = "https://example.org/story", "https://t.co/a", "https://example.org/a.jpg"
+URLS, MEDIA = [{"url": SHORT, "expanded_url": PAGE}], [{"url": "https://t.co/b", "media_url_https": PHOTO}]
+TWEET = {"full_text": f"{A} {SHORT} https://t.co/b", "entities": {"urls": URLS}, "extended_entities": {"media": MEDIA}}
+SHARING = {
+    "X v1": {"id_str": "1", "text": "RT", "user": {"screen_name": "acct", "name": "Ann"}, "retweeted_status": TWEET},
+    "X v2": {
+        "data": [
+            {
+                "text": f"{A} {SHORT}",
+                "conversation_id": "1",
+                "author_id": "7",
+                "entities": {"urls": [*URLS, {"expanded_url": "https://example.com/photo/1", "media_key": "3"}]},
+                "attachments": {"media_keys": ["3"]},
+            }
+        ],
+        "includes": {"users": [{"id": "7", "username": "acct"}], "media": [{"media_key": "3", "url": PHOTO}]},
+    },
+    "X website": {"legacy": TWEET, "core": {"user_results": {"result": {"core": {"screen_name": "acct"}}}}},
+    "snscrape": {
+        "rawContent": A,
+        "retweetCount": 0,
+        "user": {"username": "acct"},
+        "links": [{"url": PAGE, "tcourl": SHORT}],
+        "media": [{"fullUrl": PHOTO}],
+    },
+    "twint": {"tweet": f"{A} {SHORT}", "user_id": 7, "username": "acct", "urls": str([PAGE]), "photos": str([PHOTO])},
+    "minet": {
+        "text": A,
+        "user_name": "Ann",
+        "user_screen_name": "acct",
+        "links": PAGE,
+        "media_urls": f"{PHOTO}|{PAGE}.mp4",
+    },
+    "Telegram": {"text": [A, {"text": "here", "href": PAGE}], "date_unixtime": "1", "from": "acct", "photo": PHOTO},
+    "Discord": {
+        **{"content": PAGE, "type": "Default", "timestamp": "", "embeds": []},
+        **{"author": {"id": "7", "name": "acct"}, "attachments": [{"url": PHOTO}, {"url": f"{PAGE}.pdf"}]},
+    },
+    "Reddit": {"title": A, "selftext": f"[see]({PAGE})", "author": "acct", "url": PHOTO},
+    "Reddit gallery": {
+        "title": A,
+        "selftext": "",
+        "author": "acct",
+        "url": PAGE,
+        "media_metadata": {"m": {"s": {"u": PHOTO}}},
+    },
+    "Mastodon": {
+        "account": {"acct": "acct"},
+        "reblog": {
+            "content": A,
+            "account": {"acct": "other"},
+            "card": {"url": PAGE},
+            "media_attachments": [{"url": PHOTO}],
+        },
+    },
+    "ActivityPub": {"content": f"<p>{PAGE}</p>", "attributedTo": "acct", "attachment": [{"url": PHOTO}]},
+    "Bluesky": {
+        **{"uri": "at://a", "author": {"did": "did:a", "handle": "acct"}, "embed": {"images": [{"fullsize": PHOTO}]}},
+        "record": {"text": "example.org/st...", "facets": [{"features": [{"tag": "water"}, {"uri": PAGE}]}]},
+    },
+    "YouTube": {
+        "snippet": {"channelId": "c", "channelTitle": "acct", "title": PAGE, "thumbnails": {"high": {"url": PHOTO}}}
+    },
+    "TikTok": {"desc": PAGE, "author": {"uniqueId": "acct", "avatarThumb": "a.png"}, "video": {"cover": PHOTO}},
+    "Instagram": {
+        **{"caption": {"text": PAGE}, "code": "c", "user": {"username": "acct", "full_name": "Ann"}},
+        "image_versions2": {"candidates": [{"url": PHOTO}, {"url": "https://example.org/small.jpg"}]},
+    },
+    "CrowdTangle": {
+        **{"Page Name": "Ann", "User Name": "acct", "Total Interactions": 1, "Post Created": "", "Message": A},
+        **{"Link": "https://example.org/short", "Final Link": PAGE, "Photo": PHOTO},
+    },
+    "WordPress": {
+        "content": {"rendered": f'<p><a href="{PAGE}">{A}</a><img src="{PHOTO}"></p>'},
+        "author_name": "acct",
+    },
+}
+
+
+@pytest.mark.parametrize("platform", SHARING)
+def test_authors_shared_links_and_images(tmp_path, platform):
+    posts = read(saved(tmp_path / "a.jsonl", [SHARING[platform]] * 2), "target")
+    write_table(posts.table, tmp_path / "queue.csv")
+    for one in (posts, read(tmp_path / "queue.csv", "target")):
+        assert (one.authors, one.shared_links, one.images) == (["acct"] * 2, [(PAGE,)] * 2, [(PHOTO,)] * 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "author"),
+    [
+        *(("4cat.csv", "acct2"), ("crowdtangle.csv", "Elmwick Watch"), ("twarc2.csv", "7")),
+        *(("youtube_comment_threads.json", "acct"), ("youtube_data_tools.csv", "acct")),
+        ("google_fact_check.json", "A post"),
+    ],
+)
+def test_authors(name, author):
+    assert read(name, "target").authors[0] == author
+
+
+def test_whatsapps_attachments_and_lines_that_only_look_like_a_message(tmp_path):
+    assert read("whatsapp_ios.txt", "target").images == [(), (), (), ("00000004-PHOTO.jpg",)]
+    lines = ["25/03/2024, 14:30 - Ann: \u200eIMG-1.jpg (file attached)", A, "26/03/2024 10:00: Town hall: be there"]
+    (tmp_path / "a.txt").write_text("\n".join(lines), "utf-8")
+    posts = read(tmp_path / "a.txt", "target")
+    assert (posts.texts, posts.images) == (["\n".join(lines[1:])], [("IMG-1.jpg",)])
 
 
 def test_rows_keep_their_columns(tmp_path):
@@ -225,6 +462,9 @@ def test_prodigy_choices_and_rejections():
         "3/25/24, 2:30 p. m. - ",
         "25/03/2024 à 14:30 - ",
         "[2024-03-25 14.30.00] ",
+        "25-03-24 14:30:00: ",
+        "Mar 25, 2024, 2:30 PM - ",
+        "2:30pm, 25 Mar 2024 - ",
         "[2024/3/25 下午2:30:00] ",
         "2024. 3. 25. 오후 2:30 - ",
         "25/03/2024 2:30 da tarde - ",

@@ -158,3 +158,14 @@ def test_a_claim_that_is_rated_both_ways_teaches_nothing():
     rated = [(WELLS, "False"), (WELLS, "Fake"), (LIBRARY, "True"), ("x", "True"), ("X", "False"), ("y", "Unproven")]
     claims = checked_claims(read([{"claim": claim, "verdict": verdict} for claim, verdict in rated]))
     assert (claims.debunked, claims.confirmed) == ([WELLS], [LIBRARY])
+
+
+def test_a_sheet_goes_on_past_a_few_unknown_ratings(caplog):
+    assert verdicts({"claim": list("abc"), "verdict": ["False", "Hmm", "True"]}) == ["debunked", "neither", "confirmed"]
+    assert "'Hmm'" in caplog.text
+
+
+def test_words_come_before_a_scale_and_a_writers_page_is_not_the_link():
+    row = {"claim": WELLS, "rating": 4, "checked": "False", "Veredito": "Falso", "url": "https://example.org/7"}
+    [check] = read([row | {"review": {"author": {"url": "https://example.org/ann", "title": "Editor"}}}])
+    assert check == FactCheck("1", WELLS, "", "https://example.org/7", "debunked", "Falso")

@@ -1,4 +1,4 @@
-"""Dates, reach and links, as files spell them."""
+"""Ids, dates, reach, links, authors and images, as files spell them."""
 
 from datetime import UTC, datetime
 
@@ -100,3 +100,86 @@ def test_reposts_do_not_multiply_their_originals_reach():
 
 def test_only_web_links_are_kept():
     assert target({"url": ["https://example.org/1", "javascript:alert(1)"]}).links == ["https://example.org/1", ""]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"created_at": ["2024-03-25 20:00:00 IST"], "timezone": ["+0530"]},
+        {"created_at": ["Mon Mar 25 22:30:00 CST 2024"], "Time Zone": ["UTC+8"]},
+        {"created_at": ["2024-03-25 15:30:00 Mitteleuropäische Zeit"], "timezone": ["+01:00"]},
+        {"created_at": ["2024-03-25 15:30"], "tz": ["Europe/Berlin"]},
+        {"created_at": ["2024-03-25 14:30:00 UTC"], "timezone": ["+0530"]},
+        {"created_at": ["2024-03-25T16:30:00+02:00"], "timezone": ["+0530"]},
+        {"created_at": ["1711377000"], "timezone": ["+0530"]},
+        {"Date (UTC)": ["2024-03-25 14:30"], "timezone": ["+0530"]},
+        {"created_at": ["2024-03-25 14:30", "2024-03-25 15:30"], "time_zone": ["Asia/Tokyo", ""]},
+        {"created_at": ["2024-03-25 14:30"], "user": [{"time_zone": "Asia/Tokyo"}]},
+        {"Date": ["25/03/2024"], "Time": ["2:30 PM"]},
+        {"date": ["2024-03-25 00:00:00"], "time": ["09:30:00"], "timezone": ["-0500"]},
+        {"date": ['"2024-03-25T14:30:00Z"', "null"]},
+    ],
+)
+def test_a_date_with_its_time_and_zone_in_other_columns(columns, caplog):
+    assert target(columns).dates[0] == np.datetime64("2024-03-25T14:30:00") and not caplog.text
+
+
+def test_a_zone_that_cannot_be_placed_is_named(caplog):
+    assert str(target({"date": ["2024-03-25 14:30:00 IST"]}).dates[0]) == "2024-03-25T14:30:00"
+    assert "times in 'IST' are kept as written" in caplog.text
+
+
+def test_an_id_is_the_posts_own():
+    assert target({"writer": [{"id": 1}, {"id": 2}]}).ids == target({"post_id": [7, 7]}).ids == ["", ""]
+    assert target({"post_id": [7, 7], "comment_id": [1, 2]}).ids == ["1", "2"]
+    assert target({"post_id": [7, 7], "text": ["collected twice"] * 2}).ids == ["7", "7"]
+    assert target({"meta": [{"id": 1}, {"id": 2}]}).ids == ["1", "2"]
+
+
+def test_a_text_column_holds_words():
+    assert target({"text": [None], "tweet": [123], "post": [True], "caption": ["a post"]}).texts == ["a post"]
+    labels = Reader(ReadOptions()).read({"id": [1], "label": ["fake"], "description": ["my note"]}, "labels")
+    assert (labels.ids, labels.texts) == (["1"], [""])
+
+
+def test_an_author_is_found_by_name_and_cells():
+    assert target({"Author": ["Ann", "[deleted]", None]}).authors == ["Ann", "", ""]
+    assert target({"user": [True, False], "from": ["2024-03-25"] * 2, "user_id": [7.0, 8.0]}).authors == ["7", "8"]
+    assert target({"username": ["", "", "bo"], "author": ["Ann", "Al", "Bo"]}).authors == ["Ann", "Al", "Bo"]
+    assert target({"quoted": [{"author": "Ann"}]}).authors == [""]
+    assert target({"author": ["Ann"], "who": ["Bo"]}, author_column="who").authors == ["Bo"]
+    with pytest.raises(InputError, match=r"author.column.*'hwo'"):
+        target({"who": ["Bo"]}, author_column="hwo")
+
+
+def test_shared_links_are_the_expanded_ones_else_those_in_the_text():
+    texts = ["see https://t.co/a", "see www.example.org/b.", "a photo https://t.co/c", "https://example.org/own"]
+    expanded = ["https://example.org/1, https://example.org/2,3", "javascript:alert(1)", "[]", None]
+    assert target({"text": texts, "Expanded URLs": expanded, "url": ["", "", "", texts[3]]}).shared_links == [
+        ("https://example.org/1", "https://example.org/2,3"),
+        ("https://www.example.org/b",),
+        (),
+        (),
+    ]
+
+
+def test_an_image_has_to_look_like_one():
+    cells = ["flooded_street_1", "my photo.JPG; b.png", "https://example.org/m?format=jpg", "javascript:a.png", 3]
+    assert target({"image": cells}).images == [(), ("my photo.JPG", "b.png"), (cells[2],), (), ()]
+
+
+CELL = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.text(max_size=12) | st.sampled_from(["http://a/b.png", "1:30", "+01"]),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["url", "name", "id"]), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+NAMES = ["date", "time", "timezone", "author", "urls", "image", "entities", "url", "likes", "id"]
+
+
+@given(st.lists(st.dictionaries(st.sampled_from(NAMES), CELL), min_size=1, max_size=3))
+def test_any_cells_give_a_post_for_each_row(rows):
+    posts = Reader(ReadOptions()).read([row | {"text": "a post"} for row in rows], "target")
+    assert len(posts) == len(rows)
+    assert all(link.lower().startswith("http") for links in posts.shared_links for link in links)

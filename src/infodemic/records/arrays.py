@@ -69,11 +69,15 @@ def hints_of(chances: Sequence[Any], claims: Sequence[Any], stances: Sequence[An
         raise InputError(
             f"{name}: expected a stance of {listing(_STANCE_WORDS)} or none, but found {listing(unknown, 5)}."
         )
-    hints = [
-        Hint(None if np.isnan(chance) else chance, claim.strip(), _STANCES.get(word))
-        for chance, claim, word in zip(numbers.tolist(), as_texts(claims, f"{name}, claim"), words, strict=True)
-    ]
-    return [None if hint == Hint() else hint for hint in hints]
+    hints: list[Hint | None] = []
+    for chance, given, claim, word in zip(
+        numbers.tolist(), claims, as_texts(claims, f"{name}, claim"), words, strict=True
+    ):
+        hint = Hint(
+            None if np.isnan(chance) else chance, claim.strip() if isinstance(given, str) else None, _STANCES.get(word)
+        )
+        hints.append(hint if hint.chance is not None or hint.claim or hint.stance else None)
+    return hints
 
 
 def as_sources(given: Any) -> list[Labelled]:

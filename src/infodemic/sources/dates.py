@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from dateutil import parser
@@ -13,29 +15,72 @@ from infodemic.sources.options import DateOrder
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d*)?(?:[eE]\+?\d\d?)?")
-_HOURS_EAST = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_HOURS_EAST |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "BRT": -3, "JST": 9, "AEST": 10, "AEDT": 11}
+_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?+(?:\.\d+)?+(?: ?[ap]\.? ?m\b\.?)?+", re.IGNORECASE)
+_MIDNIGHT = re.compile(r"[T ]00:00(?::00)?$")
+_ZONE_NAME = re.compile(rf"({_CLOCK.pattern}) \(?([^\W\d][^\d()]*)\)?( \d{{4}})?$", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(0\d|1[0-4]|\d(?!\d)):?(00|30|45)?")
+"""Not -300, which may be minutes."""
+_HOURS_EAST = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BRT": -3}
+_HOURS_EAST |= {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "WAT": 1, "SAST": 2}
+_HOURS_EAST |= {"EAT": 3, "PKT": 5, "WIB": 7, "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
+_UNIVERSAL = ("UTC", "GMT", "Z")
 _EXCEL_DAYS_BEFORE_1970, _DAY = 25_569, 86_400
 _EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1980, 2100))
 """Outside these, a value is a placeholder or no date. They also tell a number's unit, since no two units overlap."""
 _NO_DATE = datetime(1, 1, 1)
 _LONGEST = 80
+"""Characters in a date. A browser's, with its zone spelt out, has up to about 70."""
 
 
 class DateOrderError(InputError):
     """The dates do not show whether the day or the month comes first."""
 
 
-def parse_dates(cells: Sequence[str], order: DateOrder) -> np.ndarray:
-    """Return datetime64[s], with NaT where a cell is no date. A time with no zone is taken as UTC."""
+def parse_dates(cells: Sequence[str], order: DateOrder, zones: Sequence[str] = ()) -> np.ndarray:
+    """Return datetime64[s], with NaT where a cell is no date.
+
+    A time is placed by its own offset, else by its row's entry in `zones`, else by its zone's name, else in UTC.
+    """
     values = {cell: " ".join(cell.split()) for cell in dict.fromkeys(cells) if len(cell) <= _LONGEST}
     day_first = _day_comes_first(list(values.values())) if order == "auto" else order == "day-first"
-    seconds = {cell: _seconds(value, day_first) for cell, value in values.items()}
-    return np.array([seconds.get(cell) for cell in cells], dtype="datetime64[s]")
+    rows = list(zip(cells, zones or [""] * len(cells), strict=True))
+    seconds = {row: _seconds(values[row[0]], day_first, zone_of(row[1])) for row in set(rows) if row[0] in values}
+    return np.array(list(map(seconds.get, rows)), dtype="datetime64[s]")
+
+
+def with_times(days: list[str], times: Sequence[str]) -> list[str]:
+    """Join a column of days to one of times. Dates that have times already are returned as they are."""
+    if any(":" in _MIDNIGHT.sub("", day) or (_NUMBER.fullmatch(day) and len(day) != 8) for day in days):
+        return days
+    pairs = zip(days, times, strict=True)
+    return [f"{_MIDNIGHT.sub('', day)} {time}" if day and _CLOCK.match(time) else day for day, time in pairs]
+
+
+@lru_cache(maxsize=1024)
+def zone_of(cell: str) -> tzinfo | None:
+    """Read an offset, or a name such as Asia/Kolkata. An abbreviation may stand for several zones, and is neither."""
+    if found := _OFFSET.fullmatch(cell):
+        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return timezone(-offset if found[1] == "-" else offset)
+    if re.fullmatch(r"[A-Z]\w{1,20}(?:/[\w-]{1,30}){1,2}", cell):
+        with suppress(KeyError, ValueError, OSError):
+            return ZoneInfo(cell)
+    return UTC if cell in _UNIVERSAL else None
+
+
+def unknown_zones(cells: Sequence[str]) -> list[str]:
+    """Return the zones that these dates name and that cannot be placed, such as IST: India's, Ireland's or Israel's."""
+    names = {
+        found[2]
+        for cell in cells
+        if not cell[-2:].isdecimal() or cell[:1].isalpha()
+        if (found := _ZONE_NAME.search(cell))
+    }
+    return sorted(name for name in names if name not in _HOURS_EAST and not zone_of(name))
 
 
 def _day_comes_first(values: list[str]) -> bool:
-    dates = [found for found in map(_DAY_AND_MONTH.search, values) if found and found.start() == 0]
+    dates = list(filter(None, map(_DAY_AND_MONTH.match, values)))
     day_first = next((date[0] for date in dates if int(date[1]) > 12), None)
     month_first = next((date[0] for date in dates if int(date[3]) > 12), None)
     if day_first and month_first:
@@ -47,34 +92,37 @@ def _day_comes_first(values: list[str]) -> bool:
     return not month_first
 
 
-def _seconds(value: str, day_first: bool) -> int | None:
+def _seconds(value: str, day_first: bool, zone: tzinfo | None) -> int | None:
     if _NUMBER.fullmatch(value) and len(value) not in (8, 14):  # which are 20240305 and 20240305100000
-        return _from_number(value)
+        return _from_number(value, zone)
     if found := _DAY_AND_MONTH.match(value):
         day, month = (found[1], found[3]) if day_first else (found[3], found[1])
         value = f"{found[4].rjust(3, '0').rjust(4, '2')}-{month:0>2}-{day:0>2} {value[found.end() :].lstrip(', ')}"
-    with suppress(ValueError, OverflowError):
-        moment = _moment(value.strip())
-        if _EARLIEST <= (seconds := moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) < _LATEST:
-            return int(seconds)
-    return _from_number(value) if _NUMBER.fullmatch(value) else None
-
-
-def _moment(value: str) -> datetime:
     try:
-        return datetime.fromisoformat(value)  # a hundred times as fast
+        if _EARLIEST <= (seconds := _moment(value.strip(), zone).timestamp()) < _LATEST:
+            return int(seconds)
+    except (ValueError, OverflowError):
+        pass
+    return _from_number(value, zone) if _NUMBER.fullmatch(value) else None
+
+
+def _moment(value: str, zone: tzinfo | None) -> datetime:
+    try:
+        moment = datetime.fromisoformat(value)  # a hundred times as fast
     except ValueError:
+        if named := _ZONE_NAME.search(value):
+            usual = timezone(timedelta(hours=_HOURS_EAST.get(named[2], 0)))
+            return _moment(value[: named.end(1)] + (named[3] or ""), zone_of(named[2]) or zone or usual)
         # dateutil reads "GMT+2" as POSIX does, two hours west. Browsers and Telegram mean east.
         value = re.sub(r"(?:GMT|UTC)(?=[+-]\d)| \(.*\)$| ·", "", value)
-        return parser.parse(re.sub(r"(?i)\b([ap])\. ?m\.", r"\1m", value), default=_NO_DATE, tzinfos=_offset)
+        value = re.sub(r"(?i)\b([ap])\. ?m\.", r"\1m", value)
+        moment = parser.parse(value, default=_NO_DATE, tzinfos=lambda _, offset: offset)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone or UTC)
 
 
-def _offset(name: str | None, seconds: int | None) -> int:
-    return 3600 * _HOURS_EAST.get(name or "", 0) if seconds is None else seconds
-
-
-def _from_number(value: str) -> int | None:
-    """Excel's days, or seconds since 1970 in any of their usual fractions."""
+def _from_number(value: str, zone: tzinfo | None) -> int | None:
+    """Excel's days, which are local, or seconds since 1970 in any of their usual fractions."""
     number = float(value.replace(",", "."))
-    readings = [round((number - _EXCEL_DAYS_BEFORE_1970) * _DAY), *(number / 1000**power for power in range(4))]
-    return next((int(seconds) for seconds in readings if _EARLIEST <= seconds < _LATEST), None)
+    if _EARLIEST <= (seconds := round((number - _EXCEL_DAYS_BEFORE_1970) * _DAY)) < _LATEST:
+        return int(datetime.fromtimestamp(seconds, UTC).replace(tzinfo=zone or UTC).timestamp())
+    return next((int(one) for power in range(4) if _EARLIEST <= (one := number / 1000**power) < _LATEST), None)

@@ -1,8 +1,8 @@
-"""Reading fact-checks, from a desk's spreadsheet or a published feed."""
+"""Reading fact-checks, from a desk's spreadsheet or a published feed: ClaimReview, or Google's Fact Check export."""
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,15 @@ from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.records.cells import as_text, cells
 from infodemic.records.fact_checks import FactCheck, Verdict
 from infodemic.records.table import Table
-from infodemic.sources.claim_review import published_checks
-from infodemic.sources.columns import MISINFO_FLAGS, RELIABLE_FLAGS, chosen_columns, plain
-from infodemic.sources.labels import parse_labels, spelling
+from infodemic.sources.columns import FLAGS, chosen_columns, holds_words, plain, spelling
+from infodemic.sources.details import as_id
+from infodemic.sources.labels import parse_labels
 from infodemic.sources.options import ReadOptions
+from infodemic.sources.platforms import exports_in, x
 from infodemic.sources.reader import Input, Reader
-from infodemic.sources.verdicts import usual_verdict, verdict_of
+from infodemic.sources.verdicts import LABEL_OF_VERDICT, usual_verdict, verdict_of
 from infodemic.text.cleaning import whole_characters
+from infodemic.text.links import WEB_ADDRESS
 
 log = logging.getLogger(__name__)
 
@@ -31,14 +33,28 @@ _OTHER_CLAIM = (
 _TITLE = ("title|headline|título|titre|titel", ".*(title|headline)")
 _ID = ("id", "(factcheck|check|claim)id|ref|reference")
 _URL = (".*(check|review).*(url|link)", "url|link", "(article)?(url|link)s?|permalink")
-_VERDICT = ("verdict|rating", ".*(verdict|textualrating|ratingalternatename)", "label|veracity|ruling|.*rating")
-_FLAG = ("|".join(sorted(MISINFO_FLAGS | RELIABLE_FLAGS)),)
+_VERDICT = (
+    "verdict|rating",
+    ".*(verdict|textualrating|alternatename|alternativename)",
+    "label|veracity|ruling|.*rating",
+)
+_FLAG = ("|".join(FLAGS),)
 _OTHER_VERDICT = ("conclusion|result|finding|assessment|classification",)
-_WEB_ADDRESS = re.compile(r"https?://[^\s/?#]\S*", re.IGNORECASE)
-_VERDICT_OF_LABEL: dict[int | None, Verdict] = {1: "debunked", 0: "confirmed", None: "neither"}
+_OF_ANOTHER = re.compile(
+    r".*(author|publisher|claimant|speaker|appearance|image|logo|thumbnail).*|(itemreviewed|creativework).*(url|link)"
+    r"|.*(best|worst)rating"
+)
+"""The names of columns that describe a writer, the rumour's source or the rating's scale, and not the fact-check."""
+_SAMPLED_ROWS, _LONGEST_RATING = 200, 200
+"""Enough to tell whether a column holds ratings. Set by eye."""
+_VERDICT_OF_LABEL = {label: verdict for verdict, label in LABEL_OF_VERDICT.items()}
+_SAY_WHAT = "Say what each means with --misinfo-value, --reliable-value or --skip-value."
 
 Cells = tuple[str, list[str]]
 """A column's name and its cells."""
+Json = dict[str, Any]
+Review = tuple[Json, str, Verdict | None]
+"""With its rating in words, and what that means."""
 
 
 def read_fact_checks(inputs: Sequence[Input], reader: Reader) -> list[FactCheck]:
@@ -48,7 +64,7 @@ def read_fact_checks(inputs: Sequence[Input], reader: Reader) -> list[FactCheck]
         table, origin = reader.table(given, "the fact-checks given")
         if not len(table):
             raise NoRowsError(f"{origin}: expected fact-checks, but found no rows. Check that it is the right file.")
-        rows = published_checks(table, reader.options, origin) or _spreadsheet_checks(table, reader.options, origin)
+        rows = _published_checks(table, reader.options, origin) or _spreadsheet_checks(table, reader.options, origin)
         prefix = f"{Path(given).name if isinstance(given, str | Path) else place}:" if len(inputs) > 1 else ""
         checks += _usable([replace(row, id=row.id or f"{prefix}{i}") for i, row in enumerate(rows, 1)], origin)
     return checks
@@ -60,7 +76,7 @@ def _usable(checks: list[FactCheck], origin: str) -> list[FactCheck]:
         raise InputError(f"{origin}: expected claims, but every row's is empty. Name their column with --text-column.")
     if len(kept) < len(checks):
         log.warning("%s: fact-checks left out, because they have no claim: %s.", origin, f"{len(checks) - len(kept):,}")
-    if refused := {check.url: None for check in kept if check.url and not _WEB_ADDRESS.fullmatch(check.url)}:
+    if refused := {check.url: None for check in kept if check.url and not WEB_ADDRESS.fullmatch(check.url)}:
         log.warning(
             "%s: links left out, because they are not http or https addresses: %s.", origin, listing(refused, 3)
         )
@@ -68,9 +84,16 @@ def _usable(checks: list[FactCheck], origin: str) -> list[FactCheck]:
 
 
 def _spreadsheet_checks(table: Table, options: ReadOptions, origin: str) -> list[FactCheck]:
-    columns = [(name, list(map(_cell_text, cells(column)))) for name, column in table.fields()]
+    fields = table.fields()
+    columns = [(name, list(map(_text, cells(column)))) for name, column in fields]
     # --text-column serves the posts too, so it does not outweigh a column that is called "claim".
     claims = _usual(columns, _CLAIM) or _column(columns, options.text_column, _OTHER_CLAIM + _TITLE)
+    are_notes = any(export.layout is x.COMMUNITY_NOTES for export in exports_in(fields))
+    if are_notes and (claims is None or plain(claims[0]) == "summary"):
+        raise InputError(
+            f"{origin} holds no claims. A Community Note's summary is the answer to a post, and the post's text is not "
+            "in the file. Add that text in a column named 'claim'."
+        )
     if claims is None:
         raise InputError(
             f"{origin}: expected fact-checks, with a column such as 'claim' or 'text', but found "
@@ -78,27 +101,20 @@ def _spreadsheet_checks(table: Table, options: ReadOptions, origin: str) -> list
         )
     others = [column for column in columns if column is not claims]
     ids = _column(others, options.id_column, _ID) or _index(others)
-    ratings = _column(others, options.label_column, _VERDICT + _FLAG) or _of_verdicts(others)
-    ratings = ratings or _usual(others, _OTHER_VERDICT)
+    ratings = _ratings(others, options)
     if ratings is None:
         log.info("%s: with no verdict column, every claim counts as debunked. --label-column names one.", origin)
     elif not re.fullmatch(_VERDICT[0], plain(ratings[0])):
         log.info("%s: the verdicts are read from column %r. --label-column names another.", origin, ratings[0])
-    verdicts: list[Verdict] = _verdicts(ratings, options, origin) if ratings else ["debunked"] * len(table)
+    is_feed = plain(claims[0]).endswith("claimreviewed")
+    verdicts: list[Verdict] = _verdicts(ratings, is_feed, options, origin) if ratings else ["debunked"] * len(table)
 
     def values(column: Cells | None) -> list[str]:
         return column[1] if column else [""] * len(table)
 
-    titles, urls = _usual(others, _TITLE), _usual(others, _URL)
-    whole_ids = [re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in values(ids)]  # as a data frame with a gap writes them
-    return list(map(FactCheck, whole_ids, values(claims), values(titles), values(urls), verdicts, values(ratings)))
-
-
-def _cell_text(cell: Any) -> str:
-    """A list of choices, as Airtable and Notion save one, is read by its first. An object's fields are columns."""
-    if isinstance(cell, list):
-        return _cell_text(cell[0]) if cell else ""
-    return "" if isinstance(cell, dict) else whole_characters(as_text(cell).strip())
+    linking = [column for column in others if any(map(WEB_ADDRESS.fullmatch, column[1]))]
+    titles, urls = values(_usual(others, _TITLE)), values(_usual(linking, _URL) or _usual(others, _URL))
+    return list(map(FactCheck, map(as_id, values(ids)), values(claims), titles, urls, verdicts, values(ratings)))
 
 
 def _column(columns: list[Cells], chosen: Sequence[str], usual: Sequence[str]) -> Cells | None:
@@ -111,7 +127,8 @@ def _column(columns: list[Cells], chosen: Sequence[str], usual: Sequence[str]) -
 
 
 def _usual(columns: list[Cells], patterns: Sequence[str]) -> Cells | None:
-    found = [column for pattern in patterns for column in columns if re.fullmatch(pattern, plain(column[0]))]
+    own = [column for column in columns if not _OF_ANOTHER.fullmatch(plain(column[0]))]
+    found = [column for pattern in patterns for column in own if re.fullmatch(pattern, plain(column[0]))]
     return max(found, key=lambda column: any(column[1]), default=None)
 
 
@@ -120,29 +137,126 @@ def _index(columns: list[Cells]) -> Cells | None:
     return next((column for column in columns[:1] if not column[0] and len(set(column[1])) == len(column[1])), None)
 
 
-def _of_verdicts(columns: list[Cells]) -> Cells | None:
+def _ratings(columns: list[Cells], options: ReadOptions) -> Cells | None:
     """Under any name, a column that mostly holds ratings is the verdict, or true claims would count as debunked."""
+    named = _column(columns, options.label_column, _VERDICT + _FLAG)
+    is_scale = named and not holds_words(named[1]) and not _is_binary(named[1])  # which end is true, it does not say
+    if named and (not is_scale or chosen_columns([named[0]], options.label_column)):
+        return named
     for name, texts in columns:
-        verdicts = [usual_verdict(cell[:200]) for cell in texts[:200] if cell]
-        if "debunked" in verdicts and 2 * verdicts.count(None) < len(verdicts):
+        verdicts = [usual_verdict(cell[:_LONGEST_RATING]) for cell in texts[:_SAMPLED_ROWS] if cell]
+        is_flag = named and set(map(spelling, texts)) <= {"true", "false", ""}
+        if "debunked" in verdicts and 2 * verdicts.count(None) < len(verdicts) and not is_flag:
             return name, texts
-    return None
+    return named or _usual(columns, _OTHER_VERDICT)
 
 
-def _verdicts(column: Cells, options: ReadOptions, origin: str) -> list[Verdict]:
+def _is_binary(ratings: list[str]) -> bool:
+    return set(map(spelling, ratings)) <= {"0", "1", ""}
+
+
+def _verdicts(column: Cells, is_feed: bool, options: ReadOptions, origin: str) -> list[Verdict]:
     name, ratings = column
     if not any(ratings):
         raise InputError(
             f"{origin}: expected verdicts in column {name!r}, but it is empty. Fill it in, or delete it if every "
             "claim is debunked."
         )
-    if _usual([column], _FLAG) or set(map(spelling, ratings)) <= {"0", "1", ""}:
+    if _usual([column], _FLAG) or _is_binary(ratings):
         return [_VERDICT_OF_LABEL[label] for label in parse_labels(ratings, name, options, origin)]
     meanings = {rating: verdict_of(rating, options) for rating in dict.fromkeys(ratings)}
-    if unknown := [rating for rating, verdict in meanings.items() if verdict is None]:
+    rated = [(rating, meanings[rating]) for rating in ratings]
+    _check_known(rated, f" in column {name!r}", is_feed, origin)
+    return [verdict or "neither" for _, verdict in rated]
+
+
+def _check_known(rated: list[tuple[str, Verdict | None]], where: str, is_feed: bool, origin: str) -> None:
+    """Publishers write ratings freely, some as whole sentences, so a feed goes on if any is known.
+
+    A desk has a few words of its own, so its sheet goes on only if most are known.
+    """
+    if not (unknown := [rating for rating, verdict in rated if verdict is None]):
+        return
+    found, filled = listing(dict.fromkeys(unknown), 40), sum(bool(rating) for rating, _ in rated)
+    if len(unknown) >= (filled if is_feed else filled / 2):
         raise InputError(
-            f"{origin}: expected verdicts such as 'false', 'true' or 'unproven' in column {name!r}, but found "
-            f"{listing(unknown, 40)} (first in data row {ratings.index(unknown[0]) + 1}). Say what each means with "
-            "--misinfo-value, --reliable-value or --skip-value."
+            f"{origin}: expected verdicts such as 'false', 'true' or 'unproven'{where}, but found {found} "
+            f"(first in data row {rated.index((unknown[0], None)) + 1}). {_SAY_WHAT}"
         )
-    return [meanings[rating] or "neither" for rating in ratings]
+    log.warning("%s: ratings of unknown meaning count as neither false nor true: %s. %s", origin, found, _SAY_WHAT)
+
+
+def _published_checks(table: Table, options: ReadOptions, origin: str) -> list[FactCheck]:
+    """Return a fact-check for each reviewed claim, at any depth in the rows. Other tables give none."""
+    items = list(_reviewed([dict(zip(table.names, row, strict=True)) for row in table.rows()]))
+    reviews = [_deciding([_rated(one, options) for one in _objects(item.get("claimReview") or item)]) for item in items]
+    _check_known([(rating, verdict) for _, rating, verdict in reviews], "", is_feed=True, origin=origin)
+    return [
+        FactCheck(
+            id=_first_text(item, "id", "identifier"),
+            claim=_first_text(item, "claimReviewed", "text"),
+            title=_first_text(review, "title", "headline", "name"),
+            url=_first_text(review, "url"),
+            verdict=verdict or "neither",
+            rating=rating,
+        )
+        for item, (review, rating, verdict) in zip(items, reviews, strict=True)
+    ]
+
+
+def _reviewed(value: Any) -> Iterator[Json]:
+    if isinstance(value, dict) and (_objects(value.get("claimReview")) or _is_claim_review(value)):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _reviewed(inner)
+
+
+def _is_claim_review(item: Json) -> bool:
+    """A spreadsheet may have a `claimReviewed` column too, but no rating inside an object."""
+    typed = "ClaimReview" in as_text(item.get("@type")) and "reviewRating.alternateName" not in item
+    return item.get("claimReviewed") is not None and (typed or bool(_objects(item.get("reviewRating"))))
+
+
+def _rated(review: Json, options: ReadOptions) -> Review:
+    scale = next(iter(_objects(review.get("reviewRating"))), {})
+    words = _first_text(review, "textualRating") or _first_text(scale, "alternateName", "name")
+    rating = words or _first_text(scale, "ratingValue")
+    return review, rating, verdict_of(rating, options) or _on_scale(scale)
+
+
+def _on_scale(scale: Json) -> Verdict | None:
+    """The lowest two of five steps are false and the highest two true. schema.org's default scale is 1 to 5."""
+    try:
+        worst, best = float(scale.get("worstRating", 1)), float(scale.get("bestRating", 5))
+        place = (float(scale["ratingValue"]) - worst) / (best - worst)
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return None
+    if not 0 <= place <= 1:  # -1 stands for no number
+        return None
+    if place < 1 / 3:
+        return "debunked"
+    return "confirmed" if place > 2 / 3 else "neither"
+
+
+def _deciding(reviews: list[Review]) -> Review:
+    """Of several publishers' reviews of one claim, return the first that says true or false, unless they differ."""
+    decided = [review for review in reviews if review[2] in ("debunked", "confirmed")]
+    if len({verdict for _, _, verdict in decided}) > 1:
+        return decided[0][0], " / ".join(dict.fromkeys(rating for _, rating, _ in decided)), "neither"
+    return (decided or reviews)[0]
+
+
+def _objects(value: Any) -> list[Json]:
+    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
+
+
+def _first_text(item: Json, *keys: str) -> str:
+    return next(filter(None, (_text(item.get(key)) for key in keys)), "")
+
+
+def _text(value: Any) -> str:
+    """A list, as JSON-LD, Airtable and Notion may make of any value, is read by its first item."""
+    if isinstance(value, list):
+        return _text(value[0]) if value else ""
+    return _text(value.get("@value")) if isinstance(value, dict) else whole_characters(as_text(value).strip())

@@ -26,6 +26,7 @@ class ReadOptions(Settings):
     date_column: Several = Field((), description="Name or number of the column with the posts' dates.")
     date_order: DateOrder = Field("auto", description="For dates such as 05/03/2024: day-first, month-first or auto.")
     reach_column: Several = Field((), description="A column that counts a post's reach. Repeat to add several up.")
+    author_column: Several = Field((), description="Name or number of the column with the posts' authors.")
     misinfo_value: Several = Field((), description="A label that means misinformation. Repeat for several.")
     reliable_value: Several = Field((), description="A label that means reliable. Repeat for several.")
     skip_value: Several = Field((), description="A label that means unlabelled. Repeat for several.")
@@ -56,6 +57,7 @@ class ReadKeywords(TypedDict, total=False):
     date_column: OneOrSeveral
     date_order: DateOrder
     reach_column: OneOrSeveral
+    author_column: OneOrSeveral
     misinfo_value: OneOrSeveral
     reliable_value: OneOrSeveral
     skip_value: OneOrSeveral

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -11,28 +11,22 @@ from pathlib import Path
 from typing import Any, Literal
 
 from infodemic.errors import InputError, NoRowsError, listing
+from infodemic.records.arrays import HINT_KEYS, as_column, is_number
 from infodemic.records.cells import is_filled, texts_of
 from infodemic.records.posts import Posts
 from infodemic.records.table import Chunks, Table
 from infodemic.sources import corpora
-from infodemic.sources.columns import CLAIM, DATE, ID, LABEL, REACH, TEXT, Fields, Role, chosen_columns, find_usual
-from infodemic.sources.files.formats import chunks_of, format_of
+from infodemic.sources.columns import ID, LABEL, TEXT, Fields, Role, chosen_columns, find_usual, spelling
+from infodemic.sources.details import Details
+from infodemic.sources.files.formats import FORMATS, chunks_of, format_of
 from infodemic.sources.files.in_memory import table_of
 from infodemic.sources.files.stdin import STANDARD_STREAM, standard_input
-from infodemic.sources.ids import find_ids
-from infodemic.sources.label_columns import (
-    find_hints,
-    find_labels,
-    find_sampled,
-    hints_in_array,
-    labels_in_array,
-    plain_array,
-)
+from infodemic.sources.hints import CHANCE, find_hints, hints_in_array, without_claim
+from infodemic.sources.labels import NO, YES, find_labels, find_sampled, is_known, labels_in_array
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.outline import outline_of
-from infodemic.sources.spread import with_spread
 from infodemic.sources.streams import ChunkReader, PostStream
-from infodemic.sources.texts import earlier_texts, find_source, no_text_column, read_texts
+from infodemic.sources.texts import earlier_texts, find_source, no_text_column, rare_source, read_texts
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +46,7 @@ class Reader:
         self.options = options
         self.paths: list[Path] = []
         self._several = several
-        self._chosen = {TEXT: options.text_column, LABEL: options.label_column, ID: options.id_column}
-        self._chosen |= {DATE: options.date_column, REACH: options.reach_column}
+        self._chosen = {name.removesuffix("_column"): value for name, value in options if name.endswith("_column")}
         self._unmatched = {(role, name) for role, names in self._chosen.items() for name in names}
         self._names_seen: dict[str, None] = {}
 
@@ -64,7 +57,7 @@ class Reader:
 
     def aligned(self, given: Input, target: Posts, use: Literal["labels", "hints"]) -> Posts | None:
         """Return the target's rows with a plain array's labels or hints, or None if `given` is no such array."""
-        if (column := plain_array(given, use, self.options)) is None:
+        if (column := _plain_array(given, use, self.options)) is None:
             return None
         posts = replace(target, origin=f"the {use} given", path=None)
         if use == "hints":
@@ -99,8 +92,9 @@ class Reader:
             outline, rows = outline_of(chain(first, parts), self.options.text_column)
             del first
             fields = self._fields(outline, origin)
-            if (source := find_source(fields, self._chosen_for(TEXT, fields), origin)) is None:
-                raise _no_text(outline, fields, origin, suffix)
+            source = find_source(fields, self._chosen_for(TEXT, fields), origin) or rare_source(fields, origin)
+            if source is None:
+                raise self._no_text(outline, fields, origin, suffix)
             log.info("%s: the posts are %s.", origin, source)
             yield PostStream(outline, rows, suffix, ChunkReader(chunks, outline, rows, source, origin))
 
@@ -108,39 +102,36 @@ class Reader:
         """`suffix` is None for an input in memory, whose caller knows what it holds."""
         if suffix is None and use == "posts" and not len(table):
             return Posts(origin, table if table.names else Table(["text"], [[]]), [])
-        fields = every_field = self._fields(table, origin)
-        if use == "hints":
-            # A hint's claim is a model's sentence. It is the post only if nothing else says which post is meant.
-            others = [("" if CLAIM.rank(name) is not None else name, column) for name, column in fields]
-            names = [name for name, _ in others]
-            chosen = (*self.options.text_column, *self.options.id_column)
-            if find_usual(others, TEXT) or find_usual(others, ID) or chosen_columns(names, chosen):
-                fields = others
+        every_field = self._fields(table, origin)
+        fields = without_claim(every_field, self.options) if use == "hints" else every_field
         chosen = self._chosen_for(TEXT, fields)
         source = find_source(fields, chosen, origin)
-        is_matched = use in ("target", "labels", "hints")  # to the posts of other files and other days
-        export = source.export if source else None
-        ids = find_ids(table, fields, export, self._chosen_for(ID, fields), origin) if is_matched else None
-        if source is None and not (use in ("labels", "hints") and ids):
-            raise _no_text(table, fields, origin, suffix)
-        posts = Posts(origin, table, read_texts(source, table, origin) if source else [""] * len(table), ids or [])
-        if source and (suffix or source.column != "text"):
+        if source is None and use in ("labels", "hints"):
+            ids = Details(table, fields, None, origin).ids([""] * len(table), self._chosen_for(ID, fields))
+            if ids:
+                log.info("%s has no text column, so its rows are known by their ids. --text-column names one.", origin)
+                return self._with_answers(Posts(origin, table, [""] * len(table), ids), every_field, use)
+        if (source := source or rare_source(fields, origin)) is None:
+            raise self._no_text(table, fields, origin, suffix)
+
+        # Only these are matched to the posts of other files and other days. Scoring needs nothing but the texts.
+        details = Details(table, fields, source, origin) if use in ("target", "labels", "hints") else None
+        posts = Posts(origin, table, read_texts(source, table, origin, details.records if details else None))
+        if suffix or source.column != "text":
             log.info("%s: the posts are %s. Rows with no text: %s.", origin, source, f"{posts.texts.count(''):,}")
-        if source is None:
-            log.info("%s has no text column, so its rows are known by their ids. --text-column names one.", origin)
-        elif is_matched:
-            earlier = earlier_texts(source, fields, chosen)
-            posts = replace(posts, earlier_texts=None if earlier == posts.texts else earlier)
-
-        if use == "target" and source:
-            self._check_target(fields, posts.texts, origin)
-            return with_spread(posts, fields, source, self.options)
+        if details:
+            ids, earlier = details.ids(posts.texts, self._chosen_for(ID, fields)), earlier_texts(source, fields, chosen)
+            posts = replace(posts, ids=ids, earlier_texts=None if earlier == posts.texts else earlier)
+            if use == "target":
+                self._check_target(fields, posts.texts, origin)
+                return details.added_to(posts, self.options)
         if use == "hints":
-            rest = [field for field in every_field if not (source and field[0] == source.column)]
-            return replace(posts, hints=find_hints(table, rest, self.options, origin))
-        return posts if use == "posts" else self._with_labels(posts, fields, use)
+            every_field = [(name, column) for name, column in every_field if name != source.column]
+        return posts if use == "posts" else self._with_answers(posts, every_field, use)
 
-    def _with_labels(self, posts: Posts, fields: Fields, use: Use) -> Posts:
+    def _with_answers(self, posts: Posts, fields: Fields, use: Use) -> Posts:
+        if use == "hints":
+            return replace(posts, hints=find_hints(posts.table, fields, self.options, posts.origin))
         labels = find_labels(posts.table, fields, self._chosen_for(LABEL, fields), self.options, posts.origin)
         if labels is None and use != "audited":
             raise InputError(
@@ -163,7 +154,7 @@ class Reader:
         if self._unmatched:
             role, name = min(self._unmatched, key=lambda pair: pair[1])
             raise InputError(
-                f"--{role.name}-column names {name!r}, but the columns of {origin} are {listing(self._names_seen)}."
+                f"--{role}-column names {name!r}, but the columns of {origin} are {listing(self._names_seen)}."
             )
 
     def _match_options(self, names: list[str]) -> None:
@@ -173,8 +164,8 @@ class Reader:
     def _chosen_for(self, role: Role, fields: Fields) -> tuple[str, ...]:
         if self._several and find_usual(fields, TEXT) and len(find_usual(fields, role)) == 1:
             # A column number is meant for the file without usable names, not for its neighbours.
-            return tuple(name for name in self._chosen[role] if not name.isdecimal())
-        return self._chosen[role]
+            return tuple(name for name in self._chosen[role.name] if not name.isdecimal())
+        return self._chosen[role.name]
 
     def _check_target(self, fields: Fields, texts: list[str], origin: str) -> None:
         if not any(texts):
@@ -188,6 +179,16 @@ class Reader:
                 names[seen[0]],
                 extra={"for_editors": False},
             )
+
+    def _no_text(self, table: Table, fields: Fields, origin: str, suffix: str | None) -> InputError:
+        advice = [no_text_column(table, fields, origin)]
+        if self.options.text_column and not chosen_columns([name for name, _ in fields], self.options.text_column):
+            advice.append(f"--text-column names {listing(self.options.text_column)}, which it does not have.")
+        if suffix in (".csv", ".tsv", ".xlsx"):
+            advice.append("If the first row is a post, add --no-header, and give --text-column as a number.")
+            if origin == _STANDARD_INPUT:
+                advice.append("For a post on each line, add --input-format txt.")
+        return InputError(" ".join(advice))
 
     @contextmanager
     def _opened(self, given: Input, origin: str) -> Iterator[tuple[Chunks, str]]:
@@ -211,10 +212,42 @@ def _is_name(given: Input) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-def _no_text(table: Table, fields: Fields, origin: str, suffix: str | None) -> InputError:
-    advice = [no_text_column(table, fields, origin)]
-    if suffix in (".csv", ".tsv", ".xlsx"):
-        advice.append("If the first row is a post, add --no-header, and give --text-column as a number.")
-        if origin == _STANDARD_INPUT:
-            advice.append("For a post on each line, add --input-format txt.")
-    return InputError(" ".join(advice))
+def each_input(given: Input, may_be_posts: bool = False) -> list[Input]:
+    """Return the inputs in a list of paths, corpus names or data frames, each file once, or else the one that it is.
+
+    With `may_be_posts`, a list of strings is one input unless every one of them names a file.
+    """
+    if given is None or (isinstance(given, list | tuple) and not given and not may_be_posts):
+        return []
+    if not (isinstance(given, list | tuple) and given and all(_is_input(item, may_be_posts) for item in given)):
+        return [given]
+    distinct = {os.path.realpath(one) if isinstance(one, str | os.PathLike) else i: one for i, one in enumerate(given)}
+    return list(distinct.values())
+
+
+def _is_input(item: Any, may_be_post: bool) -> bool:
+    if isinstance(item, str):
+        named = item.lower().removesuffix(".gz").removesuffix(".zst").endswith(FORMATS) and "://" not in item
+        return not may_be_post or named or os.path.isfile(item) or corpora.is_name(item)  # noqa: PTH113 - any length
+    parts = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
+    holds_rows = any(isinstance(part, list | tuple) for part in parts) and not any(isinstance(p, str) for p in parts)
+    return holds_rows or isinstance(item, os.PathLike) or hasattr(item, "columns")
+
+
+def _plain_array(given: Any, use: str, options: ReadOptions) -> list[Any] | None:
+    """Return the cells of a flat list, array or series of labels or hints. Files' names and posts are neither."""
+    if not (isinstance(given, list | tuple | range) or len(getattr(given, "shape", ())) == 1):
+        return None
+    if any(isinstance(item, list | tuple) or getattr(item, "shape", ()) for item in given):
+        return None
+    column = as_column(given, use)
+    words = {cell for cell in column if isinstance(cell, str)}
+    others = [cell for cell in column if not isinstance(cell, str)]
+
+    def fits(cell: Any) -> bool:
+        is_hint = use == "hints" and isinstance(cell, Mapping) and cell.keys() <= set(HINT_KEYS)
+        return cell is None or is_number(cell) or is_hint
+
+    # One known word is enough, so that a misspelt label beside it is refused as a label, and not as a missing file.
+    has_label = any(is_known(w, options) or spelling(w) in YES | NO or CHANCE.fullmatch(w) for w in words)
+    return column if all(map(fits, others)) and (others or has_label) else None

@@ -1,23 +1,36 @@
 """Finding each row's post: by the file's layout, else in the column that is chosen or has a usual name."""
 
-import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from infodemic.errors import InputError, listing
-from infodemic.records.cells import Column, as_text, cells, is_filled, texts_of
+from infodemic.records.cells import Column, as_text, cells, texts_of
 from infodemic.records.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.records.table import Table
-from infodemic.sources.columns import TEXT, Fields, chosen_columns, find_column, find_usual, is_weak, plain
+from infodemic.sources.columns import (
+    RARE_TEXT,
+    TEXT,
+    Fields,
+    chosen_columns,
+    find_column,
+    find_usual,
+    holds_words,
+    is_weak,
+    only_one,
+    plain,
+)
+from infodemic.sources.markup import post_text
 from infodemic.sources.platforms import Export, exports_in, whatsapp
-from infodemic.sources.post_text import post_text
-from infodemic.sources.records import records_of
+from infodemic.sources.platforms.layout import Record, getter, records_of
 from infodemic.text.cleaning import whole_characters
-
-log = logging.getLogger(__name__)
+from infodemic.text.links import LINK
 
 _LIKELY_FIELDS, _SAMPLED_ROWS = 8, 200
+"""How many fields a refusal names, and by how many rows. Set by eye."""
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{2}")
+"""About one word of a script without spaces: Thai, Lao, Burmese, Khmer, Japanese or Chinese."""
 
 
 @dataclass(frozen=True)
@@ -45,17 +58,27 @@ def find_source(fields: Fields, chosen: Sequence[str], origin: str) -> TextSourc
     return None if index is None else TextSource(export, fields[index][0], index, is_chosen)
 
 
+def rare_source(fields: Fields, origin: str) -> TextSource | None:
+    """For a file in which `find_source` finds nothing."""
+    own = [(name if "." not in name else "", column) for name, column in fields]
+    index = find_column(own, RARE_TEXT, origin)
+    return TextSource(None, fields[index][0], index) if index is not None and holds_words(fields[index][1]) else None
+
+
 def _is_added(name: str, column: Column, export: Export) -> bool:
     parent = name.rpartition(".")[0]
     if is_weak(name) or export.reads(name):
         return False
-    return (not parent or export.place.startswith(f"{parent}.")) and any(map(is_filled, cells(column)))
+    return (not parent or export.place.startswith(f"{parent}.")) and holds_words(column)
 
 
-def read_texts(source: TextSource, table: Table, origin: str) -> list[str]:
-    """A row with no text has an empty string."""
+def read_texts(
+    source: TextSource, table: Table, origin: str, records: Callable[[str], list[Record]] | None = None
+) -> list[str]:
+    """A row with no text has an empty string. `records` gives the table's records at a place, if they are at hand."""
     if source.column is None and source.export and (text := source.export.layout.text):
-        texts = list(map(text, records_of(table, source.export.place)))
+        place = source.export.place
+        texts = texts_of(list(map(getter(text), records(place) if records else records_of(table, place))))
     else:
         if source.index < len(table.names):
             column = table.columns[source.index]
@@ -86,7 +109,8 @@ def earlier_texts(source: TextSource, fields: Fields, chosen: Sequence[str]) -> 
     if source.export and source.export.layout is whatsapp.LAYOUT:  # it took each of these lines for a post
         return _whole(texts_of(dict(fields)["as_exported"]))
     with suppress(InputError):
-        if (column := find_column(fields, TEXT, "", chosen, anywhere=True)) is not None:
+        found = chosen_columns([name for name, _ in fields], chosen) or find_usual(fields, TEXT, by_name_alone=True)
+        if (column := only_one(fields, found, TEXT, "")) is not None:
             name, texts = fields[column][0], texts_of(fields[column][1])
             if not chosen_columns([name], chosen) and plain(name).endswith("fulltext"):
                 texts = _filled_from("text", fields, texts)
@@ -98,13 +122,17 @@ def earlier_texts(source: TextSource, fields: Fields, chosen: Sequence[str]) -> 
 
 def no_text_column(table: Table, fields: Fields, origin: str) -> str:
     """Word the refusal, with the fields that hold the most words first."""
-    words = {
-        name: sum(len(cell.split()) for cell in cells(column[:_SAMPLED_ROWS]) if isinstance(cell, str))
-        for name, column in fields
-    }
+    words = {name: _words_in(column[:_SAMPLED_ROWS]) for name, column in fields}
     likely = sorted(filter(words.get, words), key=lambda name: -words[name])[:_LIKELY_FIELDS]
     expected = f"{origin}: expected a text column such as 'text', 'tweet' or 'content', but found"
     if not likely:
         return f"{expected} {listing(table.names)}, and none of them holds text. Check that it is the right file."
     names = ", ".join(repr(name if len(name) <= 200 else name[:40] + "…") for name in likely)
     return f"{expected} none. The likeliest are {names}. Name one with --text-column."
+
+
+def _words_in(column: Column) -> int:
+    """Dates, numbers and links have no words, and a cell that repeats, such as a phone's name, counts once."""
+    texts = [LINK.sub("", cell) for cell in {cell for cell in cells(column) if isinstance(cell, str)}]
+    spaced = sum(not any(map(str.isdigit, word)) for text in texts for word in text.split())
+    return spaced + sum(len(_UNSPACED.findall(text)) for text in texts)

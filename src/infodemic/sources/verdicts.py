@@ -4,8 +4,10 @@ import re
 import unicodedata
 
 from infodemic.records.fact_checks import Verdict
-from infodemic.sources.labels import spelling
+from infodemic.sources.columns import spelling
 from infodemic.sources.options import ReadOptions
+
+LABEL_OF_VERDICT: dict[Verdict, int | None] = {"debunked": 1, "confirmed": 0, "neither": None}
 
 # English first, then Portuguese, Spanish, French, German, Italian, Dutch, Polish, Turkish, Indonesian, Russian,
 # Ukrainian, Arabic, Hindi, Chinese and Japanese.

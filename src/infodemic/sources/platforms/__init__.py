@@ -1,6 +1,6 @@
 """The exports of platforms, collectors and labelling tools, each recognised by its own fields.
 
-To add one, write its file, list it below, and put a sample in tests/io/exports.
+To add one, write its `Layout`, list it below, and put a sample in tests/sources/exports.
 """
 
 from collections.abc import Iterator
@@ -8,52 +8,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from infodemic.records.cells import has_values
-from infodemic.sources.columns import Fields, is_of_another, plain
-from infodemic.sources.platforms import (
-    activitypub,
-    bluesky,
-    claim_review,
-    crowdtangle,
-    discord,
-    fourcat,
-    google_fact_check,
-    instagram,
-    label_studio,
-    mastodon,
-    meltwater,
-    prodigy,
-    reddit,
-    snscrape,
-    telegram,
-    tiktok,
-    twarc_csv,
-    whatsapp,
-    wordpress,
-    x_v1,
-    x_v2,
-    x_web,
-    youtube,
-    youtube_data_tools,
-)
-from infodemic.sources.platforms.layout import Layout
-from infodemic.sources.records import Record
+from infodemic.sources.columns import Fields, is_of_another, plain, plain_path
+from infodemic.sources.platforms import chats, collectors, labelling, media, networks, whatsapp, x
+from infodemic.sources.platforms.layout import Layout, Record
 
 LAYOUTS = [
-    module.LAYOUT
-    for module in (
-        *(x_web, twarc_csv, x_v2, x_v1, snscrape, telegram, whatsapp, discord, fourcat, reddit, mastodon, activitypub),
-        *(bluesky, youtube, youtube_data_tools, tiktok, instagram, crowdtangle, meltwater, wordpress),
-        *(claim_review, google_fact_check, label_studio, prodigy),
-    )
+    *(x.WEBSITE, x.TWARC_CSV, x.V2, x.V1, x.SNSCRAPE, x.COMMUNITY_NOTES),
+    *(chats.TELEGRAM, whatsapp.LAYOUT, chats.DISCORD, collectors.FOURCAT),
+    *(networks.REDDIT, networks.MASTODON, networks.ACTIVITYPUB, networks.BLUESKY),
+    *(media.YOUTUBE, media.YOUTUBE_DATA_TOOLS, media.TIKTOK, media.INSTAGRAM),
+    *(collectors.CROWDTANGLE, collectors.MELTWATER, collectors.FACEPAGER, collectors.WEIBO, networks.WORDPRESS),
+    *(labelling.CLAIM_REVIEW, labelling.GOOGLE_FACT_CHECK, labelling.LABEL_STUDIO, labelling.PRODIGY),
 ]
 """If two fit at one depth, the earlier is taken."""
 
 
-def _key(name: str) -> str:
-    return ".".join(map(plain, name.split(".")))
-
-
-_MARKS = [(layout, [_key(name) for name in mark.split()]) for layout in LAYOUTS for mark in layout.marks]
+_MARKS = [(layout, [plain_path(name) for name in mark.split()]) for layout in LAYOUTS for mark in layout.marks]
 MARK_NAMES = frozenset(name.rpartition(".")[2] for _, names in _MARKS for name in names)
 """The last parts of the fields that layouts are recognised by."""
 
@@ -80,7 +50,7 @@ def exports_in(fields: Fields) -> Iterator[Export]:
     places = dict.fromkeys("".join(f"{part}." for part in parts[:end]) for parts in names for end in range(len(parts)))
     for place in sorted(places, key=lambda place: place.count(".")):
         if not is_of_another(place):
-            start = _key(place)
+            start = plain_path(place)
             yield from (Export(layout, place) for layout, marks in _MARKS if all(start + m in present for m in marks))
 
 

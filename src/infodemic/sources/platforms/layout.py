@@ -1,33 +1,121 @@
-"""What a platform's file says: how its export is recognised, and where each part of a post is."""
+"""What a platform's file says: how its export is recognised, and where in a record each part of a post is."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-from infodemic.sources.answers import Answer
-from infodemic.sources.labels import Meanings
-from infodemic.sources.records import Getter, Record
+from infodemic.records.cells import as_text, decoded
+from infodemic.records.table import Table
+from infodemic.sources.columns import plain
+
+Record = dict[str, Any]
+Getter = Callable[[Record], Any]
+Where = str | Getter | None
+"""A function of the record, or dotted paths with spaces between, of which the first that has a value counts."""
+
+_JOINT = re.compile(r"(?<=\w)#(?=[^\W\d])")
+"""doccano's CSV joins a row's labels with this."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    word: str
+    rejected: bool = False
+    """The labeller was asked whether this label fits, and said no."""
+    question: str = ""
+    """A project may ask for a topic or a tone as well."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """What a layout does not give is looked for under the usual column names."""
+    """Each `Where` has the name of its role in `columns`, under whose usual names it is looked for if not given."""
 
     name: str
     marks: tuple[str, ...]
     """Each is some dotted field names, with spaces between. An export that has all the names of one is this layout."""
     reads: str
-    """The fields that `text` and `answers` read. A column with another usual name is the user's own, and wins."""
-    text: Callable[[Record], str] | None = None
-    id: Getter | None = None
-    date: Getter | None = None
-    link: Getter | None = None
-    counts: Mapping[str, Getter] = field(default_factory=dict)
-    """By the names in `reach.MEASURES`."""
-    is_repost: Getter | None = None
+    """The fields that the layout accounts for. A column with another usual name is the user's own, and wins."""
+    text: Where = None
+    id: Where = None
+    date: Where = None
+    zone: Where = None
+    link: Where = None
+    author: Where = None
+    expanded_links: Where = None
+    attached_links: Where = None
+    images: Where = None
+    views: Where = None
+    reposts: Where = None
+    likes: Where = None
+    upvotes: Where = None
+    followers: Where = None
+    is_repost: Where = None
     answers: Callable[[Record], list[Answer] | None] | None = None
     """What labellers said of the post. None for a record that this tool did not write."""
-    meanings: Callable[[set[str]], Meanings] | None = None
-    """What those of these labels mean that are unknown or ambiguous elsewhere."""
+    rates_claims: bool = False
+    """Its answers are a fact-checker's ratings, so "False" can only mean misinformation."""
     unpack: Callable[[Record], list[Any] | None] | None = None
     """Return the posts in a JSON object, if it is this platform's envelope."""
+
+
+def getter(where: str | Getter) -> Getter:
+    if callable(where):
+        return where
+    paths = where.split()
+    return lambda record: get(record, *paths)
+
+
+def get(record: Any, *paths: str) -> Any:
+    """Return the value at the first of these dotted paths that has one, else None. A CSV cell may hold an object."""
+    for path in paths:
+        value = record
+        for key in path.split("."):
+            if not (isinstance(value, dict) or isinstance(value := decoded(value), dict)):
+                break
+            value = value[key] if key in value else value.get(plain(key))
+        else:
+            if value is not None and value != "" and value == value:  # pandas has NaN for what is missing
+                return value
+    return None
+
+
+def text_at(record: Any, *paths: str) -> str:
+    return as_text(get(record, *paths))
+
+
+def list_at(record: Any, *paths: str) -> list[Any]:
+    value = decoded(get(record, *paths))
+    return value if isinstance(value, list) else []
+
+
+def first_at(record: Any, *paths: str) -> Any:
+    return next(iter(list_at(record, *paths)), None)
+
+
+def answers_in(cell: Any) -> list[Answer]:
+    """A cell holds a label, or a list of them as doccano and Label Studio write it."""
+    cell = decoded(cell)
+    if isinstance(cell, dict) and "choices" in cell:
+        cell = cell["choices"]
+    words = map(as_text, cell) if isinstance(cell, list) else _JOINT.split(as_text(cell))
+    return [Answer(word) for word in words if word.strip()]
+
+
+def records_of(table: Table, place: str) -> list[Record]:
+    """Return each row's object at `place`, which is empty for the row itself, and else like "data.tweet."."""
+    paths = [name.split(".") for name in table.names]
+    deepest_first = [(i, path[:-1], path[-1]) for i, path in sorted(enumerate(paths), key=lambda pair: -len(pair[1]))]
+    records = []
+    for row in table.rows():
+        record: Any = {}
+        for i, parents, name in deepest_first:  # so that the row's own objects are never written to
+            if (cell := row[i]) is not None and cell != "":
+                parent = record
+                for key in parents:
+                    parent = parent.setdefault(key, {})
+                parent.setdefault(name, cell)
+        record = decoded(get(record, place[:-1])) if place else record
+        # `get` falls back on the plain name, since a spreadsheet's names come in any case and spacing.
+        records.append({plain(str(k)): v for k, v in record.items()} | record if isinstance(record, dict) else {})
+    return records

@@ -1,12 +1,11 @@
-"""Telegram Desktop's result.json, of one chat or of all."""
+"""Telegram and Discord."""
 
 from typing import Any
 
-from infodemic.sources.platforms.layout import Layout
-from infodemic.sources.records import Record, field, get, list_at, text_at
+from infodemic.sources.platforms.layout import Layout, Record, get, list_at, text_at
 
 
-def _text(message: Record) -> str:
+def _telegram_text(message: Record) -> str:
     pieces = list_at(message, "text")
     if any(isinstance(piece, dict) for piece in pieces):
         return "".join(piece if isinstance(piece, str) else text_at(piece, "text") for piece in pieces)
@@ -18,7 +17,7 @@ def _reactions(message: Record) -> int:
     return sum(count for count in counts if isinstance(count, int))
 
 
-def _unpack(export: Record) -> list[Any] | None:
+def _telegram_chats(export: Record) -> list[Any] | None:
     if isinstance(export.get("messages"), list) and export.keys() <= {"name", "type", "id", "messages"}:
         return export["messages"]
     chats = [chat for key in ("chats.list", "left_chats.list") for chat in list_at(export, key)]
@@ -32,13 +31,27 @@ def _unpack(export: Record) -> list[Any] | None:
     return messages or None
 
 
-LAYOUT = Layout(
+# Telegram Desktop's result.json, of one chat or of all.
+TELEGRAM = Layout(
     "Telegram",
     marks=("text text_entities", "text date_unixtime", "text type date from_id", "text type date from"),
     reads="text",
-    text=_text,
-    id=field("id"),
-    date=field("date_unixtime", "date"),  # `date` is in the zone of the computer that made the export
-    counts={"likes": _reactions},
-    unpack=_unpack,
+    text=_telegram_text,
+    id="id",
+    date="date_unixtime date",  # `date` is in the zone of the computer that made the export
+    likes=_reactions,
+    attached_links=lambda message: [get(piece, "href") for piece in list_at(message, "text")],
+    unpack=_telegram_chats,
+)
+
+
+_DISCORD_NOTICES = ("Recipient", "Call", "Channel", "GuildMember", "ThreadCreated")
+"""How the names of their types begin."""
+
+# DiscordChatExporter's JSON, which words a channel's own notices as if someone had written them.
+DISCORD = Layout(
+    "Discord",
+    marks=("content type timestamp embeds",),
+    reads="content",
+    text=lambda message: "" if text_at(message, "type").startswith(_DISCORD_NOTICES) else text_at(message, "content"),
 )
