@@ -222,6 +222,7 @@ def test_dates_reach_and_links(name, reach, unit, link):
 
 @pytest.mark.parametrize("name", WHOLE)
 def test_every_column_of_an_export(name, caplog):
+    caplog.set_level(logging.WARNING, "infodemic")
     expected = {"rows": range(4), "length": 4, "texts": [A, B, C, D], "reach": [np.nan] * 4, "reach_unit": ""}
     expected |= dict.fromkeys(["ids", "links", "authors"], [""] * 4) | dict.fromkeys(
         ["shared_links", "images"], [()] * 4
@@ -257,6 +258,7 @@ def test_naming_the_right_column_changes_nothing(name, options):
     [("claimskg.csv", {}), ("factckbr.tsv", {}), ("factckbr.tsv", {"label_column": "alternativeName"})],
 )
 def test_fact_checkers_tables(name, options, caplog):
+    caplog.set_level(logging.WARNING, "infodemic")
     claims = [A.removesuffix(", wake up"), B.removesuffix(" until six"), "Secret agents poisoned the wells", D]
     urls = [f"https://example.org/checks/{page}/" for page in ("reservoir", "library", "wells", "lab")]
     expected = list(

@@ -18,6 +18,8 @@ from infodemic.sources.reader import Reader
         ("label", ["non-rumour", "rumour", "unsure"], {}, [0, 1, None]),
         ("label", ["fake", "true"], {}, [1, 0]),
         ("Is Misinfo", ["1.0", "0"], {}, [1, 0]),
+        ("label", ["**Fake**", "<b>real</b>"], {}, [1, 0]),
+        ("is_misinfo", ["1.000e+00", "0e+00"], {}, [1, 0]),
         ("is_real", ["yes", "no"], {}, [0, 1]),
         ("label", ["0", "1"], {"misinfo_value": 0}, [1, 0]),
         ("label", ["0", "0"], {"misinfo_value": 1}, [0, 0]),

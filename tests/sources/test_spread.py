@@ -1,5 +1,6 @@
 """Ids, dates, reach, links, authors and images, as files spell them."""
 
+import logging
 from datetime import UTC, datetime
 
 import numpy as np
@@ -121,6 +122,7 @@ def test_only_web_links_are_kept():
     ],
 )
 def test_a_date_with_its_time_and_zone_in_other_columns(columns, caplog):
+    caplog.set_level(logging.WARNING, "infodemic")
     assert target(columns).dates[0] == np.datetime64("2024-03-25T14:30:00") and not caplog.text
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from infodemic.records.cells import cells
 from infodemic.records.hints import Hint
 from infodemic.records.labelled import Labelled
 from infodemic.records.table import Table
@@ -86,7 +85,7 @@ class Posts:
             for name, about in _COLUMNS.items()
             if any(name in own for own, _ in each)
         }
-        table = Table.joined([_joinable(part.table) for part in parts])
+        table = Table.joined([part.table for part in parts])
         return cls(", ".join(part.name for part in parts), table, reach_unit=unit, **columns)
 
     def __len__(self) -> int:
@@ -121,9 +120,3 @@ class Posts:
 
 
 _COLUMNS = {one.name: one.metadata for one in fields(Posts) if one.metadata}
-
-
-def _joinable(table: Table) -> Table:
-    """Files may give one column different types, and their columns are joined by name, so no name may repeat."""
-    names = [name if name not in table.names[:i] else f"{name}_{i + 1}" for i, name in enumerate(table.names)]
-    return replace(table, names=names, columns=[cells(column) for column in table.columns])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from infodemic.errors import InputError
-from infodemic.records.cells import Column, as_text, cells, is_filled, texts_of
+from infodemic.records.cells import Column, as_text, held_cells, is_filled, texts_of
 
 Fields = list[tuple[str, Column]]
 
@@ -129,6 +129,7 @@ _OTHER_NAMES = (
     "error errors includes"
 )
 _OTHERS = frozenset(_OTHER_NAMES.split())
+_EMPHASIS = re.compile(r"\*\*|</?(?:b|i|em|strong)>")
 _NO_WORDS = re.compile(r"[-+\d.,\s]*|true|false", re.IGNORECASE)
 
 
@@ -144,9 +145,10 @@ def plain_path(name: str) -> str:
 
 
 def spelling(value: str) -> str:
-    """One form for a label in any case or spacing, and for 1 as a spreadsheet's 1.0."""
+    """One form for a label in any case, spacing or emphasis, and for 1 as a spreadsheet's 1.0 or numpy's 1e+00."""
     value = unicodedata.normalize("NFKC", value).strip().casefold()
-    if number := re.fullmatch(r"(-?\d+)(?:[.,]0*)?", value):
+    value = _EMPHASIS.sub("", value) or value
+    if number := re.fullmatch(r"(-?\d+)(?:[.,]0*)?(?:e[+-]?0+)?", value):
         return number[1]
     return re.sub(r"[\s_-]+", " ", value).strip(" .!") or value
 
@@ -163,7 +165,7 @@ def is_of_another(name: str) -> bool:
 
 def holds_words(column: Column) -> bool:
     """Whether it has more than numbers, true and false."""
-    return any(cell is not None and not _NO_WORDS.fullmatch(as_text(cell)) for cell in cells(column))
+    return any(cell is not None and not _NO_WORDS.fullmatch(as_text(cell)) for cell in held_cells(column))
 
 
 def find_column(fields: Fields, role: Role, origin: str, chosen: Sequence[str] = ()) -> int | None:
@@ -201,7 +203,7 @@ def find_usual(fields: Fields, role: Role, by_name_alone: bool = False) -> list[
         for i, (name, column) in enumerate(fields)
         if (rank := role.rank(name.rpartition(".")[2])) is not None
         and (by_name_alone or "." not in name or not (is_weak(name) or is_of_another(name)))
-        and dict not in set(map(type, values := cells(column)))
+        and dict not in set(map(type, values := held_cells(column)))
     }
     needs_words = role.name == "text" and not by_name_alone and len(found) > 1
     # A filled column beats an empty one, and an object's own field beats that of an object inside it.

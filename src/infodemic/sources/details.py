@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from infodemic.errors import InputError, listing
-from infodemic.records.cells import Column, cells, decoded, is_filled, texts_of
+from infodemic.records.cells import Column, cells, decoded, held_cells, is_filled, texts_of
 from infodemic.records.posts import Posts
 from infodemic.records.table import Table
 from infodemic.sources import columns
@@ -67,7 +67,9 @@ class Details:
         if not (found := chosen_columns(self._names, chosen)):
             found = find_usual([(n if self._may_be_id(n, c, texts) else "", c) for n, c in self._fields], columns.ID)
             # A row's own id column comes before its layout's id, since that is the one that people see and copy.
-            if not any("." not in self._names[i] and any(map(is_filled, cells(self._fields[i][1]))) for i in found):
+            if not any(
+                "." not in self._names[i] and any(map(is_filled, held_cells(self._fields[i][1]))) for i in found
+            ):
                 for _, ids in self._of_layouts(columns.ID):
                     return list(map(as_id, texts_of(ids)))
         if len(found) > 1:
@@ -246,7 +248,7 @@ class Details:
             if name.startswith(place) and (rank := _rank(role, name.removeprefix(place))) is not None
         ]
         for _, _, i in sorted(found):
-            if any(map(is_filled, cells(self._fields[i][1]))):
+            if any(map(is_filled, held_cells(self._fields[i][1]))):
                 yield repr(self._names[i]), self._fields[i][1]
 
 

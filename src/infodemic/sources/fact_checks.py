@@ -2,16 +2,16 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from infodemic.errors import InputError, NoRowsError, listing
-from infodemic.records.cells import as_text, cells
+from infodemic.records.cells import Column, as_text, cells, held_cells
 from infodemic.records.fact_checks import FactCheck, Verdict
 from infodemic.records.table import Table
-from infodemic.sources.columns import FLAGS, chosen_columns, holds_words, plain, spelling
+from infodemic.sources.columns import FLAGS, Fields, chosen_columns, holds_words, plain, spelling
 from infodemic.sources.details import as_id
 from infodemic.sources.labels import parse_labels
 from infodemic.sources.options import ReadOptions
@@ -50,8 +50,7 @@ _SAMPLED_ROWS, _LONGEST_RATING = 200, 200
 _VERDICT_OF_LABEL = {label: verdict for verdict, label in LABEL_OF_VERDICT.items()}
 _SAY_WHAT = "Say what each means with --misinfo-value, --reliable-value or --skip-value."
 
-Cells = tuple[str, list[str]]
-"""A column's name and its cells."""
+Field = tuple[str, Column]
 Json = dict[str, Any]
 Review = tuple[Json, str, Verdict | None]
 """With its rating in words, and what that means."""
@@ -84,11 +83,10 @@ def _usable(checks: list[FactCheck], origin: str) -> list[FactCheck]:
 
 
 def _spreadsheet_checks(table: Table, options: ReadOptions, origin: str) -> list[FactCheck]:
-    fields = table.fields()
-    columns = [(name, list(map(_text, cells(column)))) for name, column in fields]
+    columns = table.fields()
     # --text-column serves the posts too, so it does not outweigh a column that is called "claim".
     claims = _usual(columns, _CLAIM) or _column(columns, options.text_column, _OTHER_CLAIM + _TITLE)
-    are_notes = any(export.layout is x.COMMUNITY_NOTES for export in exports_in(fields))
+    are_notes = any(export.layout is x.COMMUNITY_NOTES for export in exports_in(columns))
     if are_notes and (claims is None or plain(claims[0]) == "summary"):
         raise InputError(
             f"{origin} holds no claims. A Community Note's summary is the answer to a post, and the post's text is not "
@@ -109,45 +107,50 @@ def _spreadsheet_checks(table: Table, options: ReadOptions, origin: str) -> list
     is_feed = plain(claims[0]).endswith("claimreviewed")
     verdicts: list[Verdict] = _verdicts(ratings, is_feed, options, origin) if ratings else ["debunked"] * len(table)
 
-    def values(column: Cells | None) -> list[str]:
-        return column[1] if column else [""] * len(table)
+    def values(column: Field | None) -> list[str]:
+        return _texts(column[1]) if column else [""] * len(table)
 
-    linking = [column for column in others if any(map(WEB_ADDRESS.fullmatch, column[1]))]
-    titles, urls = values(_usual(others, _TITLE)), values(_usual(linking, _URL) or _usual(others, _URL))
+    titles, urls = values(_usual(others, _TITLE)), values(_usual(others, _URL, WEB_ADDRESS.fullmatch))
     return list(map(FactCheck, map(as_id, values(ids)), values(claims), titles, urls, verdicts, values(ratings)))
 
 
-def _column(columns: list[Cells], chosen: Sequence[str], usual: Sequence[str]) -> Cells | None:
+def _column(columns: Fields, chosen: Sequence[str], usual: Sequence[str]) -> Field | None:
     """A column's number is meant for a file without usable names, and so comes last."""
 
-    def first_of(choices: Sequence[str]) -> Cells | None:
+    def first_of(choices: Sequence[str]) -> Field | None:
         return next((columns[i] for i in chosen_columns([name for name, _ in columns], choices)), None)
 
     return first_of([name for name in chosen if not name.isdecimal()]) or _usual(columns, usual) or first_of(chosen)
 
 
-def _usual(columns: list[Cells], patterns: Sequence[str]) -> Cells | None:
+def _usual(columns: Fields, patterns: Sequence[str], fits: Callable[[str], Any] = bool) -> Field | None:
+    """Of the columns with these names, take the first that has a cell that fits, or else the first."""
     own = [column for column in columns if not _OF_ANOTHER.fullmatch(plain(column[0]))]
     found = [column for pattern in patterns for column in own if re.fullmatch(pattern, plain(column[0]))]
-    return max(found, key=lambda column: any(column[1]), default=None)
+    return max(found, key=lambda column: any(map(fits, map(_text, held_cells(column[1])))), default=None)
 
 
-def _index(columns: list[Cells]) -> Cells | None:
+def _index(columns: Fields) -> Field | None:
     """pandas saves its index as a first column with no name."""
-    return next((column for column in columns[:1] if not column[0] and len(set(column[1])) == len(column[1])), None)
+    return next(
+        (column for column in columns[:1] if not column[0] and len(set(_texts(column[1]))) == len(column[1])), None
+    )
 
 
-def _ratings(columns: list[Cells], options: ReadOptions) -> Cells | None:
+def _ratings(columns: Fields, options: ReadOptions) -> Field | None:
     """Under any name, a column that mostly holds ratings is the verdict, or true claims would count as debunked."""
     named = _column(columns, options.label_column, _VERDICT + _FLAG)
-    is_scale = named and not holds_words(named[1]) and not _is_binary(named[1])  # which end is true, it does not say
+    is_scale = (
+        named and not holds_words(named[1]) and not _is_binary(_texts(named[1]))
+    )  # which end is true, it does not say
     if named and (not is_scale or chosen_columns([named[0]], options.label_column)):
         return named
-    for name, texts in columns:
-        verdicts = [usual_verdict(cell[:_LONGEST_RATING]) for cell in texts[:_SAMPLED_ROWS] if cell]
+    for name, column in columns:
+        texts = _texts(column[:_SAMPLED_ROWS])
+        verdicts = [usual_verdict(cell[:_LONGEST_RATING]) for cell in texts if cell]
         is_flag = named and set(map(spelling, texts)) <= {"true", "false", ""}
         if "debunked" in verdicts and 2 * verdicts.count(None) < len(verdicts) and not is_flag:
-            return name, texts
+            return name, column
     return named or _usual(columns, _OTHER_VERDICT)
 
 
@@ -155,8 +158,8 @@ def _is_binary(ratings: list[str]) -> bool:
     return set(map(spelling, ratings)) <= {"0", "1", ""}
 
 
-def _verdicts(column: Cells, is_feed: bool, options: ReadOptions, origin: str) -> list[Verdict]:
-    name, ratings = column
+def _verdicts(column: Field, is_feed: bool, options: ReadOptions, origin: str) -> list[Verdict]:
+    name, ratings = column[0], _texts(column[1])
     if not any(ratings):
         raise InputError(
             f"{origin}: expected verdicts in column {name!r}, but it is empty. Fill it in, or delete it if every "
@@ -188,7 +191,7 @@ def _check_known(rated: list[tuple[str, Verdict | None]], where: str, is_feed: b
 
 def _published_checks(table: Table, options: ReadOptions, origin: str) -> list[FactCheck]:
     """Return a fact-check for each reviewed claim, at any depth in the rows. Other tables give none."""
-    items = list(_reviewed([dict(zip(table.names, row, strict=True)) for row in table.rows()]))
+    items = list(_reviewed(list(table.records())))
     reviews = [_deciding([_rated(one, options) for one in _objects(item.get("claimReview") or item)]) for item in items]
     _check_known([(rating, verdict) for _, rating, verdict in reviews], "", is_feed=True, origin=origin)
     return [
@@ -253,6 +256,10 @@ def _objects(value: Any) -> list[Json]:
 
 def _first_text(item: Json, *keys: str) -> str:
     return next(filter(None, (_text(item.get(key)) for key in keys)), "")
+
+
+def _texts(column: Column) -> list[str]:
+    return list(map(_text, cells(column)))
 
 
 def _text(value: Any) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from infodemic.errors import InputError, listing
 from infodemic.records.arrays import as_column, as_labels, is_number
-from infodemic.records.cells import as_text, cells, is_filled, texts_of
+from infodemic.records.cells import as_text, cells, held_cells, is_filled, texts_of
 from infodemic.records.table import Table
 from infodemic.sources.columns import (
     FLAGS,
@@ -74,7 +74,7 @@ def _is_overruled(export: Export, fields: Fields, chosen: Sequence[str]) -> bool
     outermost = [(name, column) for name, column in fields if "." not in name]
     named = [fields[i] for i in chosen_columns([name for name, _ in fields], chosen)]
     others = named or [outermost[i] for i in find_usual(outermost, LABEL)]
-    return any(not export.reads(name) and any(map(is_filled, cells(column))) for name, column in others)
+    return any(not export.reads(name) and any(map(is_filled, held_cells(column))) for name, column in others)
 
 
 def find_sampled(fields: Fields, origin: str) -> list[bool] | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from infodemic.errors import InputError, listing
-from infodemic.records.cells import Column, as_text, cells, texts_of
+from infodemic.records.cells import Column, as_text, cells, held_cells, texts_of
 from infodemic.records.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.records.table import Table
 from infodemic.sources.columns import (
@@ -133,6 +133,6 @@ def no_text_column(table: Table, fields: Fields, origin: str) -> str:
 
 def _words_in(column: Column) -> int:
     """Dates, numbers and links have no words, and a cell that repeats, such as a phone's name, counts once."""
-    texts = [LINK.sub("", cell) for cell in {cell for cell in cells(column) if isinstance(cell, str)}]
+    texts = [LINK.sub("", cell) for cell in {cell for cell in held_cells(column) if isinstance(cell, str)}]
     spaced = sum(not any(map(str.isdigit, word)) for text in texts for word in text.split())
     return spaced + sum(len(_UNSPACED.findall(text)) for text in texts)

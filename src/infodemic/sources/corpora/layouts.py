@@ -110,8 +110,7 @@ def _tweets(path: Path) -> list[Row]:
 def _records(path: Path) -> list[dict[str, str]]:
     if not path.is_file():
         raise FileNotFoundError(path.name)
-    table = read_table(path, ReadOptions(encoding="utf-8"))
-    return [dict(zip(table.names, row, strict=True)) for row in table.rows()]
+    return list(read_table(path, ReadOptions(encoding="utf-8")).records())
 
 
 def _existing(folder: Path, pattern: str) -> list[Path]:

@@ -104,14 +104,16 @@ def answers_in(cell: Any) -> list[Answer]:
 
 def records_of(table: Table, place: str) -> list[Record]:
     """Return each row's object at `place`, which is empty for the row itself, and else like "data.tweet."."""
-    paths = [name.split(".") for name in table.names]
-    deepest_first = [(i, path[:-1], path[-1]) for i, path in sorted(enumerate(paths), key=lambda pair: -len(pair[1]))]
+    # The deepest fields come first, so that the row's own objects are never written to.
+    order = sorted(range(len(table.names)), key=lambda i: -table.names[i].count("."))
+    paths = [(path[:-1], path[-1]) for path in (table.names[i].split(".") for i in order)]
+    table = Table([table.names[i] for i in order], [table.columns[i] for i in order])
     records = []
-    for row in table.rows():
+    for row in table.records(range(len(order))):
         record: Any = {}
-        for i, parents, name in deepest_first:  # so that the row's own objects are never written to
-            if (cell := row[i]) is not None and cell != "":
-                parent = record
+        for i, cell in row.items():
+            if cell is not None and cell != "":
+                parent, (parents, name) = record, paths[i]
                 for key in parents:
                     parent = parent.setdefault(key, {})
                 parent.setdefault(name, cell)
