@@ -3,9 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import OWN, texts, topic
+from planted import OWN, texts, topic, truth
 
 import infodemic
+from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.detect.methods.finetune import canmd
 from infodemic.detect.methods.finetune.training import supervised
 from infodemic.detect.methods.finetune.training.loop import Trainer
@@ -14,15 +15,17 @@ from infodemic.encoders.encoder import Encoder
 from infodemic.text.cleaning import clean
 
 # The source lacks the words that mark the target's classes, and 40% of the target posts have no other.
-# The share of misinformation has changed too.
+# The share of misinformation has changed too. As many source posts have no telling word: if all had one, a model
+# could learn one class's words alone, and it would be luck whether it had any pseudo-labels of the other.
 SOURCE = [
     (
         " ".join(re.sub(r"^o(?=\d)", "n", word) for word in text.split() if word not in OWN["old"][0] + OWN["old"][1]),
         label,
     )
-    for text, label in topic("old", 600)
+    for text, label in topic("old", 600, shared=0.6)
 ]
 TARGET, LABELS, TEST = (topic("new", n, seed, prevalence=0.3, shared=0.6) for seed, n in enumerate([500, 60, 300], 1))
+SEEDS = range(5)
 
 
 @pytest.fixture(scope="module")
@@ -33,18 +36,55 @@ def source_only(encoder, tmp_path_factory):
     return out
 
 
-def accuracy(detector):
-    return infodemic.evaluate(detector, TEST)["balanced_accuracy"]
+def measured(detector):
+    """Balanced accuracy at the prevalence that the model assumes, whatever the detector flags, and AUROC."""
+    scores, cut = detector.predict_proba(texts(TEST)), detector.card.details.get("assumed_prevalence", 0.5)
+    return np.array([balanced_accuracy(truth(TEST), scores >= cut), auroc(truth(TEST), scores)])
 
 
-@pytest.mark.parametrize(
-    "correction",
-    [{"labels": LABELS}, {"prevalence": 0.3}],
-    ids=["labels", "prevalence"],
-)
-def test_it_learns_a_shift_that_the_baseline_fails_on(source_only, correction, caplog):
-    adapted = infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=source_only, **correction)
-    assert accuracy(adapted) > accuracy(source_only) + 0.05 and "better than chance" not in caplog.text
+@pytest.fixture(scope="module", params=["fp32", "bf16"])
+def gains(request, encoder, tmp_path_factory):
+    """Gives what adapting adds to the two measures, for each seed. A CPU with no bf16 emulates it."""
+    runs = {tmp_path_factory.mktemp("source"): {"seed": seed, "precision": request.param} for seed in SEEDS}
+    before = [
+        measured(infodemic.adapt(texts(TARGET), SOURCE, out=out, method="source-only", encoder=encoder, **settings))
+        for out, settings in runs.items()
+    ]
+
+    def with_correction(**correction):
+        after = [
+            measured(infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=out, **settings, **correction))
+            for out, settings in runs.items()
+        ]
+        return np.subtract(after, before).T
+
+    return with_correction
+
+
+@pytest.mark.parametrize("correction", [{"labels": LABELS}, {"prevalence": 0.3}], ids=["labels", "prevalence"])
+def test_it_learns_a_shift_that_the_baseline_fails_on(gains, correction, caplog):
+    in_accuracy, in_auroc = gains(**correction)
+    assert in_accuracy.mean() > 0.05 and in_auroc.mean() > 0.05 and in_auroc.min() > 0
+    assert "better than chance" not in caplog.text
+
+
+def test_em_alone_does_no_harm(gains):
+    in_accuracy, in_auroc = gains()
+    assert in_accuracy.mean() > -0.03 and in_auroc.min() > 0
+
+
+def test_em_never_reads_a_model_that_has_learned_from_its_estimate(source_only):
+    def assumed(epochs):
+        adapted = infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=source_only, epochs=epochs)
+        return adapted.card.details["assumed_prevalence"]
+
+    assert assumed(1) == assumed(3) == pytest.approx(0.3, abs=0.15)
+
+
+def test_em_at_its_bound_is_reported(source_only, caplog):
+    reliable = texts(topic("new", 100, prevalence=0))
+    infodemic.adapt(reliable, SOURCE, method="canmd", from_model=source_only, epochs=1)
+    assert "EM ran to its bound of 0.1" in caplog.text
 
 
 @pytest.mark.parametrize("method", ["canmd", "daat", "eada"])
@@ -99,12 +139,7 @@ def test_a_link_is_one_new_token_in_training_and_once_saved(source_only, encoder
 def test_a_detector_with_the_old_head_can_be_adapted():
     old = Path(__file__).parents[1] / "stored" / "format-2" / "classifier"
     adapted = infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", from_model=old, epochs=1)
-    assert set(adapted.model.head) == {"weight", "bias"} and accuracy(adapted) > 0.7
-
-
-def test_em_alone_does_no_harm(source_only):
-    adapted = infodemic.adapt(texts(TARGET), SOURCE, method="canmd", from_model=source_only)
-    assert accuracy(adapted) > accuracy(source_only) - 0.03
+    assert set(adapted.model.head) == {"weight", "bias"} and measured(adapted)[0] > 0.7
 
 
 def test_starting_from_a_source_detector_is_the_same_as_training_one(source_only, encoder):

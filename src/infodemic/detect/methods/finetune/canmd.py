@@ -50,17 +50,22 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
 
     run = Adaptation(task, settings)
     trainer, source, tau = run.trainer, run.source, settings.confidence_threshold
+    if run.labelled:
+        prevalence = settings.prevalence or float(run.labelled.labels.mean())
+    else:
+        # Estimated once. A model that has learned from pseudo-labels echoes their share, and EM then feeds on itself.
+        prevalence = settings.prevalence or run.estimated_prevalence()
+        if not settings.prevalence and prevalence in EM_BOUNDS:
+            log.warning("EM ran to its bound of %.1f misinformation. Give --prevalence or --labels.", prevalence)
 
     def pseudo_label() -> PseudoLabels:
-        margins = margins_of(trainer.logits(run.target))
+        margins = run.target_margins()
         if settings.label_correction == "off":
             return confident(Calibration()(margins), tau)
         if not run.labelled:
-            calibration, prevalence = run.matched(margins, settings.prevalence)
-            return select_pseudo_labels([calibration(margins)], prevalence, tau)
+            return select_pseudo_labels([run.matched(margins, prevalence)(margins)], prevalence, tau)
         corrections = fit_corrections(margins_of(trainer.logits(run.labelled.tokens)), run.labelled.labels)
         share = float(run.labelled.labels.mean())
-        prevalence = settings.prevalence or share
         return select_pseudo_labels([one.shifted(share, prevalence)(margins) for one in corrections], prevalence, tau)
 
     def batches(rng: np.random.Generator) -> list[Batch]:
@@ -90,10 +95,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         yield loss
 
     run.adapt(batches, losses, self_training=True)
-    fitted = run.finish(estimate_prevalence=True)
-    if not run.labelled and not settings.prevalence and fitted.threshold in EM_BOUNDS:
-        log.warning("EM ran to its bound of %.1f misinformation. Give --prevalence or --labels.", fitted.threshold)
-    return fitted
+    return run.finish(prevalence)
 
 
 METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check_adaptation, takes_start=True)

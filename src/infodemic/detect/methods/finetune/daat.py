@@ -65,7 +65,7 @@ def fit(task: Task, settings: DaatSettings) -> Fit:
         yield trainer.loss(logits[: len(source_rows)], run.source.labels[source_rows].tolist()) + confusion
 
     run.adapt(run.paired_batches, losses, discriminator, prepare)
-    return run.finish()
+    return run.finish(settings.prevalence)
 
 
 METHOD = Method("daat", ("adapt",), DaatSettings, fit, check_adaptation, takes_start=True)

@@ -63,7 +63,7 @@ def fit(task: Task, settings: EadaSettings) -> Fit:
         yield classification + settings.energy_weight * energies(features)[1].mean()
 
     run.adapt(run.paired_batches, losses, helpers)
-    return run.finish()
+    return run.finish(settings.prevalence)
 
 
 def _learn_to_reconstruct(autoencoder: "Helpers", features: "Tensor") -> None:

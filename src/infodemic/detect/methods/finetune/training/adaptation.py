@@ -29,7 +29,7 @@ class Adaptation:
 
     def __init__(self, task: Task, settings: AdaptationSettings) -> None:
         """Fine-tune on the source, unless `--from` gives a model that has been."""
-        self._task, self._settings = task, settings
+        self._encoder_name = encoder_name(task, settings)
         self.trainer = trainer = start_training(task, "spaced", settings)
         # The seed of the training on the source, so that the same source posts are held out.
         seed = read_manifest(task.start).card.seed if task.start else settings.seed
@@ -101,30 +101,30 @@ class Adaptation:
             "kept_epoch": best_epoch(scores, bar),
         }
 
-    def finish(self, estimate_prevalence: bool = False) -> Fit:
-        calibration, prevalence = self.calibrated(self._settings.prevalence, estimate_prevalence)
-        details = self.details | {"assumed_prevalence": prevalence}
-        model, encoder = self.trainer.model.frozen(), encoder_name(self._task, self._settings)
-        return Fit(model, encoder, self.trainer.cleaning, calibration, prevalence, details=details)
-
-    def calibrated(self, prevalence: float | None, estimate: bool = False) -> tuple[Calibration, float]:
-        """Return the calibration, and the share of misinformation that it assumes.
-
-        The share is `prevalence`, else that of the labels, else EM's if `estimate`, else the source's.
-        """
-        if self.labelled:
-            share = float(self.labelled.labels.mean())
-            calibration = supervised.calibrated_on(self.trainer, self.labelled)[0]
-            return calibration.shifted(share, prevalence or share), prevalence or share
-        if prevalence or estimate:
-            return self.matched(margins_of(self.trainer.logits(self.target)), prevalence)
-        return supervised.calibrated_on(self.trainer, self._source_held)[0], float(self._source_held.labels.mean())
-
-    def matched(self, target_margins: np.ndarray, prevalence: float | None) -> tuple[Calibration, float]:
-        """Calibrate on the source, then move to the target's share of misinformation: the one given, or EM's."""
+    def estimated_prevalence(self) -> float:
+        """The target's share of misinformation, by EM on the model as it now is."""
         calibration, held = supervised.calibrated_on(self.trainer, self._source_held)
-        prevalence = prevalence or em_prevalence(calibration(target_margins), float(held.mean()))
-        return calibration.matched(target_margins, prevalence), prevalence
+        return em_prevalence(calibration(self.target_margins()), float(held.mean()))
+
+    def target_margins(self) -> np.ndarray:
+        return margins_of(self.trainer.logits(self.target))
+
+    def matched(self, target_margins: np.ndarray, prevalence: float) -> Calibration:
+        """Calibrate on the source, then move to the target's share of misinformation."""
+        return supervised.calibrated_on(self.trainer, self._source_held)[0].matched(target_margins, prevalence)
+
+    def finish(self, prevalence: float | None) -> Fit:
+        """Calibrate to `prevalence`, else to the labels' share of misinformation, else to the source's."""
+        if prevalence and not self.labelled:
+            calibration = self.matched(self.target_margins(), prevalence)
+        else:
+            held = self.labelled or self._source_held
+            share = float(held.labels.mean())
+            prevalence = prevalence or share
+            calibration = supervised.calibrated_on(self.trainer, held)[0].shifted(share, prevalence)
+        details = self.details | {"assumed_prevalence": prevalence}
+        model = self.trainer.model.frozen()
+        return Fit(model, self._encoder_name, self.trainer.cleaning, calibration, prevalence, details=details)
 
 
 def class_aware_batches(
