@@ -28,6 +28,11 @@ def test_many_clients_get_the_commands_scores(port, finished_run):
     assert "infodemic_posts_total 96.0" in ask(port, "/metrics", **SIGNED)[1]
 
 
+def test_a_post_that_cannot_be_read_gets_a_reason_in_place_of_a_score(port):
+    (result,) = ask(port, "/score", {"texts": ["自来水今天早上变蓝了"]}, **SIGNED)[1]["results"]
+    assert result["misinfo_score"] is result["misinfo_flag"] is None and "Chinese" in result["misinfo_unread"]
+
+
 @pytest.mark.parametrize(
     ("body", "headers", "status"),
     [

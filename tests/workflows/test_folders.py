@@ -90,7 +90,8 @@ def test_standard_input_to_standard_output_with_a_budget_over_many_chunks(studen
     assert scored.select("id", "text").equals(frame) and scored["misinfo_flag"].sum() == 70
     expected = infodemic.load(student).predict_proba(frame)
     assert scored["misinfo_score"].to_list() == pytest.approx(expected, abs=1e-6)
-    assert scored.filter(misinfo_flag=1)["misinfo_score"].min() >= scored.filter(misinfo_flag=0)["misinfo_score"].max()
+    highest = scored.unique("text", keep="first").top_k(70, by="misinfo_score")
+    assert set(scored.filter(misinfo_flag=1)["id"]) == set(highest["id"])
 
 
 @pytest.mark.parametrize("suffix", [".json", ".xlsx", ".parquet"])

@@ -1,11 +1,14 @@
 """What `score` gives back in Python."""
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from planted import texts, topic, truth
+from planted import texts, topic, truth, write_csv
 
 import infodemic
+from infodemic.text.repeats import post_key
+from infodemic.workflows.streaming import reading_list
 
 POSTS = topic("new", 40)
 COLUMNS = {"text": ["poison hoax", None, "repair notice"], "misinfo_score": [7, 8, 9]}
@@ -44,3 +47,29 @@ def test_an_empty_frame_still_gains_the_columns(detector, kind):
 def test_pairs_with_1_and_0_mean_misinformation_and_reliable(detector):
     numbered = infodemic.train(list(zip(texts(POSTS), truth(POSTS), strict=True)), method="svm")
     assert numbered.card == detector.card
+
+
+def test_a_reading_list_has_one_row_for_each_different_unlabelled_post():
+    scores, keys = np.array([0.7, 0.9, 0.8, np.nan, 0.95, 0.1]), list("aabcde")
+    assert np.flatnonzero(reading_list(scores, keys, 2, {"d"})).tolist() == [1, 2]
+    assert np.flatnonzero(reading_list(scores, keys, 10)).tolist() == [1, 2, 4, 5]
+
+
+def test_a_budget_is_not_spent_on_copies_or_on_posts_that_the_detector_has_labels_for(detector):
+    labelled = next(text for text, label in POSTS if label == "fake")
+    posts = [f"RT @someone: {labelled}!"] + ["poison hoax glow"] * 600 + ["RT @a: Poison hoax glow", "repair notice"]
+    scored = infodemic.score(detector, pl.DataFrame({"text": posts}), budget=3)
+    assert sorted(map(post_key, scored.filter(misinfo_flag=1)["text"])) == sorted(map(post_key, posts[-2:]))
+
+
+def test_evaluate_leaves_out_what_the_detector_learned_from_or_cannot_read(detector, cli, tmp_path):
+    new = [post for post in topic("new", 30, seed=1) if post not in POSTS]
+    copies = [(f"RT @someone: {text.upper()}! https://example.org", label) for text, label in POSTS[:5]]
+    given = [*POSTS, *copies, *new, ("自来水今天早上变蓝了", "fake")]
+    result = infodemic.evaluate(detector, given)
+    assert (result.posts, result.seen_in_training, result.unread_rows) == (len(new), 45, 1)
+    assert result.metrics == infodemic.evaluate(detector, new).metrics
+    detector.save(tmp_path / "svm")
+    assert "learned from: 45 rows" in cli("evaluate", tmp_path / "svm", write_csv(tmp_path / "a.csv", given))[1]
+    with pytest.raises(infodemic.InputError, match=r"nothing is left.*learned from 40"):
+        infodemic.evaluate(detector, POSTS)

@@ -34,10 +34,15 @@ def show_evaluation(result: Evaluation, as_json: bool) -> None:
         print(json.dumps(result.to_dict(), indent=2))
         return
     print(f"{result.posts:,} posts, {result.misinfo_posts:,} of them misinformation.")
-    if result.skipped_rows:
-        print(f"Left out for having no text or no label: {result.skipped_rows:,} rows.")
-    flattered = " They make the figures look better than they are." if result.seen_in_training else ""
-    print(f"{result.seen_in_training:,} of the posts were also in the training labels.{flattered}\n")
+    left_out = {
+        "having no text or no label": result.skipped_rows,
+        "being among the posts that the detector learned from": result.seen_in_training,
+        "being in a language that the detector cannot read": result.unread_rows,
+    }
+    for cause, rows in left_out.items():
+        if rows:
+            print(f"Left out for {cause}: {rows:,} {'row' if rows == 1 else 'rows'}.")
+    print()
     show_table(
         ["metric", "value", "95% interval", f"always {result.constant_answer}"],
         [

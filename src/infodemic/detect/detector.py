@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol, get_args
+from typing import Any, NamedTuple, Protocol, get_args
 
 import numpy as np
 import safetensors.numpy
@@ -22,6 +22,7 @@ from infodemic.files import whole_folder
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Input, Reader
 from infodemic.text.cleaning import Style, clean, text_key
+from infodemic.text.repeats import post_key
 
 SCORE_DIGITS = 6
 _SEEN = "seen.safetensors"
@@ -42,6 +43,12 @@ class EmbeddingModel(Model, Protocol):
         """Return (n, d), in which posts that the model sees as alike lie together."""
 
 
+class Scored(NamedTuple):
+    scores: np.ndarray
+    reasons: list[str]
+    """As `Detector.unread` gives them."""
+
+
 @dataclass(frozen=True, eq=False)
 class Detector:
     """Scores how much a post reads like the misinformation seen so far. It does not check facts."""
@@ -52,7 +59,7 @@ class Detector:
     threshold: float
     card: Card = field(repr=False)
     seen: np.ndarray = field(repr=False)
-    """Hashes of the labelled posts that it learned from."""
+    """The `post_hashes` of the labelled posts that it learned from."""
 
     def predict_proba(self, posts: Input, **read_options: Any) -> np.ndarray:
         """Return the probability of misinformation (n,), with NaN for a row that has no text or cannot be read."""
@@ -63,18 +70,18 @@ class Detector:
 
         If some posts cannot be read, it is a masked array in which they have no value.
         """
-        return self.flag_texts(_texts_of(posts, read_options))
-
-    def flag_texts(self, texts: Sequence[str]) -> np.ndarray:
-        scores = self.score_texts(texts)
-        flags, unread = (
-            (scores >= self.threshold).astype(np.int64),
-            np.isnan(scores) & np.fromiter(map(bool, texts), bool),
-        )
-        return np.ma.masked_array(flags, unread) if unread.any() else flags
+        texts = _texts_of(posts, read_options)
+        return masked_flags(np.where(list(map(bool, texts)), self.score_texts(texts), -np.inf), self.threshold)
 
     def score_texts(self, texts: Sequence[str]) -> np.ndarray:
         return self.calibration(self.margins(texts))
+
+    def scored(self, texts: Sequence[str]) -> Scored:
+        scores, reasons = self.score_texts(texts), [""] * len(texts)
+        rows = np.flatnonzero(np.isnan(scores)).tolist()
+        for row, reason in zip(rows, self.unread([texts[row] for row in rows]), strict=True):
+            reasons[row] = reason
+        return Scored(scores, reasons)
 
     def margins(self, texts: Sequence[str]) -> np.ndarray:
         """Return the raw log-odds, before calibration, with NaN for a text that is empty or cannot be read."""
@@ -106,9 +113,6 @@ class Detector:
         """The margin at which flags begin."""
         return self.calibration.margin_of(min(max(self.threshold, 1e-15), 1 - 1e-15))
 
-    def count_seen(self, texts: Iterable[str]) -> int:
-        return int(np.isin(text_hashes(texts), self.seen).sum())
-
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the detector to a new or empty folder, or in place of another detector."""
         path = Path(folder).expanduser()
@@ -137,6 +141,12 @@ class Detector:
         manifest = bundle.read_manifest(folder)
         model = load_model(manifest.kind, folder, manifest.model, device)
         return cls(model, manifest.cleaning, manifest.calibration, manifest.threshold, manifest.card, seen_by(folder))
+
+
+def masked_flags(scores: np.ndarray, threshold: float) -> np.ndarray:
+    """Whole numbers have no NaN, so a mask stands for it."""
+    flags, unread = (scores >= threshold).astype(np.int64), np.isnan(scores)
+    return np.ma.masked_array(flags, unread) if unread.any() else flags
 
 
 def check_replaceable(path: Path) -> None:
@@ -173,6 +183,17 @@ def _texts_of(posts: Input, read_options: dict[str, Any]) -> list[str]:
 
 def seen_by(folder: Path) -> np.ndarray:
     return safetensors.numpy.load_file(folder / _SEEN)["hashes"]
+
+
+def is_seen(texts: Sequence[str], seen: np.ndarray) -> np.ndarray:
+    """Whether each post, or a copy of it, is among a detector's `seen`."""
+    return np.isin(post_hashes(texts), seen).any(axis=0) if len(seen) else np.zeros(len(texts), dtype=bool)
+
+
+def post_hashes(texts: Sequence[str]) -> np.ndarray:
+    """Return (2, n): the `text_hashes`, which are all that older detectors hold, and the `post_key`s."""
+    keys = bytes.fromhex("".join(map(post_key, texts)))
+    return np.stack([text_hashes(texts), np.frombuffer(keys, dtype="<i8")])
 
 
 def text_hashes(texts: Iterable[str]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The methods as a scikit-learn estimator."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from infodemic.detect.detector import masked_flags
 from infodemic.detect.methods import DEFAULT, methods_for
 from infodemic.detect.methods.fitting import check_not_collapsed, detector_of
 from infodemic.detect.methods.interface import Method, Task, require_both_classes
@@ -17,6 +19,8 @@ from infodemic.errors import InputError, listing
 from infodemic.records.arrays import as_hints, as_labelled, as_labels, as_sources, as_texts
 from infodemic.records.labelled import CheckedClaims
 from infodemic.text.repeats import sample_of
+
+log = logging.getLogger(__name__)
 
 _NAMED_SETTINGS = ("encoder", "prevalence", "describe_misinfo", "describe_reliable", "seed", "device")
 _POSTS_CHECKED_FOR_COLLAPSE = 10_000
@@ -108,20 +112,20 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
         return self._margins(X) - self.detector_.cut
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:
-        """Return (n, 2): the probabilities of reliable and of misinformation."""
+        """Return (n, 2): the probabilities of reliable and of misinformation, or NaN for a post that it cannot read."""
         margins = self._margins(X)
         misinfo = self.detector_.calibration(margins)
         return np.column_stack([1 - misinfo, misinfo])
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
-        """Return 1 for each post to review first, and 0 for the others."""
-        return (self.predict_proba(X)[:, 1] >= self.threshold_).astype(np.int64)
+        """Return 1 for each post to review first, and 0 for the others. Those that it cannot read are masked."""
+        return masked_flags(self.predict_proba(X)[:, 1], self.threshold_)
 
     def score(self, X: Iterable[str], y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return the accuracy on the posts that have a label."""
+        """Return the accuracy on the posts that have a label and that it can read."""
         predicted = self.predict(X)
         labels = as_labels(y, len(predicted), "y")
-        known = ~np.isnan(labels)
+        known = ~np.isnan(labels) & ~np.ma.getmaskarray(predicted)
         if not known.any():
             raise InputError(
                 "y: expected a label to score against, but found none. If this is a fold, shuffle the rows."
@@ -139,7 +143,11 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         # scikit-learn's metrics refuse NaN, so a row with no text counts as surely not misinformation.
         lowest = self.detector_.calibration.margin_of(_SCORE_WITHOUT_TEXT)
-        return np.nan_to_num(self.detector_.margins(as_texts(X, "X")), nan=lowest)
+        texts = as_texts(X, "X")
+        margins = np.where(list(map(bool, texts)), self.detector_.margins(texts), lowest)
+        if unread := np.isnan(margins).sum():
+            log.warning("Posts that cannot be read, and so have no score: %d. `detector_.unread` says why.", unread)
+        return margins
 
     def _method(self) -> Method:
         methods = methods_for("adapt") | methods_for("train")

@@ -24,8 +24,8 @@ _READ_CHARACTERS = 600
 _LEAST_LETTERS = 4
 """Of another script. Fewer are an emoticon, a symbol or a name."""
 _LEAST_WORDS, _LEAD = 3, 2
-"""Different words that speak for a language, and how many times as many as speak against it. With these, the English
-corpora lose next to no English post; with one word fewer, names such as "Oscar de la Hoya" would count."""
+"""Different words that must speak for a language, and how many more for each that speaks against it. Set by eye: with
+one word fewer, a name such as "Oscar de la Hoya" would be Spanish."""
 _LEAST_UNLISTED_WORDS = 12
 """So many different words in small letters, and not one common English word: a language with no list below."""
 _LEAST_FOREIGN = 4
@@ -53,7 +53,8 @@ _OTHER_WORDS = frozenset(
             "French": "le les des du et est une pas qui dans sur au aux avec ce cette il ils sont nous vous je ne mais",
             "Italian": "di che non della delle gli dei nel nella sono anche questo alla si ma",
             "German": "der das und ist nicht ein eine einen mit von zu den dem auf im sich auch es ich wir sie wird "
-            "nach bei aus oder wie sind noch nur aber dass werden vor zum zur",
+            "nach bei aus oder wie sind noch nur aber dass werden vor zum zur uns "
+            "heute schon jetzt mehr wenn kein keine haben",
             "Dutch": "het een van niet dat op zijn voor ook maar naar ik wat bij deze wordt",
             "Scandinavian": "och og att det som av er ikke inte til har jag jeg med ett",
             "Slavic": "nie na jest jak ale od po za sie czy tak je se da su sa ali kao jsem jako",
@@ -92,7 +93,7 @@ def language_of(text: str) -> str:
     small = {word for word in words if word.islower()}  # a capital may be a name's
     english = {word.lower() for word in words} & _ENGLISH_WORDS
     foreign = len(small & _OTHER_WORDS) + sum(not word.isascii() for word in small)
-    if foreign >= _LEAST_WORDS and foreign > _LEAD * len(english & _ONLY_ENGLISH):
+    if foreign >= _LEAST_WORDS + _LEAD * len(english & _ONLY_ENGLISH):
         return OTHER_LATIN
     if len(english) >= _LEAST_WORDS and len(english) > _LEAD * foreign:
         return ENGLISH

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from infodemic.detect import bundle
-from infodemic.detect.detector import Detector
+from infodemic.detect.detector import Detector, Scored, seen_by
 from infodemic.detect.manifest import Manifest
 from infodemic.errors import InputError, NoRowsError
 from infodemic.progress import Advance
@@ -31,6 +31,12 @@ _PIECE_CHARACTERS = 50_000
 
 _PIECES_AHEAD = 4
 """For each worker, so that one slow piece leaves no other worker idle."""
+
+
+class Counts(NamedTuple):
+    rows: int = 0
+    flagged: int = 0
+    unread: int = 0
 
 
 class Engine(Settings):
@@ -67,7 +73,7 @@ class Engine(Settings):
         manifest = bundle.read_manifest(folder)
         on_gpu = self.device in ("auto", "cuda") and _slowest_part(manifest) in ("probe", "classifier")
         with pool_on_ray(LazyDetector(folder, self.device), self.ray_address, self.workers, on_gpu) as pool:
-            yield Workers(pool, manifest.threshold, has_encoder(manifest))
+            yield Workers(pool, manifest.threshold, seen_by(folder), has_encoder(manifest))
 
 
 @dataclass
@@ -81,10 +87,10 @@ class LazyDetector:
     def _detector(self) -> Detector:
         return Detector.load(self.folder, self.device)
 
-    def score_texts(self, texts: list[str]) -> np.ndarray:
-        return self._detector.score_texts(texts)
+    def scored(self, texts: list[str]) -> Scored:
+        return self._detector.scored(texts)
 
-    def score_file(self, source: Path, output: Path, options: ReadOptions) -> tuple[int, int]:
+    def score_file(self, source: Path, output: Path, options: ReadOptions) -> Counts:
         return score_file(self._detector, source, output, options)
 
 
@@ -94,9 +100,10 @@ class Workers:
 
     pool: Pool
     threshold: float
+    seen: np.ndarray
     has_encoder: bool
 
-    def score_chunks(self, chunks: Iterable[list[str]], advance: Advance) -> Iterator[np.ndarray]:
+    def score_chunks(self, chunks: Iterable[list[str]], advance: Advance) -> Iterator[Scored]:
         ends_chunk = deque[bool]()
 
         def jobs() -> Iterator[tuple[list[str]]]:
@@ -107,23 +114,25 @@ class Workers:
                     yield (piece,)
 
         parts = []
-        for scores in self.pool.map("score_texts", jobs(), _PIECES_AHEAD * self.pool.size):
-            advance(len(scores))
-            parts.append(scores)
+        for part in self.pool.map("scored", jobs(), _PIECES_AHEAD * self.pool.size):
+            advance(len(part.scores))
+            parts.append(part)
             if ends_chunk.popleft():
-                yield np.concatenate(parts)
+                scores, reasons = zip(*parts, strict=True)
+                yield Scored(np.concatenate(scores), list(chain.from_iterable(reasons)))
                 parts = []
 
 
-def score_file(scorer: Detector | ChunkScorer, source: Path, output: Path, options: ReadOptions) -> tuple[int, int]:
-    """Return the numbers of rows and of flags."""
+def score_file(scorer: Detector | ChunkScorer, source: Path, output: Path, options: ReadOptions) -> Counts:
+    """A folder's files are often read as one table, so all of them get the column of reasons."""
     try:
         with Reader(options).stream(source) as posts:
             check_writable(posts.outline, output, posts.rows)
-            return posts.rows, int(score_stream(scorer, posts, output)[1].sum())
+            results = score_stream(scorer, posts, output, always_reasons=True)
+            return Counts(posts.rows, int(results.flags.sum()), results.unread)
     except NoRowsError:  # partitioned exports often have an empty part
         log.warning("%s has no rows, so it has no output.", source)
-        return 0, 0
+        return Counts()
 
 
 def has_encoder(manifest: Manifest) -> bool:

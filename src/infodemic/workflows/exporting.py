@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from infodemic.detect import bundle
-from infodemic.detect.detector import Detector, check_replaceable
+from infodemic.detect.detector import Detector, Model, check_replaceable, margins_by
 from infodemic.detect.exporting import kinds
 from infodemic.detect.exporting.agreement import LEAST_AGREEMENT, in_words, is_close
 from infodemic.detect.exporting.bulk import LEAST_TO_DISTIL
@@ -66,7 +66,8 @@ def export(
         _check_out(Path(out).expanduser(), folder)
     texts = _texts(posts, folder, kind, ReadOptions.parse(read_options, "export"))
     original = model if isinstance(model, Detector) else load(model, device)
-    margins = _with_cache(original).margins(texts)
+    texts = _enough(original.readable(texts), kind)
+    margins = margins_by(_with_cache(original.model), original.cleaning, texts)
     if kind == "int8":
         exported = kinds.int8_of(original, texts, margins)
     else:
@@ -103,20 +104,24 @@ def _texts(posts: Input, folder: Path | None, kind: str, options: ReadOptions) -
     if posts is None and folder:
         with suppress(InputError):
             texts = Snapshot.read(folder.parent).pool.texts if folder.name == "model" else []
-    distinct = sorted(set(texts) - {""})
+    return sample_of(sorted(set(texts) - {""}), _MOST_POSTS[kind], 0)
+
+
+def _enough(distinct: list[str], kind: str) -> list[str]:
     if kind == "int8" and len(distinct) < len(general := [*descriptions.MISINFO, *descriptions.RELIABLE]):
         log.warning("With few or no --posts, agreement is measured on %d general sentences.", len(general))
         return distinct + general
     if kind != "int8" and len(distinct) < LEAST_TO_DISTIL:
         raise InputError(
-            f"A student learns from posts on the topic: expected at least {LEAST_TO_DISTIL} different ones, and best "
-            f"thousands, but found {len(distinct)}. Give them with --posts; they need no labels."
+            f"A student learns from posts on the topic: expected at least {LEAST_TO_DISTIL} different ones that the "
+            f"original can read, and best thousands, but found {len(distinct)}. Give them with --posts; they need no "
+            "labels."
         )
-    return sample_of(distinct, _MOST_POSTS[kind], 0)
+    return distinct
 
 
-def _with_cache(detector: Detector) -> Detector:
+def _with_cache(model: Model) -> Model:
     """`adapt` has usually embedded these very posts."""
-    if not isinstance(probe := detector.model, Probe):
-        return detector
-    return replace(detector, model=replace(probe, embedder=replace(probe.embedder, cache=EmbeddingCache())))
+    if not isinstance(model, Probe):
+        return model
+    return replace(model, embedder=replace(model.embedder, cache=EmbeddingCache()))

@@ -15,8 +15,8 @@ from infodemic.progress import progress, step
 from infodemic.sources.files.formats import FORMATS, format_of, output_name
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
-from infodemic.workflows.engines import Engine, has_encoder, score_file
-from infodemic.workflows.scoring import PathLike
+from infodemic.workflows.engines import Counts, Engine, has_encoder, score_file
+from infodemic.workflows.scoring import PathLike, warn_of_unread
 
 log = logging.getLogger(__name__)
 
@@ -59,12 +59,13 @@ def score_folder(
         for place in {output.parent for _, output in jobs}:
             remove_drafts(place)  # of workers that were killed
         (draft / _MARK).touch()
-    rows, flagged = map(sum, zip(*counts, strict=True))
+    rows, flagged, unread = map(sum, zip(*counts, strict=True))
     log.info("Marked %s of %s rows to read first, in %s files in %s.", f"{flagged:,}", f"{rows:,}", len(jobs), out)
+    warn_of_unread(unread)
     return rows
 
 
-def _here(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[tuple[int, int]]:
+def _here(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[Counts]:
     detector, counts = Detector.load(model, engine.device), []
     with progress("Scoring", len(jobs)) as advance:
         for job in jobs:
@@ -73,7 +74,7 @@ def _here(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -
     return counts
 
 
-def _on_ray(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[tuple[int, int]]:
+def _on_ray(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[Counts]:
     """Workers take whole files, the largest first. A file that would keep one busy long after the rest is shared."""
     sizes, counts = {job: job[0].stat().st_size for job in jobs}, []
     total, whole = sum(sizes.values()), sorted(jobs, key=sizes.__getitem__, reverse=True)

@@ -10,7 +10,7 @@ import polars as pl
 from pydantic import Field
 
 from infodemic.detect.bundle import holds_detector, locate
-from infodemic.detect.detector import Detector
+from infodemic.detect.detector import Detector, is_seen
 from infodemic.detect.evaluation.summary import Evaluation, summarise
 from infodemic.errors import InputError
 from infodemic.records.table import Table
@@ -21,7 +21,7 @@ from infodemic.sources.files.writing import check_writable
 from infodemic.sources.options import ReadKeywords, ReadOptions
 from infodemic.sources.reader import Input, Reader
 from infodemic.workflows.engines import Engine
-from infodemic.workflows.streaming import score_stream, with_scores
+from infodemic.workflows.streaming import Results, score_stream
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,8 +56,9 @@ def score(
 ) -> "np.ndarray | pl.DataFrame | pd.DataFrame":
     """Return each row's score, or for a data frame a copy with `misinfo_score` and `misinfo_flag`.
 
-    With `out`, also write the rows with those two columns.
-    `budget` flags that many of the highest posts, in place of those above the detector's threshold.
+    With `out`, also write the rows with those two columns. A post that the detector cannot read gets neither, and
+    a third column, `misinfo_unread`, says why.
+    `budget` flags one row for each of that many different posts: the highest that the detector has no label for.
     "-" is standard input or output; `input_format` is an extension that says what standard input holds.
     The `engine` "ray" shares the posts among `workers`, here or on the cluster at `ray_address`.
     """
@@ -71,20 +72,30 @@ def score(
         if path and path != Path(STANDARD_STREAM):
             check_output(stream.outline, path, reader.paths, stream.rows)
         with where.scorer(model if isinstance(model, Detector) else Path(model)) as scorer:
-            scores, flags = score_stream(scorer, stream, path, budget)
+            results = score_stream(scorer, stream, path, budget)
     if path:
-        empty, place = int(np.isnan(scores).sum()), "" if path == Path(STANDARD_STREAM) else f" in {path}"
+        unscored, place = int(np.isnan(results.scores).sum()), "" if path == Path(STANDARD_STREAM) else f" in {path}"
+        empty = unscored - results.unread
         rest = f" Rows with no text, and so no score: {empty:,}." if empty else ""
-        log.info(
-            "Marked %s of %s posts to read first%s.%s", f"{flags.sum():,}", f"{len(scores) - empty:,}", place, rest
+        marked, scored = f"{results.flags.sum():,}", f"{stream.rows - unscored:,}"
+        log.info("Marked %s of %s posts to read first%s.%s", marked, scored, place, rest)
+    warn_of_unread(results.unread)
+    return _frame_with(posts, results) if is_frame(posts) else results.scores
+
+
+def warn_of_unread(posts: int) -> None:
+    if posts:
+        log.warning(
+            "Posts in a language that this detector cannot read, and so with no score or flag: %s. To score them, "
+            "make a detector from posts in that language.",
+            f"{posts:,}",
         )
-    return _frame_with_scores(posts, scores, flags) if is_frame(posts) else scores
 
 
-def _frame_with_scores(frame: Any, scores: np.ndarray, flags: np.ndarray) -> Any:
+def _frame_with(frame: Any, results: Results) -> Any:
     """The frame gains what a scored file gains."""
     names = list(map(str, frame.columns))
-    scored = with_scores(Table(names, [[] for _ in names]), scores, flags)
+    scored = results.added_to(Table(names, [[] for _ in names]), slice(None))
     renamed = {old: new for old, new in zip(names, scored.names, strict=False) if old != new}
     added = pl.DataFrame(dict(zip(scored.names[len(names) :], scored.columns[len(names) :], strict=True)))
     result = frame_with(frame, renamed, added)
@@ -94,19 +105,24 @@ def _frame_with_scores(frame: Any, scores: np.ndarray, flags: np.ndarray) -> Any
 def evaluate(
     model: Detector | PathLike, posts: Input, *, device: str = "auto", **read_options: Unpack[ReadKeywords]
 ) -> Evaluation:
-    """Measure a detector on labelled posts."""
+    """Measure a detector on the labelled posts that it did not learn from and can read."""
     read = Reader(ReadOptions.parse(read_options, "evaluate")).read(posts, "labelled")
     labelled = read.labelled()
     if not len(labelled):
         raise InputError(f"{read.origin}: expected posts with labels, but no row has both. Fill in the label column.")
     detector = model if isinstance(model, Detector) else load(model, device)
-    return summarise(
-        labelled.labels,
-        detector.score_texts(labelled.texts),
-        detector.threshold,
-        seen=detector.count_seen(labelled.texts),
-        skipped=len(read.texts) - len(labelled),
-    )
+    new = labelled.take(np.flatnonzero(~is_seen(labelled.texts, detector.seen)))
+    scores = detector.score_texts(new.texts)
+    has_score = ~np.isnan(scores)
+    seen, unread = len(labelled) - len(new), int(np.count_nonzero(~has_score))
+    if not has_score.any():
+        causes = [f"learned from {seen:,}" if seen else "", f"cannot read the language of {unread:,}" if unread else ""]
+        raise InputError(
+            f"{read.origin}: nothing is left to measure. Of its {len(labelled):,} labelled posts, the detector "
+            f"{' and '.join(filter(None, causes))}. Give labelled posts that it has not seen, in a language it reads."
+        )
+    skipped = len(read.texts) - len(labelled)
+    return summarise(new.labels[has_score], scores[has_score], detector.threshold, seen, skipped, unread)
 
 
 def check_output(table: Table, path: Path, inputs: list[Path], rows: int = 0) -> None:

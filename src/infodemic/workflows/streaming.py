@@ -2,25 +2,29 @@
 
 from collections import deque
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count
+from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 
-from infodemic.detect.detector import SCORE_DIGITS, Detector
+from infodemic.detect.detector import SCORE_DIGITS, Detector, Scored, is_seen
 from infodemic.progress import Advance, progress, step
 from infodemic.records.cells import Column
+from infodemic.records.posts import Posts
 from infodemic.records.table import Table
 from infodemic.sources.files.stdin import STANDARD_STREAM
 from infodemic.sources.files.writing import print_chunks, write_chunks
 from infodemic.sources.reader import PostStream
+from infodemic.text.repeats import post_key
 
 UNREAD = "misinfo_unread"
 """The column that says why a post has no score."""
+_KEYS_AT_ONCE = 256
 
 
 class ChunkScorer(Protocol):
@@ -29,54 +33,137 @@ class ChunkScorer(Protocol):
     @property
     def threshold(self) -> float: ...
 
-    def score_chunks(self, chunks: Iterable[list[str]], advance: Advance) -> Iterator[np.ndarray]:
+    @property
+    def seen(self) -> np.ndarray: ...
+
+    def score_chunks(self, chunks: Iterable[list[str]], advance: Advance) -> Iterator[Scored]:
         """Yield each chunk's scores in order, and advance by the posts done."""
 
 
+class Results:
+    """Each row's score, flag and reason for having neither, in 11 bytes."""
+
+    def __init__(self, rows: int, has_reasons: bool) -> None:
+        self.scores, self.flags = np.zeros(rows), np.zeros(rows, dtype=bool)
+        self.has_reasons = has_reasons
+        """Whether the output has that column."""
+        self._reasons, self._codes = {"": 0}, np.zeros(rows, dtype=np.uint16)
+
+    @property
+    def unread(self) -> int:
+        return int(np.count_nonzero(self._codes))
+
+    def record(self, rows: slice, scored: Scored, threshold: float) -> None:
+        self.scores[rows], self.flags[rows] = scored.scores, scored.scores >= threshold
+        if any(scored.reasons):
+            self.has_reasons = True
+            self._codes[rows] = [self._reasons.setdefault(reason, len(self._reasons)) for reason in scored.reasons]
+
+    def added_to(self, table: Table, rows: slice) -> Table:
+        reasons = pl.Series(list(self._reasons)).gather(self._codes[rows]) if self.has_reasons else None
+        return with_columns(table, _score_columns(self.scores[rows], self.flags[rows], reasons))
+
+
+class _Highest:
+    """The `reading_list` of the chunks so far. Keys take time, so only a post that may enter it gets one."""
+
+    def __init__(self, size: int, seen: np.ndarray) -> None:
+        self.rows = np.zeros(0, dtype=np.int64)
+        self._keys, self._size, self._seen = list[str](), size, seen
+
+    def add(self, scores: np.ndarray, rows: slice, texts: list[str]) -> None:
+        """`scores` has every row so far, and `texts` those of `rows`."""
+        order, block = ranking(scores[rows]), max(self._size, _KEYS_AT_ONCE)
+        for start in range(0, len(order), block):
+            lowest = scores[self.rows].min() if len(self.rows) == self._size else -np.inf
+            places = order[start : start + block]
+            places = places[scores[rows][places] > lowest]
+            if not len(places):
+                return
+            places = places[~is_seen([texts[place] for place in places], self._seen)]
+            candidates = np.concatenate([self.rows, rows.start + places])
+            keys = self._keys + [post_key(texts[place]) for place in places]
+            kept = reading_list(scores[candidates], keys, self._size)
+            self.rows, self._keys = candidates[kept], list(compress(keys, kept))
+
+
+class _LateReason(Exception):
+    """An output was begun without the column of reasons, and turns out to need it."""
+
+
 def score_stream(
-    detector: Detector | ChunkScorer, posts: PostStream, out: Path | None, budget: int | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's score and flag, and write the rows with them to `out`."""
-    scores, flags = np.zeros(posts.rows), np.zeros(posts.rows, dtype=bool)
+    scorer: Detector | ChunkScorer,
+    posts: PostStream,
+    out: Path | None,
+    budget: int | None = None,
+    always_reasons: bool = False,
+) -> Results:
+    """Score each row, and write the rows with their results to `out`.
 
-    def scored() -> Iterator[Table]:
-        for rows, table, found in _scored_chunks(detector, posts):
-            scores[rows], flags[rows] = found, found >= detector.threshold
-            yield with_scores(table, scores[rows], flags[rows])
+    Rows are written as they are scored. But a budget's posts are known only at the end, and so may be the need for a
+    column of reasons. The input is then read again.
+    """
+    results = Results(posts.rows, always_reasons or UNREAD in posts.outline.names)
+    highest = _Highest(budget, scorer.seen) if budget else None
+    scoring = _scored_chunks(scorer, posts, results)
+    first = list(islice(scoring, 1))
+    chunks, is_whole = chain(first, scoring), not first or first[0][0].stop == posts.rows
+    # A file can be begun again, and what is printed cannot.
+    if out and not highest and (results.has_reasons or is_whole or out != Path(STANDARD_STREAM)):
+        with suppress(_LateReason):
+            _write(results, posts, chunks, out)
+            return results
+    for rows, chunk in chunks:
+        if highest:
+            highest.add(results.scores, rows, chunk.texts)
+    if highest:
+        results.flags[:] = False
+        results.flags[highest.rows] = True
+    if out:
+        _write(results, posts, posts.numbered(), out)
+    return results
 
-    tables = scored()
-    if out is None or budget:  # the highest N are known only at the end, so then the input is read again
-        for _ in tables:
-            pass
-        flags[:] = flags_of(scores, detector.threshold, budget)
-        tables = (with_scores(chunk.table, scores[rows], flags[rows]) for rows, chunk in posts.numbered())
-    outline = with_scores(posts.outline, np.zeros(len(posts.outline)), np.zeros(len(posts.outline), dtype=bool))
+
+def _write(results: Results, posts: PostStream, chunks: Iterable[tuple[slice, Posts]], out: Path) -> None:
+    has_reasons, size = results.has_reasons, len(posts.outline)
+    reasons = ["a reason"] * size if has_reasons else None
+    outline = with_columns(posts.outline, _score_columns(np.zeros(size), np.zeros(size, dtype=bool), reasons))
+
+    def tables() -> Iterator[Table]:
+        for rows, chunk in chunks:
+            if results.has_reasons != has_reasons:
+                raise _LateReason
+            yield results.added_to(chunk.table, rows)
+
     if out == Path(STANDARD_STREAM):
-        print_chunks(outline, tables, posts.suffix)
-    elif out:
-        write_chunks(outline, tables, out)
-    return scores, flags
+        print_chunks(outline, tables(), posts.suffix)
+    else:
+        write_chunks(outline, tables(), out)
 
 
-def _scored_chunks(detector: Detector | ChunkScorer, posts: PostStream) -> Iterator[tuple[slice, Table, np.ndarray]]:
-    under_way = deque[tuple[slice, Table]]()
+def _scored_chunks(
+    scorer: Detector | ChunkScorer, posts: PostStream, results: Results
+) -> Iterator[tuple[slice, Posts]]:
+    """Yield each chunk once its results are recorded."""
+    under_way = deque[tuple[slice, Posts]]()
 
-    def chunks() -> Iterator[list[str]]:
+    def texts() -> Iterator[list[str]]:
         for rows, chunk in posts.numbered():
-            under_way.append((rows, chunk.table))
+            under_way.append((rows, chunk))
             yield chunk.texts
 
     with progress("Scoring", posts.rows) as advance:
-        score_chunks = partial(_score_here, detector) if isinstance(detector, Detector) else detector.score_chunks
-        for scores in score_chunks(chunks(), advance):
-            yield *under_way.popleft(), scores
+        score_chunks = partial(_score_here, scorer) if isinstance(scorer, Detector) else scorer.score_chunks
+        for scored in score_chunks(texts(), advance):
+            results.record(under_way[0][0], scored, scorer.threshold)
+            yield under_way.popleft()
 
 
-def _score_here(detector: Detector, chunks: Iterable[list[str]], advance: Advance) -> Iterator[np.ndarray]:
+def _score_here(detector: Detector, chunks: Iterable[list[str]], advance: Advance) -> Iterator[Scored]:
     for texts in chunks:
         with step(advance, len(texts)):
-            scores = detector.score_texts(texts)
-        yield scores
+            scored = detector.scored(texts)
+        yield scored
 
 
 def ranking(scores: np.ndarray) -> np.ndarray:
@@ -116,7 +203,9 @@ def with_scores(table: Table, scores: np.ndarray, flags: np.ndarray, reasons: Se
     return with_columns(table, _score_columns(scores, flags, (reasons or [""] * len(scores)) if has_reasons else None))
 
 
-def _score_columns(scores: np.ndarray, flags: np.ndarray, reasons: Sequence[str] | None) -> dict[str, Column]:
+def _score_columns(
+    scores: np.ndarray, flags: np.ndarray, reasons: Sequence[str] | pl.Series | None
+) -> dict[str, Column]:
     score_column = pl.Series(scores.round(SCORE_DIGITS), nan_to_null=True)
     flag_column = pl.Series(flags).cast(pl.Int64).set(score_column.is_null(), None)
     columns: dict[str, Column] = {"misinfo_score": score_column, "misinfo_flag": flag_column}

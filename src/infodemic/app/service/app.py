@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Coroutine
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,9 @@ class ScoreRequest(BaseModel):
 
 
 class Result(BaseModel):
-    misinfo_score: float | None = Field(description="From 0 to 1; null for a post with no text.")
+    misinfo_score: float | None = Field(description="From 0 to 1; null for a post with no text, or an unread one.")
     misinfo_flag: int | None = Field(description="1 means review this first. It does not mean that the post is false.")
+    misinfo_unread: str = Field("", description="Only for a post that the detector cannot read: why it has no score.")
 
 
 class ScoreResponse(BaseModel):
@@ -77,7 +79,9 @@ def scoring_app(detector: Detector, token: str | None) -> FastAPI:
     batcher = Batcher(score_batch)
     refusals = {413: "Too large", 422: "Malformed", 429: "Too many posts are waiting", 503: "The server is stopping"}
 
-    @app.post("/score", responses={code: {"model": Refusal, "description": why} for code, why in refusals.items()})
+    responses: dict[int | str, Any] = {code: {"model": Refusal, "description": why} for code, why in refusals.items()}
+
+    @app.post("/score", responses=responses, response_model_exclude_unset=True)
     async def score(request: ScoreRequest, connection: Request) -> ScoreResponse:
         if len(request.texts) > MOST_TEXTS:
             raise HTTPException(413, f"A request may hold {MOST_TEXTS:,} posts, and this has {len(request.texts):,}.")
@@ -86,7 +90,7 @@ def scoring_app(detector: Detector, token: str | None) -> FastAPI:
             scores = await _unless_abandoned(batcher.score(texts), connection)
         except Busy:
             raise HTTPException(429, "Too many posts are waiting. Try again shortly.", {"Retry-After": "5"}) from None
-        return ScoreResponse(results=[_result(one, detector.threshold) for one in scores.tolist()])
+        return ScoreResponse(results=list(map(partial(_result, detector), texts, scores.tolist())))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -118,7 +122,9 @@ async def _unless_abandoned(work: Coroutine[Any, Any, np.ndarray], connection: R
         gone.cancel()
 
 
-def _result(score: float, threshold: float) -> Result:
-    if math.isnan(score):
-        return Result(misinfo_score=None, misinfo_flag=None)
-    return Result(misinfo_score=round(score, SCORE_DIGITS), misinfo_flag=int(score >= threshold))
+def _result(detector: Detector, text: str, score: float) -> Result:
+    if not math.isnan(score):
+        return Result(misinfo_score=round(score, SCORE_DIGITS), misinfo_flag=int(score >= detector.threshold))
+    if text:
+        return Result(misinfo_score=None, misinfo_flag=None, misinfo_unread=detector.unread([text])[0])
+    return Result(misinfo_score=None, misinfo_flag=None)

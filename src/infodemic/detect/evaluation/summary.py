@@ -29,7 +29,9 @@ class Evaluation:
     skipped_rows: int
     """Rows with no text or no label."""
     seen_in_training: int
-    """Posts whose text was among the detector's labelled posts."""
+    """Rows left out because the detector learned from that post's label, or from a copy's."""
+    unread_rows: int
+    """Rows left out because the detector cannot read them."""
     threshold: float
     constant_answer: str
     metrics: dict[str, Metric]
@@ -42,7 +44,9 @@ class Evaluation:
         return asdict(self)
 
 
-def summarise(labels: np.ndarray, scores: np.ndarray, threshold: float, seen: int, skipped: int) -> Evaluation:
+def summarise(
+    labels: np.ndarray, scores: np.ndarray, threshold: float, seen: int, skipped: int, unread: int = 0
+) -> Evaluation:
     flags = (scores >= threshold).astype(np.int64)
     n, prevalence = len(labels), float(labels.mean())
     commoner = int(prevalence > 0.5)
@@ -62,6 +66,7 @@ def summarise(labels: np.ndarray, scores: np.ndarray, threshold: float, seen: in
         misinfo_posts=int(labels.sum()),
         skipped_rows=skipped,
         seen_in_training=seen,
+        unread_rows=unread,
         threshold=threshold,
         constant_answer=("reliable", "misinformation")[commoner],
         metrics=metrics,

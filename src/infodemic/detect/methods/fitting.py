@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from infodemic.detect import bundle
-from infodemic.detect.detector import Detector, seen_by, text_hashes
+from infodemic.detect.detector import Detector, post_hashes, seen_by
 from infodemic.detect.languages import languages_of
 from infodemic.detect.manifest import Card, Trust
 from infodemic.detect.methods.interface import Fit, Method, Task
@@ -24,7 +24,7 @@ _LEAST_MARGIN_RANGE = 1e-3
 
 
 def detector_of(fit: Fit, method: Method, settings: MethodSettings, task: Task) -> Detector:
-    seen = text_hashes(task.source.texts + task.labels.texts + task.validation.texts)
+    seen = post_hashes(task.source.texts + task.labels.texts + task.validation.texts).ravel()
     languages = languages_of(fit.model, task.source.texts, task.labels.texts, unlabelled=task.target)
     budget = len(task.labels) + len(task.validation)
     if task.start:
