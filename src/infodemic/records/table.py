@@ -32,9 +32,11 @@ class Table:
 
     @classmethod
     def from_records(cls, records: Sequence[Mapping[Any, Any]]) -> "Table":
-        counts = Counter(chain.from_iterable(records))
-        _check_width(len(counts))
-        return cls([str(key) for key in counts], _columns_of(records, counts, may_be_sparse=len(counts) > WIDE))
+        keys = dict.fromkeys(chain.from_iterable(records))
+        _check_width(len(keys))
+        if len(keys) > WIDE:
+            return cls(list(map(str, keys)), _columns_of(records, Counter(chain.from_iterable(records)), True))
+        return cls(list(map(str, keys)), [[record.get(key) for record in records] for key in keys])
 
     @classmethod
     def from_frame(cls, frame: pl.DataFrame) -> "Table":

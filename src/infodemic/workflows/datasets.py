@@ -52,14 +52,13 @@ def fetch(names: str | Iterable[str] = (), data_dir: Folder = None) -> list[Path
 
     wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)] or list(CORPORA)
     _check_names(wanted)
-    folders = []
+    root, folders = _path(data_dir), []
     for name in wanted:
-        corpus = CORPORA[name]
-        if corpus.url is None:
-            log.warning("%s must be got by hand. %s.", name, corpora.how_to_get(name, _path(data_dir)))
+        if CORPORA[name].url is None:
+            log.warning("%s must be got by hand. %s.", name, corpora.how_to_get(name, root))
     for name in wanted:
         if url := (corpus := CORPORA[name]).url:
-            folders.append(corpora.folder_of(name, _path(data_dir)))
+            folders.append(corpora.folder_of(name, root))
             download(url, known_files(name), folders[-1])
             log.info("%s (%s; terms: %s) is in %s", name, corpus.credit, corpus.terms, folders[-1])
     return folders

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from itertools import islice
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from infodemic.text.near_repeats import near_repeat_groups
 Severity = Literal["high", "medium", "low"]
 SEVERITIES = ("high", "medium", "low")
 CLASS_NAMES = ("reliable", "misinformation")
-_MOST_ROWS_NAMED = 5
+_MOST_ROWS_NAMED, _LONGEST_QUOTE, _MOST_REPAIRED = 5, 160, 1000
+"""Set by eye, so that a finding fits in a few lines."""
+_FOLDS = 5
 _TITLES = {
     "boilerplate": "Text that no author wrote",
     "conflict": "The same post with both labels",
@@ -88,14 +91,21 @@ class Audited:
         return Labelled.of((self.texts[i] for i in self.distinct), (self.labels[i] == 1 for i in self.distinct))
 
 
+def held_out_margins(features: Any, labels: np.ndarray) -> np.ndarray:
+    """Score each post by a logistic regression that did not see it."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+    model, folds = LogisticRegression(class_weight="balanced"), StratifiedKFold(_FOLDS, shuffle=True, random_state=0)
+    return cross_val_predict(model, features, labels, cv=folds, method="decision_function")
+
+
 def quoted(texts: Iterable[str], most: int = 3, repair: bool = True) -> str:
-    flat = [" ".join((readable(text[:1000]) if repair else text[:1000]).split()) for text in list(texts)[:most]]
-    return "; ".join(f"“{text[:160]}{'…' * (len(text) > 160)}”" for text in flat)
+    starts = [text[:_MOST_REPAIRED] for text in islice(texts, most)]
+    lines = [" ".join((readable(text) if repair else text).split()) for text in starts]
+    return "; ".join(f"“{line[:_LONGEST_QUOTE]}…”" if len(line) > _LONGEST_QUOTE else f"“{line}”" for line in lines)
 
 
 def share(count: int, total: int) -> str:
-    return (
-        f"{count:,} of {total:,} posts ({count / total:.0%})"
-        if count * 100 >= total
-        else f"{count:,} of {total:,} posts"
-    )
+    words = f"{count:,} of {total:,} posts"
+    return f"{words} ({count / total:.0%})" if count * 100 >= total else words

@@ -1,4 +1,4 @@
-"""A word, a mark or a length that gives the label away."""
+"""A word, a mark or a length that gives the label away. The thresholds were set by eye."""
 
 import re
 import unicodedata
@@ -16,6 +16,8 @@ _LEAST_RATE, _LEAST_RATIO = 0.15, 20
 _LEAST_GAP = 0.35
 """or if the shares of the two classes that have it are this far apart, and by more than chance."""
 _LEAST_Z = 5
+"""Standard errors. It is high because thousands of words are tried."""
+_GRAVE_STRENGTH = 0.5
 _MOST_SHOWN = 5
 _ADVICE = (
     "A detector can score well on this file from such cues alone, and then fail on new posts. If they come from how "
@@ -54,7 +56,7 @@ def check(file: Audited) -> Iterator[Finding]:
         )
         if telling:
             shown = "; ".join(_describe(cue, rates[cue]) for cue in telling[:_MOST_SHOWN])
-            severity: Severity = "high" if _strength(rates[telling[0]]) >= 0.5 else "medium"
+            severity: Severity = "high" if _strength(rates[telling[0]]) >= _GRAVE_STRENGTH else "medium"
             yield Finding("shortcut", severity, f"{file.name}: {kind} that give the label away: {shown}", _ADVICE)
 
 

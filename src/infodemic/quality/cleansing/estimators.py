@@ -6,15 +6,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from pydantic import Field
 
 from infodemic.detect.methods.finetune.plain import require_training, start_training
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.detect.methods.interface import Task
-from infodemic.quality.cleansing.settings import FrozenTurnoverSettings
 from infodemic.settings import EncoderSettings
 
 if TYPE_CHECKING:
     from infodemic.quality.cleansing.comparison import Comparison
+
+
+class FrozenTurnoverSettings(EncoderSettings):
+    # Chosen on ANTiVax, CoAID and PHEME with a fifth of the labels flipped. From 3 to 30 neighbours did alike.
+    epochs: int = Field(30, ge=1, description="Epochs of the masked layers.")
+    hidden_width: int = Field(1024, ge=2, le=8192, description="Of each of the two masked layers.")
+    neighbours: int = Field(10, ge=1, description="How many of the nearest trusted posts a post's influence covers.")
 
 
 @dataclass(frozen=True)

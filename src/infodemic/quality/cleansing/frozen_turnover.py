@@ -7,13 +7,14 @@ from torch.nn.functional import cross_entropy, normalize
 
 from infodemic.encoders.hardware import choose_device
 from infodemic.progress import progress
-from infodemic.quality.cleansing.settings import FrozenTurnoverSettings
+from infodemic.quality.cleansing.estimators import FrozenTurnoverSettings
 from infodemic.quality.cleansing.turnover import masks
 
 # The network must learn each label by heart, or a post leaves no trace. On ANTiVax, a tenth of this rate found fewer
 # flipped labels.
 _RATE, _BATCH = 1e-3, 128
 _PAIRS_AT_ONCE = 8192
+"""It bounds memory, and changes no result."""
 
 
 class MaskedNetwork(nn.Module):

@@ -7,10 +7,13 @@ from scipy.special import expit
 
 from infodemic.detect.methods.fast.space import Features
 
+_PENALTY_TIMES_POSTS, _LEAST_PENALTY, _MOST_PENALTY = 2, 0.001, 0.03
+"""Set by hand. No comparison with other values is on record."""
+
 
 def penalty_for(trusted_posts: int) -> float:
     """A strong penalty keeps the model from learning wrong labels by heart. Few trusted posts need a stronger one."""
-    return float(np.clip(2 / trusted_posts, 0.001, 0.03))
+    return float(np.clip(_PENALTY_TIMES_POSTS / trusted_posts, _LEAST_PENALTY, _MOST_PENALTY))
 
 
 def design(features: Features) -> LinearOperator:

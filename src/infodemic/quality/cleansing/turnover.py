@@ -10,6 +10,7 @@ from infodemic.detect.methods.finetune.training.loop import Trainer
 from infodemic.records.labelled import Labelled
 
 _BLOCK = 512
+"""Posts at a time. It bounds memory, and changes no result."""
 
 
 def ids_of(posts: Labelled) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""CSV, TSV and TXT, from their text."""
+"""CSV, TSV and TXT, from their text, and the mark that keeps a cell of theirs from running as a formula."""
 
 import csv
 import io
@@ -12,7 +12,6 @@ from infodemic.errors import InputError
 from infodemic.records.cells import Column, Sparse, held_cells
 from infodemic.records.limits import MAX_POST_CHARACTERS, too_long
 from infodemic.records.table import Blocks, Chunks, Table
-from infodemic.sources.files.formulas import unguard
 from infodemic.sources.files.headers import HEADER_SEARCH_ROWS, Rows, header_row, tables_from_rows
 from infodemic.sources.files.rows import tables_under
 from infodemic.sources.options import ReadOptions
@@ -23,6 +22,9 @@ _NO_DELIMITER = "\x1f"
 _DELIMITERS = [",", ";", "\t", "|"]
 _SNIFFED_CHARACTERS = 30_000
 """Set by eye."""
+# Leading apostrophes count, so that text which already looks guarded comes back as it was.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 
 
 def parse_csv(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
@@ -166,9 +168,17 @@ def _quoted_rows(blocks: Blocks, delimiter: str, title: int, origin: str, guessi
         ) from None
 
 
+def guard(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and guard(cell[1:]) == cell else cell
+
+
 def _unguarded(table: Table) -> Table:
     def unguarded(column: Column) -> Column:
-        values = [unguard(cell) if cell and cell[0] == "'" else cell for cell in held_cells(column)]
+        values = [_unguard(cell) if cell and cell[0] == "'" else cell for cell in held_cells(column)]
         return replace(column, values=values) if isinstance(column, Sparse) else values
 
-    return replace(table, names=list(map(unguard, table.names)), columns=list(map(unguarded, table.columns)))
+    return replace(table, names=list(map(_unguard, table.names)), columns=list(map(unguarded, table.columns)))

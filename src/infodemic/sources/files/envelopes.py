@@ -20,6 +20,7 @@ _WRAPPERS = frozenset(_WRAPPER_NAMES.split())
 _NEVER_POSTS = frozenset({"errors", "includes", "warnings"})
 _ENVELOPES_OWN = frozenset({"message", "title"})
 _SAMPLED_ITEMS = 20
+"""So many of a list's items show what it holds. Set by eye."""
 
 Lists = dict[str, list[Any]]
 Chosen = tuple[str, ...]

@@ -4,6 +4,9 @@ import codecs
 import io
 import logging
 import re
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -28,6 +31,7 @@ from infodemic.sources.options import ReadOptions
 
 log = logging.getLogger(__name__)
 
+STANDARD_STREAM = "-"
 _TEXT_PARSERS = {
     ".csv": parse_csv,
     ".tsv": parse_tsv,
@@ -45,6 +49,9 @@ FORMATS = tuple(suffix for suffix in _READABLE if suffix not in (".html", ".htm"
 """The extensions that suggest posts. A web page or a zip archive is read only when it is asked for by name."""
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
+_OPENINGS = {"jsonl": (b"{", b"[", b"window.YTD"), "parquet": (b"PAR1",)}
+_PACKED_OPENINGS = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
+"""Of gzip (RFC 1952) and Zstandard (RFC 8878)."""
 _FENCE_OPENS = re.compile(r"\s*```[a-z]* *\r?\n")
 _FENCE_CLOSES = re.compile(r"^```\s*+\Z", re.MULTILINE)
 
@@ -52,6 +59,21 @@ _FENCE_CLOSES = re.compile(r"^```\s*+\Z", re.MULTILINE)
 def read_table(path: Path, options: ReadOptions) -> Table:
     with path.open("rb") as stream:
         return Table.joined(list(chunks_of(stream, path.name, options, str(path))()))
+
+
+@contextmanager
+def standard_input(named_format: str | None) -> Iterator[tuple[IO[bytes], str]]:
+    """Yield a copy that can be read twice, in a file with no name, and the extension of its format."""
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(sys.stdin.buffer, copy)
+        copy.seek(0)
+        start = copy.read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
+        if start.startswith(_PACKED_OPENINGS) and not (named_format or "").endswith(("gz", "zst")):
+            raise InputError(
+                "Standard input is packed. Unpack it, or give its format, as in --input-format csv.gz or jsonl.zst."
+            )
+        evident = next((name for name, openings in _OPENINGS.items() if start.startswith(openings)), "csv")
+        yield copy, "." + (named_format or evident).lower().lstrip(".")
 
 
 def format_of(name: str) -> str:

@@ -17,7 +17,7 @@ _FIRST_ROWS = 1024
 _ROW_BYTES = 256
 """The least that a row takes once its cells are Python's objects."""
 _CHUNKS_AT_ONCE = 16
-"""Each read opens its row group again, so reads are larger than chunks."""
+"""Each read opens its row group again, so reads are larger than chunks. All three were set by eye."""
 
 
 def read_parquet(stream: IO[bytes]) -> Iterator[Table]:

@@ -48,7 +48,8 @@ class Asides:
 
     def without(self, rows: list[list[str]]) -> list[list[str]]:
         """Leave out empty rows, the header where it comes again, totals, notes and ruled lines."""
-        kept, left_out = [], []
+        kept: list[list[str]] = []
+        left_out: list[list[str]] = []
         for row in rows:
             if self._is_plainly_a_post(row):
                 kept.append(row)

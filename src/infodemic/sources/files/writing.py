@@ -1,5 +1,6 @@
 """From a table to a file, in the format that its extension names."""
 
+import codecs
 import csv
 import io
 import json
@@ -21,10 +22,11 @@ from infodemic.files import whole_file
 from infodemic.records.cells import Column, Sparse, as_text, cells, held_cells, texts_of
 from infodemic.records.limits import MAX_PARQUET_GAPS, MAX_PARQUET_RARE_FIELDS
 from infodemic.records.table import Table
-from infodemic.sources.files.formulas import guard
+from infodemic.sources.files.delimited import guard
 from infodemic.sources.files.parquet import write_parquet
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS, _XLSX_EXACT_NUMBERS = 1_048_575, 16_384, 32_767, 10**15
+"""From Excel's specifications and limits, with a row set aside for the header."""
 _XLSX_DATES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 _MOST_ROWS, _MOST_GAPS = 20_000, 2_000_000
 """Rows, and cells of sparse columns, that are written at a time. Set by eye."""
@@ -97,7 +99,7 @@ def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes],
         csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
         stream.write(_encoded(text.getvalue()))
 
-    stream.write(_encoded("\ufeff" * outline.from_spreadsheet))
+    stream.write(codecs.BOM_UTF8 if outline.from_spreadsheet else b"")
     write([map(guard, outline.names)])
     for chunk in chunks:
         write(zip(*map(_delimited_cells, chunk.columns), strict=True))
@@ -136,7 +138,7 @@ def _write_json_lines(outline: Table, chunks: Iterable[Table], stream: IO[bytes]
 def _write_json(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -> None:
     stream.write(b"[")
     for i, row in enumerate(chain.from_iterable(map(_json_rows, chunks))):
-        stream.write(_encoded("," * bool(i) + "\n" + row))
+        stream.write(_encoded(f",\n{row}" if i else f"\n{row}"))
     stream.write(b"\n]\n")
 
 
