@@ -3,15 +3,21 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import make_encoder, texts, topic
+from planted import make_encoder, texts, topic, truth
 
 import infodemic
+from infodemic.detect.methods import methods_for
+from infodemic.detect.methods.finetune.plain import PAPER_ENCODER
 from infodemic.detect.methods.finetune.training import loop, supervised
 from infodemic.detect.methods.finetune.training.adaptation import class_aware_batches, reach_of_chance
 from infodemic.detect.methods.finetune.training.checkpoints import Score, best_epoch
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
+from infodemic.detect.methods.interface import Task
+from infodemic.encoders.defaults import MULTILINGUAL_ENCODER
 from infodemic.encoders.devices import batch_tokens_on, has_fast_bf16
+from infodemic.encoders.encoder import Encoder
 from infodemic.encoders.tokens import equal_length_batches, length_groups, token_batches
+from infodemic.records.labelled import Labelled
 
 LABELS = st.lists(st.integers(0, 1), max_size=60)
 
@@ -133,6 +139,27 @@ def test_packing_and_grouping_leave_the_features_and_gradients_as_they_were(tmp_
         (gradient,) = torch.autograd.grad(features[:, 0].sum(), model.encoder.network.get_input_embeddings().weight)
         found.append(torch.cat([features.flatten(), gradient.flatten()]))
     assert torch.allclose(*found, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("method", "in_target", "in_source", "expected"),
+    [
+        ("canmd", 0, 0, PAPER_ENCODER),
+        ("canmd", 10, 0, MULTILINGUAL_ENCODER),
+        ("source-only", 10, 0, PAPER_ENCODER),
+        ("source-only", 0, 100, MULTILINGUAL_ENCODER),
+    ],
+)
+def test_a_mixed_file_gets_an_encoder_that_reads_it(encoder, monkeypatch, method, in_target, in_source, expected):
+    def posts(name, english, chinese):
+        found = [f"this is what they said about the {text}" for text in texts(topic(name, english))]
+        return found + [f"自来水今天早上变蓝了 {i}" for i in range(chinese)]
+
+    asked, tiny, chosen = [], Encoder.load(encoder), methods_for("adapt")[method]
+    monkeypatch.setattr(Encoder, "load", lambda name: asked.append(name) or tiny)
+    source = Labelled.of(posts("old", 600, in_source), [*truth(topic("old", 600)), *[1] * in_source])
+    fit = chosen.fit(Task(posts("new", 40, in_target), [source]), chosen.settings(epochs=2))
+    assert [fit.encoder] == asked == [expected]
 
 
 def test_fp16_learns_with_a_scaled_loss(encoder):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from infodemic.detect.methods.finetune.plain import encoder_name
 from infodemic.detect.methods.finetune.source_only import check_adaptation
 from infodemic.detect.methods.finetune.training.settings import AdaptationSettings
 from infodemic.detect.methods.interface import Fit, Method, Task
@@ -44,7 +43,7 @@ def fit(task: Task, settings: DaatSettings) -> Fit:
     def prepare() -> None:
         if not epochs:
             return
-        if word_head := pretrained_word_head(trainer.model.encoder, settings.encoder or encoder_name(task, settings)):
+        if word_head := pretrained_word_head(trainer.model.encoder, settings.encoder or run.encoder_name):
             post_train(trainer, word_head, run.source.tokens, run.target, epochs, settings.masked_share)
             run.details["post_trained"] = True
         else:

@@ -9,12 +9,12 @@ import numpy as np
 from torch import Tensor
 
 from infodemic.detect.bundle import read_manifest
-from infodemic.detect.methods.finetune.plain import encoder_name, start_training
+from infodemic.detect.methods.finetune.plain import encoder_name, start_training, with_encoder
 from infodemic.detect.methods.finetune.training import supervised
 from infodemic.detect.methods.finetune.training.checkpoints import Score, best_epoch
 from infodemic.detect.methods.finetune.training.loop import Batch, Stage
 from infodemic.detect.methods.finetune.training.network import Helpers
-from infodemic.detect.methods.finetune.training.settings import AdaptationSettings
+from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.detect.methods.interface import Fit, Task
 from infodemic.detect.models.classifier import margins_of
 from infodemic.detect.shift.calibration import Calibration
@@ -27,9 +27,10 @@ log = logging.getLogger(__name__)
 class Adaptation:
     """The target's labels choose the checkpoint and calibrate. They are never trained on."""
 
-    def __init__(self, task: Task, settings: AdaptationSettings) -> None:
+    def __init__(self, task: Task, settings: TrainingSettings) -> None:
         """Fine-tune on the source, unless `--from` gives a model that has been."""
-        self._encoder_name = encoder_name(task, settings)
+        settings = with_encoder(task, settings, task.target, task.labels.texts, task.source.texts)
+        self.encoder_name = encoder_name(task, settings)
         self.trainer = trainer = start_training(task, "spaced", settings)
         # The seed of the training on the source, so that the same source posts are held out.
         seed = read_manifest(task.start).card.seed if task.start else settings.seed
@@ -124,7 +125,7 @@ class Adaptation:
             calibration = supervised.calibrated_on(self.trainer, held)[0].shifted(share, prevalence)
         details = self.details | {"assumed_prevalence": prevalence}
         model = self.trainer.model.frozen()
-        return Fit(model, self._encoder_name, self.trainer.cleaning, calibration, prevalence, details=details)
+        return Fit(model, self.encoder_name, self.trainer.cleaning, calibration, prevalence, details=details)
 
 
 def class_aware_batches(
