@@ -117,9 +117,23 @@ def test_one_stray_byte_does_not_garble_a_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("图书馆今天免费提供瓶装水", "gb18030"), ("المياه مجانية في المكتبة", "cp1256")]
+    ("text", "encoding"),
+    [
+        ("图书馆今天免费提供瓶装水", "gb18030"),
+        ("المياه مجانية في المكتبة", "cp1256"),
+        ("Вода в городе отравлена", "cp1251"),
+        ("Woda w mieście jest zatruta, a władze to ukrywają", "cp1250"),
+        ("Şehirdeki su zehirli ve yetkililer bunu saklıyor", "cp1254"),
+    ],
 )
 def test_another_encoding_is_refused_until_it_is_named(tmp_path, text, encoding):
     with pytest.raises(InputError, match="would garble"):
         read(tmp_path / "a.csv", f"text\n{text}\n".encode(encoding))
     assert read(tmp_path / "a.csv", encoding=encoding).texts == [text]
+
+
+@pytest.mark.parametrize(
+    "text", ["it’s 5 €", "Naïve", "¿Qué pasó mañana?", "A água está envenenada, não beba", "Größe"]
+)
+def test_windows_1252_is_read_though_a_few_bytes_fit_other_encodings(tmp_path, text):
+    assert read(tmp_path / "a.csv", f"text\n{text}\n".encode("cp1252")).texts == [text]

@@ -47,7 +47,12 @@ _TEXT_PARSERS = {
 _READABLE = (*_TEXT_PARSERS, ".parquet", ".xlsx")
 FORMATS = tuple(suffix for suffix in _READABLE if suffix not in (".html", ".htm"))
 """The extensions that suggest posts. A web page or a zip archive is read only when it is asked for by name."""
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)), "gb18030", "mac-roman"]
+"""What Excel's plain "CSV" is, by the computer's language."""
+_LEAST_CONFIDENCE = 0.05
+"""chardet's, in another code page. It was under 0.03 on 400 samples of Windows-1252, mostly English, and over 0.08 on
+one sentence each of Polish, Czech, Turkish and Russian."""
 _WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
 _OPENINGS = {"jsonl": (b"{", b"[", b"window.YTD"), "parquet": (b"PAR1",)}
 _PACKED_OPENINGS = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
@@ -175,16 +180,21 @@ def _encoding(stream: IO[bytes], named: str | None, origin: str) -> tuple[str, b
     if sample.isascii():
         sample += next((piece for piece in pieces if not piece.isascii()), b"")
     size, sample = len(sample) + 8, sample + stream.read(16)  # or it could end inside that first character
-    found = named or chardet.detect(sample, max_bytes=size, include_encodings=_ENCODINGS)["encoding"]
-    encoding = codecs.lookup(found or "utf-8").name
-    if not named and encoding == "cp1252" and not sample.isascii():
-        # Almost any bytes can be read as Windows-1252, which garbles other scripts and UTF-8 with one stray byte.
-        if is_bad(sample.decode("cp1252", "replace")):
-            before = sample.decode("utf-8", "replace").partition("\ufffd")[0][-30:]
-            raise InputError(
-                f"{origin}: expected UTF-8 or Windows-1252, but found a byte after {before!r} that is not UTF-8, and "
-                "text that Windows-1252 would garble. Mend that byte, or name the file's --encoding, such as gb18030 "
-                "or cp1252."
-            )
-        log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
-    return encoding, sample.isascii()
+    if named:
+        return codecs.lookup(named).name, sample.isascii()
+    guess = chardet.detect(sample, max_bytes=size, include_encodings=[*_UNICODE, *_CODE_PAGES])
+    encoding = codecs.lookup(guess["encoding"] or "utf-8").name
+    if encoding in _UNICODE or sample.isascii():
+        return encoding if encoding in _UNICODE else "utf-8", sample.isascii()
+    # Almost any bytes can be read as Windows-1252, which garbles other scripts and UTF-8 with one stray byte.
+    text = sample.decode("cp1252", "replace")
+    is_other = guess["confidence"] >= _LEAST_CONFIDENCE and sample.decode(encoding, "replace") != text
+    if is_other or is_bad(text):
+        before = sample.decode("utf-8", "replace").partition("\ufffd")[0][-30:]
+        raise InputError(
+            f"{origin}: expected UTF-8 or Windows-1252, but found a byte after {before!r} that is not UTF-8, and text "
+            "that Windows-1252 would garble. Save it as UTF-8, mend that byte, or name the file's --encoding, "
+            + (f"which is probably {encoding}." if is_other else "such as gb18030 or cp1252.")
+        )
+    log.warning("%s is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding.", origin)
+    return "cp1252", False
