@@ -133,7 +133,17 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path, text, encoding)
 
 
 @pytest.mark.parametrize(
-    "text", ["it’s 5 €", "Naïve", "¿Qué pasó mañana?", "A água está envenenada, não beba", "Größe"]
+    "text",
+    [
+        "it’s 5 €",
+        "it’s a café post about water",
+        "El agua está envenenada, según él; mañana más",
+        "Naïve",
+        "¿Qué pasó mañana?",
+        "A água está envenenada, não beba",
+        "Größe",
+    ],
 )
-def test_windows_1252_is_read_though_a_few_bytes_fit_other_encodings(tmp_path, text):
-    assert read(tmp_path / "a.csv", f"text\n{text}\n".encode("cp1252")).texts == [text]
+@pytest.mark.parametrize("copies", [1, 2000])
+def test_windows_1252_is_read_though_a_few_bytes_fit_other_encodings(tmp_path, text, copies):
+    assert read(tmp_path / "a.csv", ("text\n" + f"{text}\n" * copies).encode("cp1252")).texts == [text] * copies

@@ -50,9 +50,9 @@ FORMATS = tuple(suffix for suffix in _READABLE if suffix not in (".html", ".htm"
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)), "gb18030", "mac-roman"]
 """What Excel's plain "CSV" is, by the computer's language."""
-_LEAST_CONFIDENCE = 0.05
-"""chardet's, in another code page. It was under 0.03 on 400 samples of Windows-1252, mostly English, and over 0.08 on
-one sentence each of Polish, Czech, Turkish and Russian."""
+_LEAST_CONFIDENCE, _LEAST_LEAD = 0.03, 1.7
+"""chardet's confidence in another code page, and its ratio to that in Windows-1252. Above that confidence, the ratio
+was at most 1.3 on about 480 samples of Windows-1252, mostly English, and at least 2.2 on six in other code pages."""
 _WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
 _OPENINGS = {"jsonl": (b"{", b"[", b"window.YTD"), "parquet": (b"PAR1",)}
 _PACKED_OPENINGS = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
@@ -188,7 +188,11 @@ def _encoding(stream: IO[bytes], named: str | None, origin: str) -> tuple[str, b
         return encoding if encoding in _UNICODE else "utf-8", sample.isascii()
     # Almost any bytes can be read as Windows-1252, which garbles other scripts and UTF-8 with one stray byte.
     text = sample.decode("cp1252", "replace")
-    is_other = guess["confidence"] >= _LEAST_CONFIDENCE and sample.decode(encoding, "replace") != text
+    usual = chardet.detect(sample, max_bytes=size, include_encodings=["cp1252"])["confidence"]
+    is_other = (
+        guess["confidence"] >= max(_LEAST_CONFIDENCE, _LEAST_LEAD * usual)
+        and sample.decode(encoding, "replace") != text
+    )
     if is_other or is_bad(text):
         before = sample.decode("utf-8", "replace").partition("\ufffd")[0][-30:]
         raise InputError(
