@@ -3,13 +3,16 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import FILLER, NAMES, SHARED, make_encoder, texts, topic, truth
+from planted import FILLER, OWN, SHARED, make_encoder, texts, topic
 
 import infodemic
-from infodemic.detect.evaluation.metrics import balanced_accuracy
+from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.detect.losses import energy, energy_margin_loss, reversal_strength, reverse_gradient
+from infodemic.detect.methods import methods_for
 from infodemic.detect.methods.finetune.training.post_training import draw_pairs, mask
+from infodemic.detect.methods.interface import Task
 from infodemic.encoders.encoder import Encoder
+from infodemic.records.labelled import Labelled
 
 
 def spurious(rng, label, target):
@@ -23,19 +26,40 @@ def spurious(rng, label, target):
     ]
 
 
-def posts(n, seed, target):
+def drowned(rng, label, target):
+    """Such words fill the target's posts, so that they are unlike any of the source's."""
+    misleading = rng.choice(OWN["new"][1], 3 if target else label * (rng.random() < 0.3))
+    return [*rng.choice(SHARED[label], 2), *rng.choice(FILLER["old"], 2), *misleading]
+
+
+def posts(words, n, seed, target):
     rng = np.random.default_rng(seed)
-    return [(" ".join(rng.permutation(spurious(rng, label, target))), NAMES[label]) for label in rng.permutation(n) % 2]
+    labels = rng.permutation(n) % 2
+    return Labelled.of([" ".join(rng.permutation(words(rng, label, target))) for label in labels], labels)
+
+
+def over_seeds(encoder, method, shift, **settings):
+    """The balanced accuracy of the likelier class and the AUROC, each for three seeds."""
+    task, test = Task(posts(shift, 500, 1, True).texts, [posts(shift, 600, 0, False)]), posts(shift, 300, 2, True)
+    chosen, found = methods_for("adapt")[method], []
+    for seed in range(3):
+        margins = chosen.fit(task, chosen.settings(encoder=encoder, seed=seed, **settings)).model.margins(test.texts)
+        found.append([balanced_accuracy(test.labels, margins > 0), auroc(test.labels, margins)])
+    return np.transpose(found)
 
 
 def test_daat_learns_a_shift_that_it_fails_on_without_the_reversal(encoder):
-    source, target, test = posts(600, 0, False), posts(500, 1, True), posts(300, 2, True)
+    assert over_seeds(encoder, "daat", spurious, precision="fp32", reversal_weight=0)[0].max() < 0.75
+    for precision in ("fp32", "bf16"):
+        assert over_seeds(encoder, "daat", spurious, precision=precision, reversal_weight=1)[0].min() > 0.85
 
-    def accuracy(weight):
-        settings = {"method": "daat", "encoder": encoder, "precision": "fp32", "reversal_weight": weight}
-        return balanced_accuracy(truth(test), infodemic.adapt(texts(target), source, **settings).predict(texts(test)))
 
-    assert accuracy(0) < 0.75 and accuracy(1) > 0.85
+def test_eada_learns_a_shift_that_it_fails_on_without_the_energy(encoder):
+    """The margin is wide. At the default, two of these seeds draw the target to one class."""
+    assert over_seeds(encoder, "eada", drowned, precision="fp32", energy_weight=0)[0].mean() < 0.75
+    for precision in ("fp32", "bf16"):
+        accuracies, aurocs = over_seeds(encoder, "eada", drowned, precision=precision, energy_margin=64)
+        assert accuracies.mean() > 0.85 and aurocs.min() > 0.95
 
 
 def test_the_gradient_is_reversed_and_the_values_are_not():

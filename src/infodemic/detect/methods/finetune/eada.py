@@ -20,6 +20,7 @@ _SAMPLE, _RECONSTRUCTION_STEPS, _RECONSTRUCTION_BATCH = 2000, 500, 64
 
 class EadaSettings(AdaptationSettings):
     # The margin, the power and the widths are our reading of Zou et al., unconfirmed and not tuned.
+    # A margin of 64 is steadier on planted shifts, but ranked CoAID's labelled posts worse (one run).
     energy_margin: float = Field(
         4.0, ge=0, description="m: the autoencoder keeps the target's energy above this many times the source's first."
     )
