@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import repeat, starmap
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -23,6 +24,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(0\d|1[0-4]|\d(?!\d)):?(00|30|45)?")
 _HOURS_EAST = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BRT": -3}
 _HOURS_EAST |= {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "WAT": 1, "SAST": 2}
 _HOURS_EAST |= {"EAT": 3, "PKT": 5, "WIB": 7, "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _UNIVERSAL = ("UTC", "GMT", "Z")
 _EXCEL_DAYS_BEFORE_1970, _DAY = 25_569, 86_400
 _EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1980, 2100))
@@ -43,9 +45,9 @@ def parse_dates(cells: Sequence[str], order: DateOrder, zones: Sequence[str] = (
     """
     values = {cell: " ".join(cell.split()) for cell in dict.fromkeys(cells) if len(cell) <= _LONGEST}
     day_first = _day_comes_first(list(values.values())) if order == "auto" else order == "day-first"
-    rows = list(zip(cells, zones or [""] * len(cells), strict=True))
-    seconds = {row: _seconds(values[row[0]], day_first, zone_of(row[1])) for row in set(rows) if row[0] in values}
-    return np.array(list(map(seconds.get, rows)), dtype="datetime64[s]")
+    rows = zip(cells, map(zone_of, zones), strict=True) if zones else zip(cells, repeat(None))
+    seconds = cache(lambda cell, zone: _seconds(values[cell], day_first, zone) if cell in values else None)
+    return np.array(list(starmap(seconds, rows)), dtype="datetime64[s]")
 
 
 def with_times(days: list[str], times: Sequence[str]) -> list[str]:
@@ -70,12 +72,8 @@ def zone_of(cell: str) -> tzinfo | None:
 
 def unknown_zones(cells: Sequence[str]) -> list[str]:
     """Return the zones that these dates name and that cannot be placed, such as IST: India's, Ireland's or Israel's."""
-    names = {
-        found[2]
-        for cell in cells
-        if not cell[-2:].isdecimal() or cell[:1].isalpha()
-        if (found := _ZONE_NAME.search(cell))
-    }
+    endings = {cell.partition(":")[2].translate(_NO_DIGITS): cell for cell in cells}  # one cell stands for its like
+    names = {found[2] for found in map(_ZONE_NAME.search, endings.values()) if found}
     return sorted(name for name in names if name not in _HOURS_EAST and not zone_of(name))
 
 

@@ -42,6 +42,7 @@ _REMARK = re.compile(r"\s*\([^()]*\)$")
 _ADDRESS_KEYS = ("unwound_url", "expanded_url", "media_url_https", "media_url", "fullUrl", "fullsize", "url", "href")
 """Where an object keeps its address, best first."""
 _BETWEEN_ADDRESSES = re.compile(r"[\s|]+|[,;]\s*(?=https?://)")
+_SCHEME = re.compile(r"\w\w+:")
 _IMAGE = re.compile(
     r"[^/][.@](?:jpe?g|png|gif|webp|bmp|tiff?|heic|avif|image)(?:$|[?#:])|[?&]format=(?:jpg|png|webp)|/img/feed_",
     re.IGNORECASE,
@@ -212,7 +213,7 @@ class Details:
         shared: list[tuple[str, ...]] = []
         for text, link, pictures, given, *others in zip(texts, own, images, cells(expanded), *attached, strict=True):
             links = _web_addresses(given) or _written_links(text, is_listed=given in ([], "[]"))
-            if others:
+            if any(others):
                 links += [other for other in _web_addresses(others) if other not in pictures]
             shared.append(tuple(dict.fromkeys(one for one in links if one != link)) if links else ())
         return shared
@@ -220,8 +221,7 @@ class Details:
     def _images(self) -> list[tuple[str, ...]]:
         """A column called `image` may hold anything, such as a rumour's name, so each cell has to look like one."""
         for _, column in self._usual(columns.IMAGES):
-            values = cells(column)
-            if any(images := [tuple(dict.fromkeys(filter(_is_image, _addresses(c)))) if c else () for c in values]):
+            if any(images := list(map(_images_in, cells(column)))):
                 return images
         return [()] * self._rows
 
@@ -298,6 +298,8 @@ def _written_links(text: str, is_listed: bool) -> list[str]:
     return [link for link in links if WEB_ADDRESS.fullmatch(link) and not (is_listed and "://t.co/" in link)]
 
 
-def _is_image(address: str) -> bool:
-    is_file = not re.match(r"\w\w+:", address)
-    return bool(_IMAGE.search(address) and (is_file or WEB_ADDRESS.fullmatch(address)))
+def _images_in(cell: Any) -> tuple[str, ...]:
+    if not cell or (isinstance(cell, str) and "." not in cell):
+        return ()
+    images = filter(_IMAGE.search, _addresses(cell))
+    return tuple(dict.fromkeys(one for one in images if WEB_ADDRESS.fullmatch(one) or not _SCHEME.match(one)))

@@ -1,8 +1,9 @@
 """What a platform's file says: how its export is recognised, and where in a record each part of a post is."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from infodemic.records.cells import as_text, decoded
@@ -70,14 +71,21 @@ def get(record: Any, *paths: str) -> Any:
     """Return the value at the first of these dotted paths that has one, else None. A CSV cell may hold an object."""
     for path in paths:
         value = record
-        for key in path.split("."):
-            if not (isinstance(value, dict) or isinstance(value := decoded(value), dict)):
+        for key, plain_key in _keys(path):
+            if not isinstance(value, dict) and not (
+                isinstance(value, str) and isinstance(value := decoded(value), dict)
+            ):
                 break
-            value = value[key] if key in value else value.get(plain(key))
+            value = value[key] if key in value else value.get(plain_key)
         else:
             if value is not None and value != "" and value == value:  # pandas has NaN for what is missing
                 return value
     return None
+
+
+@lru_cache(maxsize=1024)
+def _keys(path: str) -> list[tuple[str, str]]:
+    return [(key, plain(key)) for key in path.split(".")]
 
 
 def text_at(record: Any, *paths: str) -> str:
@@ -103,21 +111,31 @@ def answers_in(cell: Any) -> list[Answer]:
 
 
 def records_of(table: Table, place: str) -> list[Record]:
-    """Return each row's object at `place`, which is empty for the row itself, and else like "data.tweet."."""
+    """Return each row's object at `place`, which is empty for the row itself, and else like "data.tweet.".
+
+    Each field is also under its plain name, since a spreadsheet's names come in any case and spacing.
+    """
+    is_simple = len(set(table.names)) == len(table.names) and not any("." in name for name in table.names)
+    if is_simple and not place:  # by columns, which is several times as fast
+        columns = dict(zip(table.names, table.columns, strict=True))
+        columns = {plain(name): column for name, column in columns.items()} | columns
+        return list(Table(list(columns), list(columns.values())).records())
+    rows: Iterable[Any] = table.records() if is_simple else _unflattened(table)
+    if place:
+        rows = (decoded(get(row, place[:-1])) for row in rows)
+    return [{plain(str(key)): cell for key, cell in row.items()} | row if isinstance(row, dict) else {} for row in rows]
+
+
+def _unflattened(table: Table) -> Iterator[Record]:
     # The deepest fields come first, so that the row's own objects are never written to.
     order = sorted(range(len(table.names)), key=lambda i: -table.names[i].count("."))
     paths = [(path[:-1], path[-1]) for path in (table.names[i].split(".") for i in order)]
-    table = Table([table.names[i] for i in order], [table.columns[i] for i in order])
-    records = []
-    for row in table.records(range(len(order))):
-        record: Any = {}
+    for row in Table([table.names[i] for i in order], [table.columns[i] for i in order]).records(range(len(order))):
+        record: Record = {}
         for i, cell in row.items():
             if cell is not None and cell != "":
                 parent, (parents, name) = record, paths[i]
                 for key in parents:
                     parent = parent.setdefault(key, {})
                 parent.setdefault(name, cell)
-        record = decoded(get(record, place[:-1])) if place else record
-        # `get` falls back on the plain name, since a spreadsheet's names come in any case and spacing.
-        records.append({plain(str(k)): v for k, v in record.items()} | record if isinstance(record, dict) else {})
-    return records
+        yield record

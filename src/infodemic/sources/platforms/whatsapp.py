@@ -59,7 +59,10 @@ def _matched(lines: Iterable[str]) -> Iterator[tuple[str, re.Match[str] | None]]
 
 
 def _start(line: str, layouts: list[re.Pattern[str]]) -> re.Match[str] | None:
-    return next(filter(None, (layout.fullmatch(line) for layout in layouts)), None)
+    for layout in layouts:
+        if start := layout.fullmatch(line):
+            return start
+    return None
 
 
 def is_chat(top: list[str]) -> bool:
