@@ -275,6 +275,12 @@ def test_community_notes_are_answers_and_not_claims(options):
         read_fact_checks([EXPORTS / "community_notes.tsv"], Reader(ReadOptions(**options)))
 
 
+def test_facepagers_row_number_is_in_no_link():
+    row = {"id": 2, "object_id": "51", "object_type": "data", "query_status": "fetched", "text": A}
+    posts = read([row | {"public_metrics.retweet_count": 1}], "target")
+    assert (posts.ids, posts.links) == (["51"], ["https://x.com/i/status/51"])
+
+
 def test_a_refusal_counts_words_in_any_script_and_names_the_option():
     table = read("weibo_chinese_text.csv").table
     columns = dict(zip(table.names, table.columns, strict=True))

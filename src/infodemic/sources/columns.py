@@ -34,14 +34,14 @@ _RELIABLE = _each("{} is{}", "real reliable true genuine accurate credible")
 FLAGS = dict.fromkeys(_MISINFO.split(), 1) | dict.fromkeys(_RELIABLE.split(), 0)
 """Names of yes/no columns, each with the label that yes stands for."""
 
-_WEAK = ("comment caption", "title headline")
 TEXT = Role(
     "text",
     "fulltext",
     "text",
     "tweettext posttext messagetext claimtext rawcontent",
     "tweet content body claim statement message post texts tweets posts claims selftext article sentence",
-    *_WEAK,
+    "comment caption",
+    "title headline",
 )
 RARE_TEXT = Role(
     "text",
@@ -155,7 +155,7 @@ def spelling(value: str) -> str:
 
 def is_weak(name: str) -> bool:
     """A photo, a link and a piece of music have a title or a caption too."""
-    return plain(name.rpartition(".")[2]) in " ".join(_WEAK).split()
+    return plain(name.rpartition(".")[2]) in ("comment", "caption", "title", "headline")
 
 
 def is_of_another(name: str) -> bool:

@@ -15,6 +15,8 @@ Getter = Callable[[Record], Any]
 Where = str | Getter | None
 """A function of the record, or dotted paths with spaces between, of which the first that has a value counts."""
 
+OWN_ID = ("object_id", "id")
+"""Facepager keeps the platform's other fields, but takes `id` for its own row numbers."""
 _JOINT = re.compile(r"(?<=\w)#(?=[^\W\d])")
 """doccano's CSV joins a row's labels with this."""
 

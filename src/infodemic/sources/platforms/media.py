@@ -3,7 +3,7 @@
 from typing import Any
 
 from infodemic.sources.markup import attributes, plain_text, titled
-from infodemic.sources.platforms.layout import Layout, Record, first_at, get, list_at, text_at
+from infodemic.sources.platforms.layout import OWN_ID, Layout, Record, first_at, get, list_at, text_at
 
 
 def _snippet(item: Record) -> Any:
@@ -18,8 +18,8 @@ def _youtube_text(item: Record) -> str:
 
 def _youtube_link(item: Record) -> str | None:
     if get(_snippet(item), "title"):
-        return f"https://www.youtube.com/watch?v={text_at(item, 'id.videoId', 'snippet.resourceId.videoId', 'id')}"
-    video, comment = text_at(item, "snippet.videoId", "videoId"), text_at(item, "id")
+        return "https://www.youtube.com/watch?v=" + text_at(item, "id.videoId", "snippet.resourceId.videoId", *OWN_ID)
+    video, comment = text_at(item, "snippet.videoId", "videoId"), text_at(item, *OWN_ID)
     return f"https://www.youtube.com/watch?v={video}&lc={comment}" if video else None
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from infodemic.records.cells import as_text, decoded
 from infodemic.sources.markup import has_repost_prefix, without_repost_prefix
-from infodemic.sources.platforms.layout import Getter, Layout, Record, get, list_at, text_at
+from infodemic.sources.platforms.layout import OWN_ID, Getter, Layout, Record, get, list_at, text_at
 
 _V1_TEXT = ("extended_tweet.full_text", "full_text", "text")
 _V2_TEXT = ("note_tweet.text", "text")
@@ -39,7 +39,7 @@ V1 = Layout(
     reads="full_text text",
     text=_v1_text,
     id="id_str id",
-    link=_link("id_str", "id"),
+    link=_link("id_str", *OWN_ID),
     reposts="retweet_count",
     likes="retweeted_status.favorite_count favorite_count",
     expanded_links=_of_v1_original("extended_tweet.entities.urls", "entities.urls"),
@@ -118,7 +118,7 @@ V2 = Layout(
     reads="text",
     text=_v2_text,
     id="id",
-    link=_link("id"),
+    link=_link(*OWN_ID),
     views=_v2_count("impression_count"),
     reposts=_v2_count("retweet_count"),
     likes=_v2_count("like_count"),
