@@ -76,8 +76,8 @@ def test_hints_may_have_a_claim_and_a_stance():
         posts = Reader(ReadOptions()).read(columns | more, "hints")
         assert posts.texts == texts
         assert posts.hints == [Hint(0.9, "Wells", "repeats"), Hint(None, "Lab", "disputes"), None]
-    chatter = Reader(ReadOptions()).read({"text": ["a"], "hint": [0], "claim": [""]}, "hints")
-    assert chatter.hints == [Hint(0, "")]
+    chatter = Reader(ReadOptions()).read({"text": ["a", "b"], "hint": [0, 1], "claim": ["", ""]}, "hints")
+    assert chatter.hints == [Hint(0, ""), Hint(1, None)]
     alone = Reader(ReadOptions()).read({"claim": ["Wells"], "hint": [1]}, "hints")
     assert (alone.texts, alone.hints) == (["Wells"], [Hint(1)])
     with pytest.raises(InputError, match=r"stance of 'repeats'.*'angry'"):

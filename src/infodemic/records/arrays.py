@@ -69,15 +69,17 @@ def hints_of(chances: Sequence[Any], claims: Sequence[Any], stances: Sequence[An
         raise InputError(
             f"{name}: expected a stance of {listing(_STANCE_WORDS)} or none, but found {listing(unknown, 5)}."
         )
-    hints: list[Hint | None] = []
-    for chance, given, claim, word in zip(
-        numbers.tolist(), claims, as_texts(claims, f"{name}, claim"), words, strict=True
-    ):
-        hint = Hint(
-            None if np.isnan(chance) else chance, claim.strip() if isinstance(given, str) else None, _STANCES.get(word)
-        )
-        hints.append(hint if hint.chance is not None or hint.claim or hint.stance else None)
-    return hints
+    said = [
+        text.strip() if isinstance(cell, str) else None
+        for cell, text in zip(claims, as_texts(claims, f"{name}, claim"), strict=True)
+    ]
+    return list(map(_hint, numbers.tolist(), said, map(_STANCES.get, words)))
+
+
+def _hint(chance: float, claim: str | None, stance: Stance | None) -> Hint | None:
+    """Misinformation always has a claim, so an empty one marks chatter only beside a low chance."""
+    hint = Hint(None if np.isnan(chance) else chance, claim if claim or chance <= 0.5 else None, stance)
+    return None if hint == Hint() else hint
 
 
 def as_sources(given: Any) -> list[Labelled]:
