@@ -50,3 +50,16 @@ def test_a_few_random_hints_neither_rule_nor_place_the_cut(encoder):
 def test_labels_bear_out_good_hints_and_correct_their_bias(encoder):
     made, scores = run(encoder, 0.6 + 0.4 * NOISY, 50)
     assert made.details["hints"]["trust"] > 0.6 and balanced_accuracy(truth(TEST), scores >= made.threshold) > 0.9
+
+
+@pytest.mark.parametrize(("claim", "follows"), [("A rumour.", True), (None, False)], ids=["a reader", "a rule"])
+def test_a_read_debunk_leaves_its_rumours_score_and_a_rules_slip_is_mended(encoder, claim, follows):
+    hints = {
+        text: Hint(0.05 + 0.9 * label, claim) for text, label in zip(texts(POSTS), truth(POSTS[:200]), strict=False)
+    }
+    debunks = [text for text, hint in hints.items() if hint.chance > 0.5][:3]
+    hints |= dict.fromkeys(debunks, Hint(0.05, claim))
+    made = fit(Task(texts(POSTS), hints=hints), FastSettings(encoder=encoder))
+    flags = made.calibration(made.model.margins(debunks)) >= made.threshold
+    assert list(flags) == [not follows] * 3
+    assert auroc(truth(TEST), made.model.margins(texts(TEST))) > 0.95

@@ -91,8 +91,8 @@ class Topic:
         prior = algorithm.first_score(self.space, self.posts, self._spreader, built_in, described, embedded, debunked)
         if not len(hints):
             return prior
-        texts, chances = self._distinct_hints(hints, known)
-        return with_hints(prior, self.posts, self.features(texts), chances, built_in.skill, self.settings.seed)
+        texts, chances, read = self._distinct_hints(hints, known)
+        return with_hints(prior, self.posts, self.features(texts), chances, read, built_in.skill, self.settings.seed)
 
     def learn(self, prior: Prior, labels: Labelled) -> Outcome:
         return self.learn_from(prior, self.evidence(labels))
@@ -139,12 +139,14 @@ class Topic:
         )
         return reliable, misinfo
 
-    def _distinct_hints(self, hints: Hints, labelled: set[str]) -> tuple[list[str], np.ndarray]:
-        """Return each unlabelled post once, cleaned, with the mean of its hints."""
+    def _distinct_hints(self, hints: Hints, labelled: set[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """Return each unlabelled post once, cleaned, with the mean of its hints and whether one says what it claims."""
         by_post: dict[str, list[float]] = {}
         chances = {text: hint.chance for text, hint in hints.items() if hint.chance is not None}
         for text, chance in chances.items():
             by_post.setdefault(text_key(text), []).append(chance)
         texts = [text for text in distinct_texts(list(chances)) if text.casefold() not in labelled]
         texts = sample_of(texts, self.settings.max_target_posts, self.settings.seed)
-        return texts, np.array([np.mean(by_post[text.casefold()]) for text in texts])
+        read = {text_key(text) for text in chances if hints[text].claim is not None}
+        keys = [text.casefold() for text in texts]
+        return texts, np.array([np.mean(by_post[key]) for key in keys]), np.array([key in read for key in keys])
