@@ -7,14 +7,12 @@ import subprocess
 import sys
 import threading
 
-import numpy as np
 import polars as pl
 import pytest
 from chat_server import completion, failure, judged, opinion
 from planted import texts, topic, write_csv
 
 from infodemic import InputError, ServerError, adapt, evaluate
-from infodemic.asking.choosing import teaching_order
 from infodemic.asking.prompt import MOST_POST_CHARACTERS
 from infodemic.records.hints import Hint
 from infodemic.sources.options import ReadOptions
@@ -55,19 +53,12 @@ def test_adapt_learns_the_other_posts_from_what_ask_wrote(ask, out, encoder):
     assert evaluate(detector, unseen)["auroc"] > 0.95 and detector.card.label_budget == 0
 
 
-def test_the_choice_depends_on_the_seed_and_not_on_the_order_of_rows_or_a_break(ask, tmp_path, encoder):
-    def chosen(name, posts, seed, count=10):
-        ask(posts, out=tmp_path / f"{name}.csv", count=count, encoder=encoder, seed=seed)
+def test_the_choice_does_not_depend_on_the_order_of_rows(ask, tmp_path, encoder):
+    def chosen(name, posts):
+        ask(posts, out=tmp_path / f"{name}.csv", count=45, encoder=encoder)
         return set(hints_in(tmp_path / f"{name}.csv"))
 
-    chosen("b", POSTS, 0, count=4)
-    assert chosen("a", POSTS, 0) == chosen("b", POSTS[::-1], 0) != chosen("c", POSTS, 1)
-
-
-def test_the_choice_favours_the_upper_half_and_still_covers_the_rest():
-    order = teaching_order(np.arange(5000.0), seed=0)
-    lowest, second, third, highest = np.bincount(order[:300] // 1250)
-    assert sorted(order) == list(range(5000)) and 0 < lowest < second < min(third, highest)
+    assert chosen("a", POSTS) == chosen("b", POSTS[::-1])
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx"])

@@ -82,7 +82,8 @@ def test_replies_to_another_folder_answer_nothing(folder, out, tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="modes are POSIX's")
 def test_the_folder_is_private_and_no_other_is_written_in(folder, tmp_path):
-    ask(["half an emoji \ud83d"], prompts=folder)
+    for _ in range(2):
+        assert len(ask(["half an emoji \ud83d"], prompts=folder).waiting) == 1
     assert not any(path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir()))
     with pytest.raises(InputError, match="holds other things"):
         ask(POSTS[:5], prompts=tmp_path)

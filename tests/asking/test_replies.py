@@ -12,7 +12,11 @@ from infodemic.asking.replies import read_reply
 from infodemic.records.hints import Hint
 
 PROMPT = Prompt({101: "a", 202: "b", 303: "c"}, {"C7": "The dam broke."})
-HINTS = {"a": Hint(0.9, "Onions cure it, fast.", "repeats"), "b": Hint(0.1, "The dam broke.", "disputes"), "c": Hint(0)}
+HINTS = {
+    "a": Hint(0.9, "Onions cure it, fast.", "repeats"),
+    "b": Hint(0.1, "The dam broke.", "disputes"),
+    "c": Hint(0, ""),
+}
 ROWS = [[101, 0.9, "repeats", "Onions cure it, fast."], [202, 0.1, "disputes", "C7"], [303, 0, "", ""]]
 LINES = "\n".join(map(json.dumps, ROWS))
 REPLIES = {

@@ -47,7 +47,7 @@ def test_a_function_sees_at_most_count_posts_that_are_new_and_differ(read, saved
 
 
 def test_each_kind_of_answer_is_taken_and_a_bad_one_spoils_no_other(read, caplog):
-    given = [0.25, True, None, float("nan"), {"hint": "0.5", "stance": "Disputes", "claim": " A\nb."}, {"claim": "C."}]
+    given = [0.25, True, None, float("nan"), {"hint": 0.5, "stance": "Disputes", "claim": " A\nb."}, {"claim": "C."}]
     given += [1.5, "high", {"chance": 1}, {"claim": 3}]
     new = read(lambda posts: given, list("abcdefghij"))
     expected = [Hint(0.25), Hint(1), Hint(), Hint(), Hint(0.5, "A b.", "disputes"), Hint(None, "C."), *[Hint()] * 4]

@@ -1,64 +1,64 @@
-"""Which posts a model's answers teach most about."""
+"""Which of a file's posts are left to ask about, and which of them come next."""
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from infodemic.detect.methods.fast.settings import FastSettings
-from infodemic.records.hints import Hints
+from infodemic.records.hints import Hint, Hints
 from infodemic.records.labelled import Labelled
-from infodemic.text.cleaning import text_key
 from infodemic.text.repeats import post_key
 
 if TYPE_CHECKING:
-    from infodemic.detect.methods.fast.topic import Topic
+    from infodemic.asking.teaching import Candidates
 
-# The best of a small grid on nine corpora, with simulated noisy answers. 0.6 and 0.9 still beat a random choice.
-_FAVOURED_QUANTILE = 0.75
-_SPREAD = 0.2
+MOST_CANDIDATES = 3000
+"""The choice is among a sample of this many posts, which bounds its time and memory. Set by eye: a claim with one post
+in 300 still has about ten of them."""
 
 
 class Chooser:
-    """Copies of a post count once. The encoder is loaded only if there is a choice to make."""
+    """Copies of a post count once, and the shortest is shown. The encoder is loaded only if there is a choice to make."""
 
     def __init__(self, texts: Sequence[str], labelled: Labelled, settings: FastSettings) -> None:
-        self._labelled, self._settings = labelled, settings
-        self._posts = {post_key(text): text for text in sorted(set(texts), reverse=True) if text}
-        self._copies = Counter(map(post_key, texts))
+        self._settings = settings
+        self._labels = {text: Hint(float(label)) for text, label in zip(labelled.texts, labelled.labels, strict=True)}
+        posts = {post_key(text): text for text in sorted(set(texts), key=lambda t: (len(t), t), reverse=True) if text}
+        copies = Counter(map(post_key, texts))
+        self._copies = {posts[key]: copies[key] for key in sorted(posts, key=posts.__getitem__)}
+        self._candidates: Candidates | None = None
 
     def unread(self, hints: Hints) -> list[str]:
-        read = {post_key(text) for text in (*hints, *self._labelled.texts)}
-        return sorted(text for key, text in self._posts.items() if key not in read)
+        read = {post_key(text) for text in (*hints, *self._labels)}
+        return [text for text in self._copies if post_key(text) not in read]
 
     def count_read(self, hints: Hints) -> int:
-        return len(self._posts) - len(self.unread(hints))
+        return len(self._copies) - len(self.unread(hints))
 
     def choose(self, hints: Hints, count: int, left: int) -> list[str]:
         """Return `count` posts to ask about now, of the `left` that may still be asked about."""
-        unread = self.unread(hints)
+        unread, known = self.unread(hints), {**hints, **self._labels}
         if not count or left >= len(unread):
             return unread[:count]
-        by_key = {text_key(text): text for text in unread}
-        scores = self._topic.prior([], Labelled.of()).score(self._topic.posts)
-        keys = [self._topic.texts[i].casefold() for i in teaching_order(scores, self._settings.seed)]
-        return list(dict.fromkeys([*(by_key[key] for key in keys if key in by_key), *unread]))[:count]
+        drawn = _drawn_by_copies(self._copies, set(unread), self._settings.seed)
+        if not self._candidates:
+            from infodemic.asking.teaching import Candidates
 
-    @cached_property
-    def _topic(self) -> "Topic":
-        from infodemic.detect.methods.fast.topic import Topic
-
-        return Topic.of(list(self._posts.values()), Labelled.of(), self._settings)
+            self._candidates = Candidates(dict(list(drawn.items())[:MOST_CANDIDATES]), known, self._settings)
+        chosen = self._candidates.best(known, count)
+        return list(dict.fromkeys([*chosen, *drawn]))[:count]
 
 
-def teaching_order(scores: np.ndarray, seed: int) -> np.ndarray:
-    """Draw every row in turn, at random, and more often where the first score is most in doubt.
+def _drawn_by_copies(copies: dict[str, int], unread: set[str], seed: int) -> dict[str, float]:
+    """Shuffle the unread posts, the much copied ones first, and say how many rows each candidate stands for.
 
-    Misinformation is the rarer class, so that place is well above the middle. A narrow band would teach nothing
-    about the rest of the file. Sorting by log weight plus Gumbel noise is a weighted draw without replacement.
+    This is priority sampling (Duffield et al. 2007). Read posts are in the draw too, so that a later run on the file
+    draws nearly the same candidates, and finds their embeddings in the cache.
     """
-    quantiles = scores.argsort(kind="stable").argsort() / len(scores)
-    log_weights = -np.abs(quantiles - _FAVOURED_QUANTILE) / _SPREAD
-    return np.argsort(-log_weights - np.random.default_rng(seed).gumbel(size=len(scores)))
+    texts, counts = list(copies), np.array(list(copies.values()))
+    priorities = counts / (1 - np.random.default_rng(seed).random(len(counts)))
+    order = [i for i in np.argsort(-priorities) if texts[i] in unread]
+    least = priorities[order[MOST_CANDIDATES]] if len(order) > MOST_CANDIDATES else 0
+    return {texts[i]: max(counts[i], least) for i in order}

@@ -17,8 +17,8 @@ log = logging.getLogger(__name__)
 RETRIES = 10
 """The client's waits then add up to about a minute, which is how long most rate limits last."""
 
-MOST_REPLY_TOKENS = 4000
-"""Room for a batch's answers, from a model that reasons first."""
+MOST_REPLY_TOKENS, TOKENS_FOR_EACH_POST = 2000, 30
+"""Room for a model that reasons before it answers. A batch of short posts still fits a context of 4,096 tokens."""
 
 _FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
 _STATUSES_OF_ONE_PROMPT = (400, 403, 413, 422, 500)
@@ -83,7 +83,7 @@ class Client:
     def send(self, prompt: Prompt) -> Reply:
         messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": prompt.question}]
         # Some servers refuse one of these by name, and are then asked without it.
-        optional = {"temperature": 0, "max_tokens": MOST_REPLY_TOKENS}
+        optional = {"temperature": 0, "max_tokens": MOST_REPLY_TOKENS + TOKENS_FOR_EACH_POST * len(prompt.posts)}
         optional = {name: value for name, value in optional.items() if name not in self._unsupported}
         body = {"model": self._model, "messages": messages, **optional}
         try:

@@ -1,19 +1,19 @@
 """Whatever reads posts and answers with hints: a server, a function from prompt to reply, or a function of texts."""
 
 import logging
-import math
 import multiprocessing
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.pool import IMapIterator, ThreadPool
 from threading import Event
 from typing import Any, Protocol
 
 from infodemic.asking.endpoint import Endpoint
 from infodemic.asking.prompt import BATCH, MOST_CLAIM_CHARACTERS, Prompt, one_line, prompts_for, tokens_in
-from infodemic.asking.replies import Answer, Answers, no_answer, read_reply, stance_of
-from infodemic.errors import InputError, ServerError, listing
+from infodemic.asking.replies import Answer, Answers, no_answer, read_reply
+from infodemic.errors import InputError, ServerError, counted, listing
+from infodemic.records.arrays import hint_columns, hints_of
 from infodemic.records.hints import Hint, Hints
 
 log = logging.getLogger(__name__)
@@ -213,29 +213,21 @@ class FunctionReader:
                 f"{self.name}: expected a chance from 0 to 1, a dict with any of 'hint', 'claim' and 'stance', or "
                 f"None, but {len(odd):,} of its answers are not: {listing(odd, 3)}."
             )
-            if not any(answer.status == "answered" for answer in answers.values()):
+            if not any(answer.hint != Hint() for answer in answers.values()):
                 raise InputError(problem)  # a fault of the function, for which no post should count as asked about
             log.warning("%s They are not used.", problem)
         yield answers
 
 
 def _answer_of(value: Any) -> Answer:
-    fields = value if isinstance(value, Mapping) else {"hint": value}
-    chance, claim, stance = fields.get("hint"), fields.get("claim") or "", fields.get("stance") or ""
     try:
-        chance = None if chance is None or math.isnan(float(chance)) else float(chance)
-    except (TypeError, ValueError):
+        [hint] = hints_of(*hint_columns([value]), "hints")
+    except InputError:
         return no_answer(repr(value))
-    is_known = not fields or fields.keys() & {"hint", "claim", "stance"}
-    if not (is_known and 0 <= (chance or 0) <= 1 and isinstance(claim, str) and isinstance(stance, str)):
-        return no_answer(repr(value))
-    hint = Hint(chance, one_line(claim, MOST_CLAIM_CHARACTERS), stance_of(stance))
-    return Answer("refused" if hint == Hint() else "answered", hint)
+    if hint is None:
+        return Answer("answered")
+    return Answer("answered", replace(hint, claim=hint.claim and one_line(hint.claim, MOST_CLAIM_CHARACTERS)))
 
 
 def _name_of(function: object) -> str:
     return getattr(function, "__name__", type(function).__name__)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

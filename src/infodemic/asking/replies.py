@@ -67,11 +67,6 @@ def no_answer(reply: str, refused: bool = False) -> Answer:
     return Answer("refused" if refused or _DECLINING.match(said) else "unreadable", reason=said)
 
 
-def stance_of(word: str) -> Stance | None:
-    word = word.strip().lower()
-    return cast(Stance, word) if word in get_args(Stance) else None
-
-
 def _hint(cells: re.Match[str], known: dict[str, str]) -> Hint | None:
     number = cells["chance"].replace(",", ".")
     chance = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
@@ -80,7 +75,8 @@ def _hint(cells: re.Match[str], known: dict[str, str]) -> Hint | None:
         claim = known.get(tag[1])
     if chance > 1 or claim is None:
         return None
-    return Hint(chance, claim, stance_of(cells["stance"]) if claim else None)
+    stance = cells["stance"].lower()
+    return Hint(chance, claim, cast(Stance, stance) if claim and stance in get_args(Stance) else None)
 
 
 def _unquoted(cell: str) -> str:

@@ -45,6 +45,6 @@ def answers_in_rounds(
                 statuses |= {answer.status for answer in answers.values()}
                 yield answers
                 advance(len(answers))
-            if statuses == {"unreadable"} and start + size < count:
-                log.warning("%s gave no answer that could be read in a whole round, so no more is asked.", reader.name)
+            if statuses and "answered" not in statuses and start + size < count:
+                log.warning("%s gave no answer in a whole round, so no more is asked.", reader.name)
                 return

@@ -12,11 +12,11 @@ from pydantic import Field
 
 from infodemic.asking.choosing import Chooser
 from infodemic.asking.endpoint import KEY_VARIABLE, Endpoint
-from infodemic.asking.readers import ChatHints, FunctionReader, PostReader, ServerReader, counted
+from infodemic.asking.readers import ChatHints, FunctionReader, PostReader, ServerReader
 from infodemic.asking.replies import Answer
 from infodemic.asking.rounds import answers_in_rounds
 from infodemic.detect.methods.fast.settings import FastSettings
-from infodemic.errors import InputError, ServerError, listing
+from infodemic.errors import InputError, ServerError, counted, listing
 from infodemic.extras import require_extra
 from infodemic.records.claims import Claim
 from infodemic.records.hints import Hint, Hints

@@ -7,12 +7,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from infodemic.asking.prompt import BATCH, Prompt, prompts_for, tokens_in
-from infodemic.asking.readers import counted
 from infodemic.asking.replies import read_reply
-from infodemic.errors import InputError, listing
+from infodemic.errors import InputError, counted, listing
 from infodemic.files import LITTER, whole_file
 from infodemic.records.hints import Hint, Hints
-from infodemic.text.cleaning import whole_characters
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +62,7 @@ class PromptsFolder:
         record = self._record
         record.claims = list(dict.fromkeys([*record.claims, *(hint.claim for hint in hints.values() if hint.claim)]))
         taken = {number for earlier in record.prompts for number in earlier}
-        prompts = prompts_for(list(map(whole_characters, posts)), hints, size, _DIGITS, taken, record.claims)
+        prompts = prompts_for(posts, hints, size, _DIGITS, taken, record.claims)
         self._path.mkdir(parents=True, exist_ok=True)
         if not record.prompts:
             self._path.chmod(0o700)
