@@ -1,0 +1,1 @@
+"""`hints`: what a language model's answers on a few posts do for the whole file."""
