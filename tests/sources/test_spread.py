@@ -165,6 +165,16 @@ def test_shared_links_are_the_expanded_ones_else_those_in_the_text():
     ]
 
 
+def test_a_cell_may_hold_an_array():
+    addresses = np.array(["https://example.org/a.png", "https://example.org/b"])
+    posts = target({"urls": [addresses], "images": [addresses]})
+    assert (posts.shared_links, posts.images) == ([tuple(addresses)], [(addresses[0],)])
+
+
+def test_a_claims_author_is_not_its_reviewer():
+    assert target({"text": [None], "claimReviewed": ["Wells"], "author": [{"name": "Elmwick Checks"}]}).authors == [""]
+
+
 def test_an_image_has_to_look_like_one():
     cells = ["flooded_street_1", "my photo.JPG; b.png", "https://example.org/m?format=jpg", "javascript:a.png", 3]
     assert target({"image": cells}).images == [(), ("my photo.JPG", "b.png"), (cells[2],), (), ()]

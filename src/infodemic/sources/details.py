@@ -68,9 +68,7 @@ class Details:
         if not (found := chosen_columns(self._names, chosen)):
             found = find_usual([(n if self._may_be_id(n, c, texts) else "", c) for n, c in self._fields], columns.ID)
             # A row's own id column comes before its layout's id, since that is the one that people see and copy.
-            if not any(
-                "." not in self._names[i] and any(map(is_filled, held_cells(self._fields[i][1]))) for i in found
-            ):
+            if not any("." not in self._names[i] and _is_filled(self._fields[i][1]) for i in found):
                 for _, ids in self._of_layouts(columns.ID):
                     return list(map(as_id, texts_of(ids)))
         if len(found) > 1:
@@ -133,14 +131,11 @@ class Details:
     def _report_dates(self, name: str, unread: list[str], zones: list[str]) -> None:
         log.info("%s: dates are read from %s. --date-column names another.", self._origin, name)
         if unread:
-            log.warning(
-                "%s: %d posts have no date that can be read: %s.", self._origin, len(unread), listing(unread, 3)
-            )
+            found = listing(unread, 3)
+            log.warning("%s: %d posts have no date that can be read: %s.", self._origin, len(unread), found)
         if zones:
-            advice = "A column 'timezone', with an offset such as +05:30, places them."
-            log.warning(
-                "%s: times in %s are kept as written, as if in UTC. %s", self._origin, listing(zones, 3), advice
-            )
+            kept = "are kept as written, as if in UTC. A column 'timezone', with an offset such as +05:30, places them"
+            log.warning("%s: times in %s %s.", self._origin, listing(zones, 3), kept)
 
     def _zones(self, dates: list[str]) -> list[str]:
         """A column with gaps is where the authors say that they live, and not the zone of the dates."""
@@ -182,9 +177,7 @@ class Details:
         ]
 
     def _links(self) -> list[str]:
-        # Where a layout has its own link, a column with a usual name may be a page that the post points to.
-        has_own = any(export.layout.link for export in self._exports)
-        for _, column in self._of_layouts(columns.LINK) if has_own else self._by_name(columns.LINK):
+        for _, column in self._own(columns.LINK):
             if any(links := [cell if WEB_ADDRESS.fullmatch(cell) else "" for cell in _bare(column)]):
                 return links
         return [""] * self._rows
@@ -194,12 +187,9 @@ class Details:
         if named := self._named(options.author_column):
             return _accounts(named[0][1])
         best: list[str] = [""] * self._rows
-        for name, column in self._usual(columns.AUTHOR):
+        for name, column in self._own(columns.AUTHOR):
             authors = _accounts(column)
-            distinct = set(authors) - {""}
-            if authors.count("") < best.count("") and 2 * sum(map(bool, map(_NO_AUTHOR.fullmatch, distinct))) < len(
-                distinct
-            ):
+            if authors.count("") < best.count("") and _are_accounts(set(authors) - {""}):
                 best, chosen = authors, name
             if 2 * best.count("") < self._rows:
                 break
@@ -209,9 +199,9 @@ class Details:
 
     def _shared_links(self, texts: list[str], own: list[str], images: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
         _, expanded = next(self._usual(columns.EXPANDED_LINKS), ("", [None] * self._rows))
-        attached = [cells(column) for _, column in self._usual(columns.ATTACHED_LINKS)]
+        attached = [_lists(column) for _, column in self._usual(columns.ATTACHED_LINKS)]
         shared: list[tuple[str, ...]] = []
-        for text, link, pictures, given, *others in zip(texts, own, images, cells(expanded), *attached, strict=True):
+        for text, link, pictures, given, *others in zip(texts, own, images, _lists(expanded), *attached, strict=True):
             links = _web_addresses(given) or _written_links(text, is_listed=given in ([], "[]"))
             if any(others):
                 links += [other for other in _web_addresses(others) if other not in pictures]
@@ -221,7 +211,7 @@ class Details:
     def _images(self) -> list[tuple[str, ...]]:
         """A column called `image` may hold anything, such as a rumour's name, so each cell has to look like one."""
         for _, column in self._usual(columns.IMAGES):
-            if any(images := list(map(_images_in, cells(column)))):
+            if any(images := list(map(_images_in, _lists(column)))):
                 return images
         return [()] * self._rows
 
@@ -232,6 +222,11 @@ class Details:
         """Yield each filled column, best first, with the words that name it in a message."""
         yield from self._of_layouts(role)
         yield from self._by_name(role)
+
+    def _own(self, role: Role) -> Iterator[tuple[str, Column]]:
+        """Where a layout has this, a usual name may be another's: a page that the post points to, or its reviewer."""
+        has_own = any(getattr(export.layout, role.name) for export in self._exports)
+        return self._of_layouts(role) if has_own else self._by_name(role)
 
     def _of_layouts(self, role: Role) -> Iterator[tuple[str, Column]]:
         for export in self._exports:
@@ -248,7 +243,7 @@ class Details:
             if name.startswith(place) and (rank := _rank(role, name.removeprefix(place))) is not None
         ]
         for _, _, i in sorted(found):
-            if any(map(is_filled, held_cells(self._fields[i][1]))):
+            if _is_filled(self._fields[i][1]):
                 yield repr(self._names[i]), self._fields[i][1]
 
 
@@ -263,6 +258,10 @@ def as_id(cell: str) -> str:
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
+def _is_filled(column: Column) -> bool:
+    return any(map(is_filled, held_cells(column)))
+
+
 def _bare(column: Column) -> list[str]:
     """Some collectors write each cell as JSON, with quotes of its own, or as null."""
     return ["" if cell in _BLANKS else cell.strip().strip('"') for cell in texts_of(column)]
@@ -272,6 +271,16 @@ def _accounts(column: Column) -> list[str]:
     values = _bare(column)
     accounts = {cell: "" if cell.casefold() in _NOBODY else as_id(cell) for cell in set(values)}
     return list(map(accounts.__getitem__, values))
+
+
+def _are_accounts(names: set[str]) -> bool:
+    """Whether most are something other than true, false, a date, an object or a paragraph."""
+    return sum(bool(_NO_AUTHOR.fullmatch(name)) for name in names) < len(names) / 2
+
+
+def _lists(column: Column) -> list[Any]:
+    """pandas holds a list as an array."""
+    return [list(cell) if isinstance(cell, np.ndarray | tuple) else cell for cell in cells(column)]
 
 
 def _addresses(value: Any) -> list[str]:

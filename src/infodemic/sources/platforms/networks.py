@@ -151,7 +151,7 @@ WORDPRESS = Layout(
     id="id",
     date="date_gmt date",
     link="link",
-    author=lambda post: get(post, "author_name") or get(first_at(post, "_embedded.author"), "name"),
+    author=lambda post: get(first_at(post, "_embedded.author"), "name") or get(post, "author_name", "author"),
     attached_links=lambda post: attributes(text_at(post, "content.rendered"), "a", "href"),
     images=lambda post: [
         get(post, "jetpack_featured_media_url"),
