@@ -1,0 +1,1 @@
+"""Accounts that repeatedly share the same things within a short time of each other."""
