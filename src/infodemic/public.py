@@ -18,6 +18,7 @@ from infodemic.workflows.exporting import export
 from infodemic.workflows.folders import score_folder
 from infodemic.workflows.matching import match
 from infodemic.workflows.scoring import evaluate, load, score
+from infodemic.workflows.spreading import spread
 from infodemic.workflows.training import train
 
 __version__ = version("infodemic")
@@ -48,5 +49,6 @@ __all__ = [
     "score",
     "score_folder",
     "serve",
+    "spread",
     "train",
 ]

@@ -11,6 +11,7 @@ from infodemic.cli.commands.matching import match
 from infodemic.cli.commands.reviewing import review
 from infodemic.cli.commands.scoring import evaluate, export, score
 from infodemic.cli.commands.serving import serve
+from infodemic.cli.commands.spreading import spread
 
 app = typer.Typer(
     help="Find what to review first on a new topic, before it has labels. It judges text, not facts.",
@@ -18,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (adapt, ask, match, train, score, export, evaluate, cleanse, audit, review, serve):
+for command in (adapt, ask, match, spread, train, score, export, evaluate, cleanse, audit, review, serve):
     app.command()(command)
 app.add_typer(datasets_app, name="datasets")
 app.add_typer(cache_app, name="cache")

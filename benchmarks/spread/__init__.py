@@ -1,0 +1,1 @@
+"""Planted rings, false alarms and speed of `spread`."""
