@@ -24,7 +24,17 @@ def test_each_word_is_used_only_past_chance():
 
 
 def test_a_larger_file_is_not_growth():
-    assert trends([(10, 100), (0, 8)], total_now=10_000) == ["steady", ""]
+    assert trends([(10, 100), (0, 8)], total_now=10_000) == ["", ""]
+
+
+def test_a_word_is_used_only_if_the_posts_and_the_share_agree():
+    assert trends([(326, 418), (326, 100)], 1000, 3000) == ["", "fading"]
+    assert trends([(100, 90), (100, 150)], 3000, 1000) == ["", "growing"]
+
+
+def test_a_claim_that_would_have_had_posts_and_has_none_is_gone():
+    assert trends([(12, 0), (4, 0)]) == ["gone", ""] and trends([(12, 0)], total_now=20) == [""]
+    assert [one.is_missed for one in changes(np.array([12, 4, 2]), np.zeros(3), 1000, 1000)] == [True, True, False]
 
 
 def test_a_claim_that_may_have_changed_is_not_called_steady():
