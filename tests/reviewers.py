@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import sqlite3
 from contextlib import closing
 
@@ -10,9 +9,7 @@ from planted import texts, topic, write_csv
 from playwright.sync_api import expect
 
 import infodemic
-from infodemic.claims.records import CLAIM_COLUMNS
-from infodemic.store.labels import LabelStore
-from infodemic.store.tally import Tally
+from infodemic.text.repeats import post_key
 
 
 def adapt_day(folder, encoder, extra=(), day=1, **options):
@@ -26,23 +23,23 @@ def adapt_day(folder, encoder, extra=(), day=1, **options):
 
 
 def plant_claims(folder, *claims):
-    """Replace the claims that the tiny encoder found. Each is its posts, those against it, and cells of its row."""
+    """Replace the claims that the tiny encoder found. Each is its posts, those against it, and a fact-check or None."""
     with closing(sqlite3.connect(folder / "posts.sqlite")) as database, database:
-        (day,) = database.execute("SELECT max(id) FROM days").fetchone()
         database.execute("DELETE FROM claims")
-        database.execute("UPDATE posts SET claim_id = NULL, disputes = 0")
-        for number, (making, against, cells) in enumerate(claims, 1):
-            row = {"claim": making[0], "posts": len(making + against), "disputing": len(against), "score": 0.9}
-            details = json.dumps(dict.fromkeys(CLAIM_COLUMNS) | row | cells)
-            database.execute("INSERT INTO claims VALUES (?, ?, ?, ?)", (day, str(number), number, details))
-            database.executemany(
-                "UPDATE posts SET claim_id = ?, disputes = ? WHERE text = ?",
-                [(str(number), text in against, text) for text in making + against],
+        database.execute("UPDATE posts SET claim = NULL, stance = NULL")
+        for number, (making, against, check) in enumerate(claims, 1):
+            key = check and post_key(check["claim"])
+            database.execute(
+                "INSERT INTO claims (id, wording, last_run, fact_check, fact_check_stance) VALUES (?, ?, 1, ?, ?)",
+                (number, making[0], key, "repeats"),
             )
-
-
-def tally(folder):
-    return Tally(LabelStore(folder).history())
+            if check:
+                row = (key, check["claim"], check["url"])
+                database.execute("INSERT INTO fact_checks VALUES (?, 'checks.csv', '1', ?, '', ?, 'debunked', '')", row)
+            database.executemany(
+                "UPDATE posts SET claim = ?, stance = ? WHERE text = ?",
+                [(number, "disputes" if text in against else "repeats", text) for text in making + against],
+            )
 
 
 class Reviewer:

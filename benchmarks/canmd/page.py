@@ -28,8 +28,8 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "canmd.md",
         "# CANMD, its baselines and its ablations",
-        f"""Made by `python -m benchmarks canmd --profile {context.profile} --data-dir DATA --out FOLDER`, from the rows in
-`canmd.json`. Hardware: {machines(rows)}.
+        f"""Made by `python -m benchmarks canmd --profile {context.profile} --data-dir DATA --out FOLDER`, from the
+rows in `canmd.json`. Hardware: {machines(rows)}.
 
 The figures of Yue et al. 2022 stand in brackets. They fine-tune roberta-base on every post, for up to 5 epochs a stage.
 Splits that we draw ourselves are not theirs, and [the corpora](#the-corpora) says what is partial. `docs/methods.md`

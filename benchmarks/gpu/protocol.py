@@ -13,7 +13,7 @@ from infodemic.detect.methods import methods_for
 from infodemic.detect.methods.finetune.plain import PAPER_ENCODER
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.encoders.defaults import ENGLISH_ENCODER
-from infodemic.encoders.hardware import choose_device
+from infodemic.encoders.devices import choose_device
 from infodemic.errors import InputError
 from infodemic.quality.cleansing.estimators import ESTIMATORS
 from infodemic.settings import EncoderSettings, MethodSettings

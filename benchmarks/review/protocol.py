@@ -13,17 +13,17 @@ from benchmarks.store import Cell, Row
 from infodemic.app.review.claim_views import LISTED_POSTS
 from infodemic.app.review.learner import Learner
 from infodemic.app.review.questions import Questions
-from infodemic.claims.finding import find_claims
-from infodemic.claims.stream import Stream
+from infodemic.claims.assigning import assign_claims
 from infodemic.detect.evaluation.metrics import balanced_accuracy
 from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.detect.methods.fast.space import Features
 from infodemic.detect.methods.fast.topic import Topic
 from infodemic.encoders.defaults import ENGLISH_ENCODER
+from infodemic.records.judgements import VERDICTS, Answer
 from infodemic.records.labelled import Labelled
-from infodemic.store.labels import Answer
 from infodemic.store.pool import Pool
-from infodemic.store.tally import VERDICTS, Tally
+from infodemic.store.register import priority
+from infodemic.store.tally import Tally
 from infodemic.text.cleaning import clean
 
 TARGETS = (*MAIN, Target("GossipCop titles, 10% fake", "gossipcop:train", "gossipcop:test", prevalence=0.1))
@@ -70,8 +70,11 @@ def _prepared(context: Context, target: Target, encoder: str) -> _Prepared:
     topic = Topic.of(posts.texts, unlabelled, FastSettings(encoder=encoder))
     learner = Learner(topic, topic.prior([context.corpus("liar:train")], unlabelled), pool)
     scores = learner.refit(unlabelled, []).scores
-    found = find_claims(Stream(pool.texts, np.array([scores[key] for key in pool.keys])), topic.embedder)
-    claims = [_listed(pool, claim.rows[~found.disputes[claim.rows]]) for claim in found.ranked]
+    found, of_rows = assign_claims(pool.texts, topic.embedder), np.array([scores[key] for key in pool.keys])
+    making = found.ids * [stance != "disputes" for stance in found.stances]
+    members = [np.flatnonzero(making == claim) for claim in np.unique(making[making > 0])]
+    members.sort(key=lambda rows: -priority(of_rows[rows].mean(), len(rows)))
+    claims = [_listed(pool, rows) for rows in members]
     features = topic.features([clean(text, "light") for text in test.texts])
     return _Prepared(posts, pool, learner, features, test.labels, claims)
 
@@ -110,7 +113,7 @@ def answers_on_claims(pool: Pool, claims: list[list[int]], unticking: bool) -> l
         label = statistics.mode(pool.ids[row] for row in rows)
         ticked = [row for row in rows if pool.ids[row] == label or not unticking]
         verdict = VERDICTS[int(label)]
-        answers += [Answer(0, "", "corpus", verdict, "", pool.texts[row], pool.target, kind="claim") for row in ticked]
+        answers += [Answer(verdict, pool.texts[row], "", pool.target, "corpus", kind="claim") for row in ticked]
     return answers
 
 
@@ -120,9 +123,9 @@ def _review(pool: Pool, learner: Learner, history: list[Answer], answers: int, d
     for turn in range(answers):
         tally = Tally(history)
         if turn % ANSWERS_BETWEEN_REFITS == 0:
-            fit = learner.refit(tally.labelled(pool), tally.verdicts())
+            fit = learner.refit(tally.labelled(pool), tally.verdicts)
         if asked := questions.next("tab", "corpus", "learn", tally, fit.questions, fit.scores):
             row = pool.row_of[asked.key] if asked.draw is None else pool.order[asked.draw]
             verdict = VERDICTS[int(pool.ids[row])]
-            history.append(Answer(turn, "", "corpus", verdict, "", pool.texts[row], pool.target, asked.draw))
+            history.append(Answer(verdict, pool.texts[row], "", pool.target, "corpus", asked.draw))
     return Tally(history).labelled(pool)

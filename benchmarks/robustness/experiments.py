@@ -13,13 +13,12 @@ from benchmarks.store import Row
 from infodemic.detect.detector import Detector
 from infodemic.detect.evaluation.metrics import all_metrics
 from infodemic.detect.methods.finetune.plain import start_training
-from infodemic.detect.methods.finetune.training.choosing import Score
+from infodemic.detect.methods.finetune.training.checkpoints import Score
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.detect.methods.interface import Task
 from infodemic.files import whole_file
 from infodemic.quality.cleansing.comparison import Comparison
-from infodemic.quality.cleansing.estimators import ESTIMATORS, most_harmful
-from infodemic.quality.cleansing.settings import FrozenTurnoverSettings
+from infodemic.quality.cleansing.estimators import ESTIMATORS, FrozenTurnoverSettings, most_harmful
 from infodemic.records.labelled import Labelled
 from infodemic.settings import EncoderSettings
 from infodemic.text.cleaning import clean

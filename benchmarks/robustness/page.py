@@ -13,7 +13,7 @@ from benchmarks.robustness.profiles import LOSSES, Profile, profile_of
 from benchmarks.robustness.protocol import NEIGHBOURHOODS, TRUSTED_POSTS
 from benchmarks.store import Row
 from benchmarks.tables import figure, machines, select, table, write_page
-from infodemic.quality.cleansing.settings import FrozenTurnoverSettings
+from infodemic.quality.cleansing.estimators import FrozenTurnoverSettings
 from infodemic.text.cleaning import clean
 
 _TITLES = {"constraint": "Constraint", "tweets19": "Tweets-19"}

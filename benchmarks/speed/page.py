@@ -38,8 +38,9 @@ def write(context: Context, rows: list[Row]) -> Path:
     write_page(
         path := context.out / "speed.md",
         "# Speed and scale",
-        f"""Made by `python -m benchmarks speed --data-dir DATA --out FOLDER --profile {context.profile}`, from the rows in
-`speed.json`. The profile `paper` adds the exports' accuracy, the largest files and training. Each long timing is one
+        f"""Made by `python -m benchmarks speed --data-dir DATA --out FOLDER --profile {context.profile}`, from the
+rows in `speed.json`. The profile `paper` adds the exports' accuracy, the largest files and training.
+Each long timing is one
 run, so trust the ratios more than the seconds. The posts are all different: each joins the first half of one of
 Constraint's posts to the second half of another. Detectors are the default method's, with {LABELS} random labels and
 seed 0. Hardware: {machines(rows)}.""",

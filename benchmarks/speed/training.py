@@ -17,10 +17,10 @@ from benchmarks.store import Row
 from infodemic.detect.evaluation.metrics import balanced_accuracy
 from infodemic.detect.methods.finetune.training import supervised
 from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Trainer
-from infodemic.detect.methods.finetune.training.sampling import random_batches
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
+from infodemic.detect.methods.finetune.training.supervised import random_batches
 from infodemic.detect.models.classifier import margins_of
-from infodemic.encoders.hardware import choose_device, training_precision
+from infodemic.encoders.devices import choose_device, training_precision
 from infodemic.records.labelled import Labelled
 from infodemic.text.cleaning import clean
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from infodemic.detect.estimator import MisinfoClassifier as MisinfoClassifier
     from infodemic.public import *  # noqa: F403
+    from infodemic.public import open as open
 else:
     # The names load on first use, so that the command is already running when a Ctrl-C comes during its imports.
 
@@ -15,9 +16,9 @@ else:
         public = importlib.import_module("infodemic.public")
         if name == "__all__":
             return ["MisinfoClassifier", *public.__all__]
-        if name in (*public.__all__, "__version__"):
+        if name in (*public.__all__, *public.ALSO_PUBLIC, "__version__"):
             return getattr(public, name)
         raise AttributeError(f"module 'infodemic' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return __getattr__("__all__")
+        return [*__getattr__("__all__"), "open"]

@@ -41,6 +41,18 @@ def swap(folder: Path, staged: Path) -> None:
     finish_swap(folder)
 
 
+def replace_outputs(folder: Path, staged: Path) -> None:
+    """Put newer views of the same run in place, one by one."""
+    check_not_held(folder)
+    with filelock.FileLock(folder / WORK / "swap.lock"):
+        for new in list(staged.iterdir()):
+            if (old := folder / new.name).exists() and (kept := _kept_if_edited(old)):
+                _move(old, kept)
+            if new.name in _TABLES:
+                (folder / WORK / f"{new.stem}.sha256").write_text(checksum(new))
+            _move(new, old)
+
+
 def finish_swap(folder: Path) -> None:
     """Do nothing unless `folder` is a run folder in which a swap has begun."""
     work = folder / WORK

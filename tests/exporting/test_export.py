@@ -5,12 +5,12 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
+from desks import pool_of
 from planted import make_encoder, texts, topic, write_csv
 
 import infodemic
 from infodemic.detect.exporting.distilling import distil
 from infodemic.detect.models.probe import Probe
-from infodemic.store.snapshot import Snapshot
 
 POSTS, TEST = texts(topic("new", 600, 5)), topic("new", 200, 6)
 KINDS = ("int8", "student", "cascade")
@@ -128,6 +128,6 @@ def test_adapt_past_its_limit_uses_a_sample_and_a_cascade(encoder, tmp_path, cap
     infodemic.adapt(table, labels=topic("new", 40, 8), out=tmp_path, encoder=encoder, max_posts=400)
     queue = pl.read_csv(tmp_path / "queue.csv")
     assert len(queue) == 1501 and (queue["misinfo_flag"] == (queue["kind"] == "fake")).mean() > 0.95
-    assert len(encoded) <= 600 and len(Snapshot.read(tmp_path).pool.texts) == 400
+    assert len(encoded) <= 600 and len(pool_of(tmp_path).texts) == 400
     for said in (caplog.text, (tmp_path / "report.html").read_text(encoding="utf-8")):
         assert "random sample of 400" in said and "through a cascade" in said

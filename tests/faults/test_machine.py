@@ -9,6 +9,7 @@ from itertools import count
 
 import polars as pl
 import pytest
+from desks import answer
 from mishaps import attempt
 from planted import texts, topic, write_csv
 
@@ -22,7 +23,7 @@ POSTS = texts(topic("new", 250, 5))
 def desk(finished_run, tmp_path):
     """A folder with an earlier run, a label, an export and a scored file."""
     run = shutil.copytree(finished_run, (folder := tmp_path / "desk") / "run")
-    LabelStore(run).add("1", "a", "misinformation", "", "hoax poison n1", "ab" * 32, None)
+    answer(LabelStore(run), "hoax poison n1")
     write_csv(folder / "posts.csv", POSTS, ["text"])
     infodemic.export(run, "student", folder / "student", posts=POSTS)
     infodemic.score(run, POSTS[:120], folder / "scored.csv")

@@ -5,19 +5,19 @@ from html import unescape
 
 import numpy as np
 import pytest
+from desks import add_run, answer
 from planted import NAMES, texts, topic, truth
 
 import infodemic
-from infodemic.claims.finding import find_claims
 from infodemic.claims.matching import Match
-from infodemic.claims.stream import Stream
 from infodemic.detect.evaluation.held_out import HeldOut
 from infodemic.detect.evaluation.intervals import Estimate
 from infodemic.records.fact_checks import FactCheck
-from infodemic.report.rendering import render
-from infodemic.report.run import Run
+from infodemic.report.rendering import Report, render
 from infodemic.report.workload import workload
-from infodemic.store.shares import DayShare
+from infodemic.store.labels import LabelStore
+from infodemic.store.run_folder import open_run
+from infodemic.store.shares import Measured
 from infodemic.text.display import readable
 
 SCRIPT = '<script>alert(1)</script><img src="x" onerror="alert(2)"> poison chip glow hoax'
@@ -28,16 +28,20 @@ def words(page):
     return " ".join(unescape(re.sub(r"<style>.*</style>|<[^>]*>", " ", page, flags=re.S)).split())
 
 
-@pytest.fixture(scope="module")
-def made_up(finished_run):
-    """A run with one claim, which four of its 44 posts make."""
-    posts = [RUMOUR] * 4 + [f"lone{i} a{i} b{i}" for i in range(40)]
-    stream = Stream(posts, np.linspace(0.9, 0.1, len(posts)))
+POSTS = [RUMOUR] * 4 + [f"lone{i} a{i} b{i}" for i in range(40)]
 
-    def run(**columns):
-        own = replace(stream, **columns)
-        detector = infodemic.Detector.load(finished_run / "model")
-        return Run(detector, "monday.csv", [], [], own, own.scores > 0.8, claims=find_claims(own, None))
+
+@pytest.fixture
+def made_up(finished_run, tmp_path_factory):
+    """A run with one claim, which four of its 44 posts make."""
+
+    def run(posts=POSTS, labels=(), **columns):
+        folder, detector = tmp_path_factory.mktemp("made-up"), infodemic.load(finished_run)
+        add_run(folder, posts, scores=np.linspace(0.9, 0.1, len(posts)), **columns)
+        for text, verdict in labels:
+            answer(LabelStore(folder), text, verdict)
+        with open_run(folder).snapshot() as snapshot:
+            return Report.of(snapshot, snapshot.register(snapshot.queue), detector.card, detector.threshold)
 
     return run
 
@@ -59,7 +63,8 @@ def test_without_random_labels_it_says_what_is_missing(finished_run):
 
 
 def test_claims_come_first_repaired_with_warnings_and_no_empty_section(made_up):
-    page = render(replace(made_up(), warnings=["Most posts are not in English."]))
+    run = made_up()
+    page = render(replace(run, figures=run.figures | {"warnings": ["Most posts are not in English."]}))
     assert re.findall("<h2>(.*)</h2>", page) == [
         "In short",
         "Take note",
@@ -74,17 +79,17 @@ def test_claims_come_first_repaired_with_warnings_and_no_empty_section(made_up):
 def test_labels_are_marked_as_peoples_and_only_web_links_are_links(made_up):
     check = FactCheck("1", "The dam will burst", "It is sound", "https://example.com/dam", "debunked", "False")
     matches = [Match(check, 0.9, "repeats")] * 4 + [None] * 40
-    page = render(made_up(labels=np.array([1] + [np.nan] * 43), matches=matches, links=["javascript:alert(1)"] * 44))
-    assert "People labelled 1 misinformation and 0 fine" in page and "Matches a debunked claim" in page
+    page = render(made_up(labels=[(RUMOUR, "misinformation")], matches=matches, links=["javascript:alert(1)"] * 44))
+    assert "People labelled 4 misinformation and 0 fine" in page and "Matches a debunked claim" in page
     assert set(re.findall(r'href="([^#"]+)"', page)) == {check.url}
 
 
 def test_lone_posts_that_repeat_a_debunked_claim_are_counted(made_up):
     check = FactCheck("1", "A mast did it", "", "", "debunked", "False")
-    confirmed = replace(check, id="2", verdict="confirmed")
+    confirmed = replace(check, id="2", claim="A mast fell", verdict="confirmed")
     lone = [Match(check, similarity, "repeats") for similarity in (0.6, 0.9, 1.0)]
     matches = [None] * 39 + [Match(check, 1.0, "disputes"), Match(confirmed, 1.0, "repeats"), *lone]
-    page = words(render(made_up(matches=matches, labels=np.array([np.nan] * 43 + [0]))))
+    page = words(render(made_up(matches=matches, labels=[(POSTS[-1], "reliable")])))
     assert "2 posts seem to repeat 1 debunked claim" in page
     assert "2 posts : “A mast did it” , rated False . lone38 " in page
     assert "No post was found to repeat" in words(render(made_up(matches=[None] * 44)))
@@ -97,7 +102,7 @@ def test_a_claim_has_as_many_posts_as_in_claims_csv(made_up):
 
 
 def test_a_long_post_is_whole_on_request(made_up):
-    page = render(made_up(texts=["start " + "many words " * 80 + "the very end"] * 44))
+    page = render(made_up(["start " + "many words " * 80 + "the very end"] * 44))
     assert re.search(r"<summary>.*start many.* …</span>.*</summary>.*the very end</div></details>", page)
 
 
@@ -107,9 +112,9 @@ def test_a_replys_handles_are_folded():
 
 def test_the_share_by_day(made_up):
     shares = [
-        DayShare("2025-03-03", "a.csv", 500, 100, Estimate(0.1, 0.05, 0.15)),
-        DayShare("2025-03-04", "b.csv", 500, 4),
-        DayShare("2025-03-05", "c.csv", 500, 100, Estimate(0.3, 0.2, 0.4), "up", 0.001),
+        Measured("2025-03-03", "2025-03-03", "a.csv", 500, 100, Estimate(0.1, 0.05, 0.15)),
+        Measured("2025-03-04", "2025-03-04", "b.csv", 500, 4),
+        Measured("2025-03-05", "2025-03-05", "c.csv", 500, 100, Estimate(0.3, 0.2, 0.4), "up", 0.001),
     ]
     page = render(replace(made_up(), shares=shares))
     assert "About 30% of the posts are misinformation (likely between 20% and 40%)" in words(page)

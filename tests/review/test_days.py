@@ -1,7 +1,8 @@
 """Two reviewers in Chromium, through two days and a killed server."""
 
+from desks import tally
 from playwright.sync_api import expect
-from reviewers import adapt_day, tally
+from reviewers import adapt_day
 from servers import ask, port_of, serving
 
 from infodemic.text.repeats import post_key
@@ -46,7 +47,7 @@ def disagree_and_settle(ana, ben, folder):
     ana.press("m")
     ana.sees("#total", "disagree on nothing")
     ana.sees("#agreement", "0 of 1")
-    assert tally(folder).verdict(post_key(RUMOUR)) == "misinformation"
+    assert tally(folder).verdicts[post_key(RUMOUR)] == "misinformation"
     ana.page.click("[data-list=queue]")
 
 

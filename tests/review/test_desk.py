@@ -7,15 +7,14 @@ from contextlib import closing
 
 import pytest
 from planted import OWN, SHARED, texts, topic, write_csv
-from reviewers import adapt_day, plant_claims, tally
+from reviewers import adapt_day, plant_claims
 
 import infodemic
 from infodemic.app.review import cards, claim_views, queue
 from infodemic.app.review.desk import Desk
 from infodemic.app.review.phrases import phrases_of
-from infodemic.store.posts import PostStore
 from infodemic.store.recording import purge
-from infodemic.store.shares import shares_by_day
+from infodemic.store.run_folder import open_run
 
 MISINFO_WORDS = {*OWN["new"][1], *SHARED[1]}
 VIRAL = "poison chip glow hoax, n1 n2 n3 n4, sample repair notice"
@@ -66,7 +65,8 @@ def test_it_learns_explains_and_measures_from_blind_posts(desk, folder):
     assert [view["reason"] == "random" for view in views[:8]] == [False, True] * 4
     assert all(("scoring" in view) != (view["reason"] == "random") for view in views)
     assert sum(VIRAL in view["text"] for view in views) == 1
-    share, (reported,) = settled(desk)["share"], shares_by_day(PostStore(folder).days(), tally(folder))
+    with open_run(folder).snapshot() as snapshot:
+        share, (reported,) = settled(desk)["share"], snapshot.shares
     assert share["low"] < 80 / 120 < share["high"] and share == vars(reported.share)
     assert all(MISINFO_WORDS & {*item["text"].split()} for item in listed(desk, count=20))
 
@@ -133,7 +133,8 @@ def test_labels_of_a_purged_day_or_a_file_can_be_found_and_corrected(desk, folde
     give(desk, drawn, "unsure")
     assert settled(desk)["random_labels"] == 0
 
-    purge(PostStore(folder), [1])
+    with open_run(folder).snapshot(writing=True) as snapshot:
+        assert purge(snapshot, 1) == 120
     for words, verdict in (("n1 n2 n3 n4 glow sample", "misinformation"), ("ferry", "reliable")):
         (item,) = listed(desk, words)
         assert desk.open("tab", "a", item["post"])["label"] != verdict
@@ -176,17 +177,17 @@ def test_posts_outside_the_sample_are_listed_and_asked(encoder, tmp_path):
 
 def test_a_claim_lists_unlabelled_posts_first_and_keeps_its_label_from_others(folder):
     *making, against, outside = texts(topic("new", 80, 1))[:6]
-    plant_claims(folder, (making, [against], {}))
+    plant_claims(folder, (making, [against], None))
     desk = Desk(folder)
 
     def claim():
         with desk.state() as state:
-            return claim_views.claim_view(state, "1", 2)
+            return claim_views.claim_view(state, 1, 2)
 
     first = [member["post"] for member in claim()["members"]]
-    desk.answer_claim("one", "a", "misinformation", "1", first)
+    desk.answer_claim("one", "a", "misinformation", 1, first)
     assert claim()["labelled"] == {"misinformation": 2} and not {m["post"] for m in claim()["members"]} & {*first}
     for text in (against, outside):
         post = next(item["post"] for item in listed(desk, text) if item["text"] == text)
         with pytest.raises(infodemic.InputError, match="claim has changed"):
-            desk.answer_claim("two", "a", "misinformation", "1", [post])
+            desk.answer_claim("two", "a", "misinformation", 1, [post])

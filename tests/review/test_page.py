@@ -3,8 +3,9 @@
 import re
 
 import pytest
+from desks import tally
 from playwright.sync_api import expect
-from reviewers import adapt_day, plant_claims, tally
+from reviewers import adapt_day, plant_claims
 from servers import ask, behind_nginx, port_of, serving
 
 from infodemic.store.labels import LabelStore
@@ -17,14 +18,14 @@ LONG = "fish &amp; chips\n" + "and more words " * 300 + "the very end"
 CLAIM = [f"the dam will burst {when}" for when in ("tonight", "at dawn", "this week", "its budget")]
 DENIAL, OTHER_CLAIM = "no the dam will not burst", ["the pipes glow green", "the pipes glow blue"]
 KEEP_NOTICES = "told = []; new MutationObserver(() => told.push(saved.textContent)).observe(saved, {childList: true})"
-CHECK = {"fact_check_claim": "The dam is failing", "fact_check_url": "https://checks.example/dam"}
+CHECK = {"claim": "The dam is failing", "url": "https://checks.example/dam"}
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, encoder):
     posts = [SCRIPT, LONG, *GROUP, *MANY, *CLAIM, DENIAL, *OTHER_CLAIM]
     folder = adapt_day(tmp_path_factory.mktemp("page") / "run", encoder, posts)
-    unsafe = CHECK | {"fact_check_url": "javascript:alert(1)"}
+    unsafe = {"claim": "The pipes glow", "url": "javascript:alert(1)"}
     plant_claims(folder, (CLAIM, [DENIAL], CHECK), (OTHER_CLAIM, [], unsafe))
     return folder
 
@@ -139,7 +140,7 @@ def test_a_claim_is_labelled_at_once_but_for_unticked_and_disputing_posts(review
     page = cas.page
     page.click("[data-list=claims]")
     cas.rows.filter(has_text=CLAIM[0]).click()
-    expect(page.locator("#claim-check a")).to_have_attribute("href", CHECK["fact_check_url"])
+    expect(page.locator("#claim-check a")).to_have_attribute("href", CHECK["url"])
     cas.sees("#disputing", DENIAL)
     page.click("#tick-all")
     page.get_by_label(CLAIM[-1]).uncheck()

@@ -5,7 +5,7 @@ import pytest
 from infodemic import InputError
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
-from infodemic.store.label_matching import Rereading, random_rows, with_texts
+from infodemic.store.label_matching import DayIds, Rereading, random_rows, texts_by_id, with_texts
 
 
 def read(given, use):
@@ -15,8 +15,11 @@ def read(given, use):
 TARGET = read({"id": [1, 2, 3], "text": ["one", "two", "three"]}, "target")
 
 
-def matched(labels, earlier=None):
-    return with_texts(read(labels, "labels"), TARGET, earlier or {}).labelled().texts
+def matched(labels, earlier=None, target=TARGET):
+    rows = read(labels, "labels")
+    today = texts_by_id(target, rows.ids)
+    days = [DayIds(1, "2024-03-01", "a.csv", earlier or {}), DayIds(2, "2024-03-02", "b.csv", today)]
+    return with_texts(rows, today, days).labelled().texts
 
 
 def test_labels_match_by_id_else_by_their_own_text():
@@ -37,9 +40,9 @@ def test_labels_that_match_nothing_are_refused():
 def test_ids_that_excel_has_rounded_attach_by_text_or_not_at_all():
     target = read({"id": ["1344795424855642113", "1344795424855642114"], "text": ["one", "two"]}, "target")
     labels = {"id": ["1.3448E+18", "1344795424855640000"], "label": ["fake", "real"]}
-    assert with_texts(read(labels | {"text": ["two", "one"]}, "labels"), target, {}).texts == ["two", "one"]
+    assert matched(labels | {"text": ["two", "one"]}, target=target) == ["two", "one"]
     with pytest.raises(InputError, match="none of their ids"):
-        with_texts(read(labels, "labels"), target, {})
+        matched(labels, target=target)
 
 
 def test_a_label_does_not_move_to_an_unrelated_post():
@@ -47,8 +50,9 @@ def test_a_label_does_not_move_to_an_unrelated_post():
 
 
 def test_an_id_finds_an_earlier_days_post_unless_it_was_reused():
-    assert matched({"id": [7, 1], "label": ["fake"] * 2}, {"7": {"seven"}, "1": {"One!"}}) == ["seven", "one"]
-    with pytest.raises(InputError, match="meant other posts"):
+    assert matched({"id": [7, 1], "label": ["fake"] * 2}, {"7": {"seven"}, "1": {"one"}}) == ["seven", "one"]
+    assert matched({"id": [7, 2], "label": ["fake"] * 2}, {"7": {"seven"}}) == ["seven", "two"]
+    with pytest.raises(InputError, match="different posts on different days"):
         matched({"id": [1], "label": ["fake"]}, {"1": {"yesterday's"}})
 
 

@@ -1,20 +1,20 @@
 """Opening a stored folder changes it, so each test takes a copy."""
 
+import json
 import shutil
+import sqlite3
 import stat
 from pathlib import Path
 
 import polars as pl
 import pytest
+from desks import tally
 from mishaps import copied_at_each_step
-from planted import texts, topic
+from planted import texts, topic, write_csv
 
 import infodemic
 from infodemic.store.labels import LabelStore
 from infodemic.store.run_folder import open_run
-from infodemic.store.shares import shares_by_day
-from infodemic.store.snapshot import Snapshot
-from infodemic.store.tally import Tally
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -25,16 +25,40 @@ def old(tmp_path):
     return shutil.copytree(STORED / "format-1-run", tmp_path / "run")
 
 
+@pytest.fixture
+def with_claims(tmp_path):
+    """Version 2, as 0.3 wrote it: two days, each with claims and a random sample."""
+    return shutil.copytree(STORED / "format-2-claims" / "run", tmp_path / "run")
+
+
 def check_whole(folder):
-    store, snapshot = open_run(folder), Snapshot.read(folder)
-    history = store.labels.history()
-    labels = Tally(history).labelled(snapshot.pool)
-    assert (len(history), len(labels), labels.sampled.sum()) == (21, 20, 12)
-    assert set(labels.texts) >= set(texts(topic("new", 8, seed=1)))
-    assert (len(snapshot.sources[0]), snapshot.settings.seed, snapshot.run) == (12, 3, 1)
-    with store.posts.reading() as database:
-        posts = database.execute("SELECT post_id, text, score, flag FROM posts").fetchall()
+    with open_run(folder).snapshot() as snapshot:
+        store = snapshot.store
+        labels = snapshot.tally.labelled(store.pool(1))
+        assert (len(LabelStore(folder).history()), len(labels), labels.sampled.sum()) == (21, 20, 12)
+        assert set(labels.texts) >= set(texts(topic("new", 8, seed=1)))
+        assert (len(store.sources()[0]), store.settings()["seed"], snapshot.run.id) == (12, 3, 1)
+        posts = store.select("SELECT post_id, text, score, flag FROM posts")
     assert sorted(posts) == sorted(pl.read_csv(folder / "queue.csv").rows())
+
+
+def check_claims_whole(folder):
+    released = json.loads((STORED / "format-2-claims" / "summary.json").read_bytes())
+    workspace = infodemic.open(folder)
+    summary, kept = workspace.summary(), released.keys() - {"top_claims", "read_first", "claims"}
+    assert {name: summary[name] for name in kept} == {name: released[name] for name in kept}
+    same = ["claim_id", "claim", "posts", "disputing", "reach", "first_seen", "last_seen", "labelled_fine"]
+    rows = {row["claim_id"]: row for row in summary["top_claims"]}
+    for row in released["top_claims"]:
+        assert [rows[row["claim_id"]][name] for name in same] == [row[name] for name in same]
+    assert (rows[1]["verdict"], rows[1]["fact_check_url"]) == ("misinformation", "https://example.com/check/1")
+    first_day = workspace.history().filter(date="2024-03-01")
+    assert first_day.select("claim_id", "posts").rows() == list(enumerate([12, 8, 5, 9, 12, 8, 4], 1))
+    with open_run(folder).snapshot() as snapshot:
+        store = snapshot.store
+        assert (len(store.hints([])), len(store.fact_checks()), len(store.sources()[0])) == (12, 2, 12)
+        assert [day.random_labels for day in snapshot.shares] == [20, 20]
+        assert snapshot.shares[0].share.value == pytest.approx(released["days"][0]["share"]["value"], abs=0.03)
 
 
 def test_a_version_1_label_store_opens_whole(tmp_path):
@@ -57,15 +81,49 @@ def test_a_kill_at_any_step_of_the_migration_loses_nothing(old, tmp_path):
 
 def test_the_next_run_uses_every_label_and_the_same_sample(old, encoder):
     card = infodemic.adapt(texts(topic("new", 40)), out=old, encoder=encoder).card
-    assert (card.label_budget, card.trust.random_labels, len(open_run(old).posts.days())) == (20, 12, 1)
+    assert (card.label_budget, card.trust.random_labels, len(infodemic.open(old).days())) == (20, 12, 1)
     assert not list(old.glob("queue-edited-*"))
 
 
 def test_a_version_2_folder_opens_whole(tmp_path):
     folder = shutil.copytree(STORED / "format-2" / "run", tmp_path / "run")
-    store, snapshot = open_run(folder), Snapshot.read(folder)
-    tally = Tally(store.labels.history())
-    assert {answer.kind for answer in store.labels.history()} == {"post", "claim", "settled", "file"}
-    assert (len(tally.verdicts()), len(snapshot.hints), len(snapshot.checked)) == (23, 5, 1)
-    assert sorted(snapshot.pool.texts) == sorted(texts(topic("new", 30, seed=2)))
-    assert [(day.posts, day.random_labels) for day in shares_by_day(store.posts.days(), tally)] == [(40, 12), (30, 0)]
+    assert {answer.kind for answer in LabelStore(folder).history()} == {"post", "claim", "settled", "file"}
+    with open_run(folder).snapshot() as snapshot:
+        store = snapshot.store
+        assert (len(snapshot.tally.verdicts), len(store.hints([])), len(store.fact_checks())) == (23, 5, 1)
+        assert sorted(store.pool(2).texts) == sorted(texts(topic("new", 30, seed=2)))
+        assert [(day.posts, day.random_labels) for day in snapshot.shares] == [(40, 12), (30, 0)]
+
+
+def test_a_kill_at_any_step_from_version_2_loses_no_claim_or_figure(with_claims, tmp_path):
+    with copied_at_each_step(with_claims, tmp_path / "kills") as kills:
+        infodemic.open(with_claims).summary()
+    assert len(kills) > 20
+    for folder in [with_claims, *kills]:
+        check_claims_whole(folder)
+
+
+def test_a_migrated_folder_knows_its_posts_and_keeps_its_claims(with_claims, encoder):
+    with sqlite3.connect(with_claims / "posts.sqlite") as database:
+        before = sorted(database.execute("SELECT post_id, CAST(claim_id AS INTEGER) FROM posts"))
+    database.close()
+    days = [STORED / "format-2-claims" / f"day{day}.csv" for day in (1, 2)]
+    infodemic.adapt(days, out=with_claims, encoder=encoder)
+    workspace = infodemic.open(with_claims)
+    assert workspace.days().select("date", "posts").rows() == [("2024-03-01", 60), ("2024-03-02", 68)]
+    assert sorted(workspace.posts().select("id", "claim_id").rows()) == before
+
+
+@pytest.mark.parametrize("how", ["by its report", "given again", "on disk"])
+def test_a_version_1_labels_file_is_withdrawn_by_its_name(old, encoder, tmp_path, how):
+    file, posts = tmp_path / "labels.csv", texts(topic("new", 40))
+    if how == "by its report":
+        report = (old / "report.html").read_text(encoding="utf-8")
+        (old / "report.html").write_text(report.replace("the labels given", "labels.csv"), encoding="utf-8")
+    else:
+        write_csv(file, topic("new", 8, seed=1))
+    if how == "given again":
+        infodemic.adapt(posts, labels=file, out=old, encoder=encoder)
+        file.unlink()
+    assert infodemic.adapt(posts, withdraw=file, out=old, encoder=encoder).card.label_budget == 12
+    assert not tally(old).given

@@ -14,6 +14,7 @@ from infodemic.files import whole_file, whole_folder
 from infodemic.store.run_folder import open_run
 
 POSTS = texts(topic("new", 40, seed=9))
+ADDED = ["claim_id", "claim_stance", "story_id", "read_first", "labelled", "copies"]
 
 
 def contents(folder):
@@ -30,7 +31,7 @@ def test_the_queue_is_the_target_from_the_highest_score_down(encoder, tmp_path):
         {"claim_id": ["x"] * 41, "text": [None, *POSTS]}, out=tmp_path, encoder=encoder, budget=3
     )
     queue = pl.read_csv(tmp_path / "queue.csv")
-    assert queue.columns == ["claim_id_previous", "text", "misinfo_score", "misinfo_flag", "claim_id"]
+    assert queue.columns == ["claim_id_previous", "text", "misinfo_score", "misinfo_flag", *ADDED]
     assert queue["misinfo_score"][:-1].to_list() == pytest.approx(sorted(detector.predict_proba(POSTS))[::-1], abs=1e-6)
     assert queue["misinfo_flag"].to_list() == [1] * 3 + [0] * 37 + [None]
 
@@ -76,7 +77,7 @@ def test_a_kill_at_any_step_never_leaves_parts_of_two_runs(run, encoder, tmp_pat
         if i % 2:  # a command that needs only the detector
             infodemic.load(folder)
             assert outputs(folder) in (old, new)
-        ends.add(posts := open_run(folder).posts.last_run().figures["posts"])
+        ends.add(posts := open_run(folder).last_run().figures["posts"])
         assert outputs(folder) == {120: old, 40: new}[posts] and not list(folder.glob("*edited*"))
     assert ends == {120, 40}
 
@@ -97,16 +98,26 @@ def test_a_queue_that_excel_holds_open_leaves_one_whole_run(run, encoder, monkey
         infodemic.adapt(POSTS, out=run, encoder=encoder)
     assert outputs(run) == old
     monkeypatch.undo()
-    assert open_run(run).posts.last_run().figures["posts"] == len(pl.read_csv(run / "queue.csv"))
+    assert open_run(run).last_run().figures["posts"] == len(pl.read_csv(run / "queue.csv"))
     assert infodemic.load(run).card.target_posts == (40 if opened_after == 2 else 120)
 
 
 def test_the_folder_is_private_and_what_a_user_put_beside_the_detector_stays(run, encoder):
     run.chmod(0o755)
     (run / "model" / "NOTES.txt").write_text("mine")
-    infodemic.train(topic("new", 40), run, encoder=encoder)
+    infodemic.adapt(POSTS, out=run, encoder=encoder)
     assert stat.S_IMODE(run.stat().st_mode) == 0o700 and (run / "model" / "NOTES.txt").read_text() == "mine"
-    assert set(outputs(run)) == {"model/manifest.json", "report.html"}
+
+
+def test_train_refuses_a_desks_folder_and_replaces_its_own(run, encoder, tmp_path):
+    before = contents(run)
+    with pytest.raises(infodemic.InputError, match="queue and report train would remove"):
+        infodemic.train(topic("new", 40), run, encoder=encoder)
+    assert contents(run) == before
+    for count in (30, 40):
+        infodemic.train(topic("new", count), tmp_path / "own", encoder=encoder)
+    assert set(outputs(tmp_path / "own")) == {"model/manifest.json", "report.html"}
+    assert infodemic.load(tmp_path / "own").card.label_budget == 40
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,17 @@
 
 import json
 import logging
-import uuid
 from dataclasses import replace
 
 import polars as pl
 import pytest
+from desks import answer, pool_of, tally
 from planted import texts, topic, write_csv
 
 import infodemic
 from infodemic.sources.reader import Reader
 from infodemic.store.posts import search_query
 from infodemic.store.run_folder import open_run
-from infodemic.store.snapshot import Snapshot
-from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
 
 MONDAY, TUESDAY = topic("new", 80, prevalence=0.2), topic("new", 80, seed=5, prevalence=0.7)
@@ -45,9 +43,12 @@ def by_id(tmp_path):
 
 
 def labels_in(out):
-    return {
-        key: verdict == "misinformation" for key, verdict in Tally(open_run(out).labels.history()).verdicts().items()
-    }
+    return {key: verdict == "misinformation" for key, verdict in tally(out).verdicts.items()}
+
+
+def hints_in(out):
+    with open_run(out).posts() as store:
+        return store.hints([])
 
 
 def as_labels(posts):
@@ -55,16 +56,16 @@ def as_labels(posts):
 
 
 def answer_at_random(out, posts, count):
-    pool, store, truth = Snapshot.read(out).pool, open_run(out).labels, dict(posts)
+    pool, store, truth = pool_of(out), open_run(out).labels, dict(posts)
     for draw, row in enumerate(pool.order[:count]):
         verdict = "misinformation" if truth[pool.texts[row]] == "fake" else "reliable"
-        store.add(uuid.uuid4().hex, "a", verdict, pool.ids[row], pool.texts[row], pool.target, draw)
+        answer(store, pool.texts[row], verdict, post_id=pool.ids[row], target=pool.target, draw=draw)
 
 
 def found(out, words):
-    with open_run(out).posts.reading() as database:
+    with open_run(out).posts() as store:
         query = "SELECT text FROM search JOIN posts ON id = search.rowid WHERE search MATCH ?"
-        return [text for (text,) in database.execute(query, (search_query(words),))]
+        return [text for (text,) in store.select(query, search_query(words))]
 
 
 def test_labels_from_files_are_kept_corrected_and_withdrawn(adapt, out, tmp_path):
@@ -86,13 +87,15 @@ def test_labels_from_files_are_kept_corrected_and_withdrawn(adapt, out, tmp_path
 
 def test_a_label_stays_with_its_text_when_tomorrow_reuses_the_ids(adapt, out, by_id):
     assert adapt(MONDAY, labels=by_id("labels.csv", MONDAY), labels_random=True).trust.random_labels == 40
-    with pytest.raises(infodemic.InputError, match="meant other posts"):
+    with pytest.raises(infodemic.InputError, match="different posts on different days"):
         adapt(TUESDAY, labels=by_id("unknown.csv", TUESDAY))
     card = adapt(TUESDAY, labels=by_id("renamed.csv", MONDAY), labels_random=True)
     assert labels_in(out) == as_labels(MONDAY[:40]) and card.trust.random_labels == 0
-    assert adapt(TUESDAY, labels=by_id("labels.csv", TUESDAY), labels_random=True).trust.random_labels == 40
+    assert (
+        adapt(TUESDAY, labels=by_id("labels.csv", TUESDAY), labels_random=True, labels_day=2).trust.random_labels == 40
+    )
     assert labels_in(out) == as_labels(MONDAY[:40] + TUESDAY[:40])
-    assert [day["random_labels"] for day in open_run(out).posts.last_run().figures["days"]] == [40, 40]
+    assert [day["random_labels"] for day in infodemic.run_summary(out)["days"]] == [40, 40]
 
 
 def test_yesterdays_file_of_ids_never_labels_todays_posts_however_it_has_changed(adapt, out, by_id):
@@ -109,15 +112,15 @@ def test_yesterdays_file_of_ids_never_labels_todays_posts_however_it_has_changed
         (cleared(fakes // 2), 30, []),
         (MONDAY, 30, ["labels.csv"]),
     ]:
-        with pytest.raises(infodemic.InputError, match="could mean either day's"):
+        with pytest.raises(infodemic.InputError, match="labels_day"):
             adapt(TUESDAY, labels=by_id("labels.csv", posts, count), withdraw=withdrawn)
-    adapt(MONDAY, labels=by_id("labels.csv", MONDAY, 80))
+    adapt(MONDAY, labels=by_id("labels.csv", MONDAY, 80), labels_day="1")
     assert labels_in(out) == as_labels(MONDAY)
 
 
 def test_todays_file_of_ids_is_not_taken_for_one_that_it_matches_by_chance(adapt, by_id):
     adapt(MONDAY, labels=by_id("monday.csv", [("", "real")] * 20))
-    with pytest.raises(infodemic.InputError, match="could mean either day's"):
+    with pytest.raises(infodemic.InputError, match="labels_day"):
         adapt(TUESDAY, labels=by_id("tuesday.csv", [("", "real")] * 18 + [("", "fake")] * 2))
 
 
@@ -169,7 +172,7 @@ def test_a_purge_leaves_no_word_of_a_post_and_loses_no_label(adapt, out):
     assert not found(out, "ze")
     assert adapt(TUESDAY, keep_days=1).label_budget == 20
     assert not [path for path in out.rglob("*") if path.is_file() and b"zebrafish" in path.read_bytes()]
-    assert [day.purged for day in open_run(out).posts.days()] == [True, False] and found(out, TUESDAY[0][0])
+    assert infodemic.open(out).days()["purged"].to_list() == [True, False] and found(out, TUESDAY[0][0])
 
 
 def test_a_claim_keeps_its_posts_and_id_as_labels_come_and_on_the_next_day(adapt, out, monkeypatch):
@@ -187,7 +190,8 @@ def test_a_claim_keeps_its_posts_and_id_as_labels_come_and_on_the_next_day(adapt
     ]
     adapt(MONDAY + rumour, describe_misinfo="secret plot")
     first = the_claim()
-    assert Snapshot.read(out).settings.describe_misinfo == ("secret plot",)
+    with open_run(out).posts() as store:
+        assert store.settings()["describe_misinfo"] == ["secret plot"]
     adapt(MONDAY + rumour, labels=rumour[:1])
     again = the_claim()
     assert (again["claim_id"], again["posts"], again["labelled_misinformation"]) == (
@@ -205,14 +209,14 @@ def test_hints_and_fact_checks_are_kept_and_used(adapt, out, tmp_path, caplog):
     adapt(MONDAY, hints=hints, fact_checks=checks)
     card = adapt(TUESDAY)
     assert card.label_budget == 0 and {"hints", "fact_checks"} <= card.input_checksums.keys()
-    assert Snapshot.read(out).hints.texts == sorted(texts(MONDAY[:30]))
+    assert list(hints_in(out)) == sorted(texts(MONDAY[:30]))
     row = pl.read_csv(out / "queue.csv").row(by_predicate=pl.col("id") == 0, named=True)
     assert (row["fact_check"], row["fact_check_url"]) == (1, "https://example.org/1")
 
     adapt(TUESDAY, source=topic("old", 40), method="source-only")
     assert "does not learn from hints" in caplog.text
     assert adapt(TUESDAY, withdraw=["hints.csv", checks]).input_checksums.keys() == {"target"}
-    assert not len(Snapshot.read(out).hints) and "fact_check" not in pl.read_csv(out / "queue.csv").columns
+    assert not hints_in(out) and "fact_check" not in pl.read_csv(out / "queue.csv").columns
 
 
 def test_labels_follow_a_post_that_is_now_read_differently(adapt, out, monkeypatch):
@@ -239,7 +243,11 @@ def test_several_targets_and_label_files_are_all_read(out, tmp_path, cli, encode
     ]
     code, output, _ = cli("adapt", *options, "--encoder", encoder, "--out", out)
     queue, report = pl.read_csv(out / "queue.csv"), (out / "report.html").read_text(encoding="utf-8")
-    assert code == 0 and "label budget 30" in output and (len(queue), queue["likes"].sum()) == (160, sum(range(80)))
+    assert (
+        code == 0
+        and "Labels: 30 different posts" in output
+        and (len(queue), queue["likes"].sum()) == (160, sum(range(80)))
+    )
     assert "a.csv is not UTF-8" in report and "label column" not in report and str(tmp_path) not in report
 
 

@@ -12,10 +12,8 @@ from infodemic.settings import EncoderSettings
 from infodemic.sources.files.formats import read_table
 from infodemic.sources.files.writing import write_table
 from infodemic.sources.options import ReadOptions
-from infodemic.store.label_export import export_table
+from infodemic.store import labels, posts
 from infodemic.store.run_folder import open_run
-from infodemic.store.snapshot import Snapshot
-from infodemic.store.tally import Tally
 from infodemic.workflows.scoring import PathLike, check_output
 
 REVIEW_PORT = 8765
@@ -58,11 +56,11 @@ def review(
 def export_labels(folder: PathLike, out: PathLike) -> int:
     """Write every day's labels to a file that `--labels` reads. Return the number of rows."""
     path, file = Path(folder).expanduser(), Path(out).expanduser()
-    store = open_run(path)
-    table = export_table(Tally(store.labels.history()), Snapshot.read(path).pool)
+    with open_run(path).snapshot() as snapshot:
+        table = snapshot.tally.table(snapshot.store.pool(snapshot.run.target))
     if not len(table):
         raise InputError(f"{path} has no labels yet. Add some with `infodemic review {path}`.")
-    check_output(table, file, [store.labels.path, store.posts.path])
+    check_output(table, file, [one for name in (labels.FILE, posts.FILE) if (one := path / name).exists()])
     if file.exists() and read_table(file, ReadOptions()).names[:_FIRST_COLUMNS] != table.names[:_FIRST_COLUMNS]:
         raise InputError(f"{file} exists and is not an earlier export, so it is left alone. Choose another name.")
     write_table(table, file)

@@ -6,29 +6,35 @@ from typing import Any
 
 from infodemic.cli.display import printable
 from infodemic.detect.methods import DEFAULT
+from infodemic.errors import counted
 from infodemic.launch import is_first_process
-from infodemic.store.posts import PostStore
-from infodemic.store.summary import summary
+from infodemic.store.run_folder import Store
 from infodemic.swapping import CLAIMS, MODEL, QUEUE, REPORT
-from infodemic.text.display import readable
+from infodemic.text.display import reach_in_words, readable
+from infodemic.workflows.workspace import run_summary
 
-_SHOWN_CLAIMS, _LINE = 5, 110
+_SHOWN, _LINE = 5, 110
+"""So that the last lines fit on one screen."""
 _CHANGES = {"up": "higher than", "down": "lower than", "none": "within chance of"}
 
 
 def show_run(out: Path, as_json: bool) -> None:
     if not is_first_process():
         return
-    run = summary(PostStore(out.expanduser()))
+    last = Store(out.expanduser()).last_run()
+    assert last
+    run = run_summary(out) if last.target else last.figures
     if as_json:
         print(json.dumps(run, indent=2))
         return
     encoder = run["encoder"] or "n-grams"
-    lines = [f"Detector: {out / MODEL} ({run['method']} on {encoder}; label budget {run['label_budget']:,})"]
+    lines = [f"Detector: {out / MODEL} ({run['method']} on {encoder})"]
     lines.append(f"Report: {out / REPORT}")
     if "posts" in run:
         lines += [f"Queue: {out / QUEUE}", f"Claims: {out / CLAIMS}", "", *_trust(run, out), ""]
-        lines += [*_read_first(run), "", *_claims(run)]
+        lines += [*_conflicts(run, out), *_read_first(run), "", *_top_claims(run)]
+    else:
+        lines.append(f"Labels: {counted(run['label_budget'], 'different post')}")
     print(printable("\n".join(lines)))
 
 
@@ -41,6 +47,7 @@ def _trust(run: dict[str, Any], out: Path) -> list[str]:
 
     change = f"; {_CHANGES[run['change']]} the last measured day" if run["change"] else ""
     lines = [
+        f"Labels: {_labels(run['labels'])}",
         f"Share of misinformation: {measured(run['share'])}{change}",
         f"Balanced accuracy: {measured(run['balanced_accuracy'])}",
     ]
@@ -55,20 +62,52 @@ def _trust(run: dict[str, Any], out: Path) -> list[str]:
     return lines
 
 
-def _claims(run: dict[str, Any]) -> list[str]:
+def _labels(counts: dict[str, int]) -> str:
+    if not any(counts.values()):
+        return "none yet"
+    unsure = f", and {counts['unsure']:,} unsure" if counts["unsure"] else ""
+    sure = counted(counts["misinformation"] + counts["reliable"], "different post")
+    return f"{sure} ({counts['misinformation']:,} misinformation and {counts['reliable']:,} fine){unsure}"
+
+
+def _conflicts(run: dict[str, Any], out: Path) -> list[str]:
+    if not (conflicts := run["conflicts"]):
+        return []
+    advice = f"The report lists them all, and `infodemic review {out}` settles them:"
+    lines = [f"Labels conflict on {counted(len(conflicts), 'post')}. {advice}"]
+    for post in conflicts[:_SHOWN]:
+        given = "; ".join(dict.fromkeys(f"{one['by']}: {one['label']}" for one in post["labels"]))
+        lines += [f"  - {_one_line(post['text'])}", f"    {'id ' + post['id'] + '; ' if post['id'] else ''}{given}"]
+    return [*lines, ""]
+
+
+def _top_claims(run: dict[str, Any]) -> list[str]:
     if not run["claims"]:
         return ["No claim is repeated often enough to list."]
-    lines = [f"Top claims, of {run['claims']:,}:"]
-    for claim in run["top_claims"][:_SHOWN_CLAIMS]:
+    return [f"Top claims, of {run['claims']:,}:", *claim_lines(run["top_claims"][:_SHOWN], run["reach_unit"])]
+
+
+def claim_lines(claims: list[dict[str, Any]], reach_unit: str | None) -> list[str]:
+    lines = []
+    for claim in claims:
         facts = [
-            f"{claim['posts']:,} post{'' if claim['posts'] == 1 else 's'}",
+            counted(claim["posts"], "post"),
             claim["disputing"] and f"{claim['disputing']:,} may dispute it",
-            claim["reach"] and f"{claim['reach']:,} {run['reach_unit']}",
-            claim["change"],
+            claim["reach"] and reach_in_words(claim["reach"], reach_unit),
+            claim["change"] and _change(claim),
             claim["fact_check"] and _fact_check(claim),
+            claim["worded_by"] == "model" and "worded by a model",
+            claim["verdict"] and f"the desk's verdict: {claim['verdict']}",
+            claim["status"] != "new" and claim["status"],
+            claim["owner"] and f"with {_one_line(claim['owner'])}",
         ]
         lines += [f"  #{claim['claim_id']:<4}{_one_line(claim['claim'])}", f"       {', '.join(filter(None, facts))}"]
     return lines
+
+
+def _change(claim: dict[str, Any]) -> str:
+    moved = "{change} ({posts_before:,} to {posts_now:,} posts, {share_before:.1%} to {share_now:.1%} of all)"
+    return "steady" if claim["change"] == "steady" else moved.format(**claim)
 
 
 def _fact_check(claim: dict[str, Any]) -> str:
@@ -78,8 +117,10 @@ def _fact_check(claim: dict[str, Any]) -> str:
 
 
 def _read_first(run: dict[str, Any]) -> list[str]:
-    flagged = f"{run['flagged']:,} of {run['posts']:,}"
-    heading = f"Posts to read first: {flagged} are marked, which is no count of misinformation. The top ones:"
+    if not run["to_read"]:
+        return ["No post is left to read: each has a label."]
+    size = "as --budget asked" if run["budget"] else "a tenth of the different posts"
+    heading = f"Posts to read first: {run['to_read']:,} with no label yet ({size}). The top ones:"
     return [heading, *(f"  - {_one_line(post['text'])}" for post in run["read_first"])]
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from infodemic.detect.evaluation.held_out import HeldOut
 from infodemic.detect.evaluation.intervals import share_estimate
-from infodemic.store.shares import DayShare
+from infodemic.store.shares import Measured
 
+# These were set by looking at the page.
 _MOST_DAYS, _MOST_DAY_TICKS = 60, 4
 _SCORE_BINS, _CALIBRATION_BINS, _TIME_BINS = 25, 5, 24
 _LINE_POINTS = 100
@@ -29,7 +30,7 @@ class Plot:
     diagonal: bool = False
 
 
-def share_by_day(shares: Sequence[DayShare]) -> Plot | None:
+def share_by_day(shares: Sequence[Measured]) -> Plot | None:
     """A day that was not measured keeps its place, with no point."""
     days = shares[-_MOST_DAYS:]
     places = (np.arange(len(days)) + 0.5) / max(1, len(days))
@@ -68,9 +69,9 @@ def distribution(scores: np.ndarray, flags: np.ndarray) -> Plot:
     return Plot("score", _scores(), _counts(int(every.max())), bars=bars)
 
 
-def time_bins(dates: np.ndarray | None) -> np.ndarray | None:
+def time_bins(dates: np.ndarray) -> np.ndarray | None:
     """Return each post's place among equal spans of the file's time, or -1. A few stray dates go to the ends."""
-    if dates is None or len(distinct := np.unique(dates[~np.isnat(dates)])) < 2:
+    if len(distinct := np.unique(dates[~np.isnat(dates)])) < 2:
         return None
     seconds, has_date = dates.astype("datetime64[s]").astype(np.int64), ~np.isnat(dates)
     first, last = np.quantile(seconds[has_date], [0.01, 0.99], method="nearest")

@@ -1,18 +1,81 @@
-"""From a finished run to the page."""
+"""From a run to its page."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from infodemic.detect.evaluation.held_out import HeldOut
+from infodemic.detect.manifest import Card
+from infodemic.errors import counted
+from infodemic.files import whole_file
+from infodemic.quality.auditing.findings import Finding
 from infodemic.report import plots, workload
-from infodemic.report.run import Run
 from infodemic.report.selection import select
+from infodemic.store.queue import Queue
+from infodemic.store.register import Register
+from infodemic.store.shares import Measured
+from infodemic.store.snapshot import Snapshot
+from infodemic.text.display import reach_in_words, readable
 
+# These were set by looking at the page.
 _SHORT_CHARACTERS, _SHORT_LINES = 300, 4
 _READING_STEPS = (25, 50, 100, 250, 500, 1000, 5000, 25_000, 100_000)
 
 
-def render(run: Run) -> str:
+@dataclass(frozen=True)
+class Report:
+    """That of `train` has no queue, and nothing that follows it here."""
+
+    card: Card
+    threshold: float
+    name: str
+    """The files of posts, without their folders."""
+    figures: Mapping[str, Any]
+    inputs: list[tuple[str, str, str]]
+    """For each: its role, its name and what it held."""
+    findings: list[Finding]
+    scores: np.ndarray
+    flags: np.ndarray
+    queue: Queue | None = None
+    claims: Register | None = None
+    held_out: HeldOut | None = None
+    shares: list[Measured] = field(default_factory=list)
+    """Oldest first, and this run's last."""
+    labels: Mapping[str, int] = field(default_factory=dict)
+    conflicts: list[dict[str, Any]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, claims: Register, card: Card, threshold: float) -> "Report":
+        store, queue = snapshot.store, snapshot.queue
+        held_out = store.select("SELECT * FROM held_out")
+        return cls(
+            card,
+            threshold,
+            snapshot.target.name,
+            snapshot.run.figures,
+            store.select("SELECT * FROM inputs"),
+            [Finding(*row) for row in store.select("SELECT * FROM findings")],
+            queue.scores,
+            queue.flags,
+            queue,
+            claims,
+            HeldOut(*map(np.array, zip(*held_out, strict=True))) if held_out else None,
+            snapshot.shares,
+            snapshot.tally.counts(),
+            snapshot.conflicts(),
+        )
+
+
+def write_report(report: Report, path: Path) -> None:
+    with whole_file(path) as draft:
+        draft.write_text(render(report), encoding="utf-8")
+
+
+def render(run: Report) -> str:
     import jinja2
 
     environment = jinja2.Environment(
@@ -25,40 +88,35 @@ def render(run: Run) -> str:
     environment.filters |= {
         "number": "{:,.0f}".format,
         "percent": _percent,
-        "counted": _counted,
+        "counted": counted,
+        "reach": reach_in_words,
+        "readable": readable,
         "span": _span,
         "shortened": _shortened,
     }
     environment.tests |= {"web_link": lambda link: link.lower().startswith(("http://", "https://"))}
-    stream, card, labels = run.stream, run.detector.card, run.labels
-    sample = run.held_out if run.claims and card.trust.balanced_accuracy else None
-    work = sample and workload.workload(stream.scores, run.flags, labels, sample)
+    queue, scored = run.queue, np.isfinite(run.scores)
+    sample = run.held_out if run.card.trust.balanced_accuracy else None
+    work = queue and sample and workload.workload(run.scores[scored], run.flags[scored], queue.labels[scored], sample)
     return environment.get_template("report.html").render(
         run=run,
-        card=card,
+        card=run.card,
+        figures=run.figures,
         made=datetime.now(UTC),
-        period=stream.period_of(np.arange(len(labels))),
-        total=len(stream.texts),
-        flagged=int(run.flags.sum()),
-        labelled_misinfo=int((labels == 1).sum()),
-        labelled_fine=int((labels == 0).sum()),
-        shown=select(run),
+        period=queue and queue.period_of(),
+        shown=queue and run.claims and select(queue, run.claims.ranked),
         today=run.shares[-1] if run.shares else None,
         work=work,
-        steps=[step for step in _READING_STEPS if step < len(stream.texts)][-6:],
+        steps=[step for step in _READING_STEPS if step < scored.sum()][-6:],
         share_plot=plots.share_by_day(run.shares),
         reading_plot=work and plots.found_by_reading(work.found),
         calibration_plot=sample and plots.calibration(sample),
-        score_plot=plots.distribution(stream.scores, run.flags),
+        score_plot=plots.distribution(run.scores[scored], run.flags[scored]),
     )
 
 
 def _percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.02 else f"{share:.0%}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _span(first: datetime, last: datetime) -> str:

@@ -18,14 +18,12 @@ from infodemic.records.table import Chunks, Table
 from infodemic.sources import corpora
 from infodemic.sources.columns import ID, LABEL, TEXT, Fields, Role, chosen_columns, find_usual, spelling
 from infodemic.sources.details import Details
-from infodemic.sources.files.formats import FORMATS, chunks_of, format_of
+from infodemic.sources.files.formats import FORMATS, STANDARD_STREAM, chunks_of, format_of, standard_input
 from infodemic.sources.files.in_memory import table_of
-from infodemic.sources.files.stdin import STANDARD_STREAM, standard_input
 from infodemic.sources.hints import CHANCE, find_hints, hints_in_array, without_claim
 from infodemic.sources.labels import NO, YES, find_labels, find_sampled, is_known, labels_in_array
 from infodemic.sources.options import ReadOptions
-from infodemic.sources.outline import outline_of
-from infodemic.sources.streams import ChunkReader, PostStream
+from infodemic.sources.streams import ChunkReader, PostStream, outline_of
 from infodemic.sources.texts import earlier_texts, find_source, no_text_column, rare_source, read_texts
 
 log = logging.getLogger(__name__)

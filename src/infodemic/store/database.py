@@ -8,8 +8,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from infodemic.errors import InputError
+from infodemic.text.repeats import post_key
 
 _WAIT_SECONDS = 60
+"""For another writer. Recording a run of a million posts takes about half of this."""
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""SQL that takes any number of values, as one JSON list."""
 
 
 @dataclass(frozen=True)
@@ -22,17 +27,20 @@ class Format:
 
 
 @contextmanager
-def transaction(path: Path, stored: Format, writing: bool = False) -> Iterator[sqlite3.Connection]:
-    """Any number of threads and processes may use a file. What is written is on disk when the block ends."""
-    with connection(path, stored) as database, database:
+def transaction(path: Path | None, stored: Format, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    """Any number of threads and processes may use a file. What is written is on disk when the block ends.
+
+    A file that is not there yet reads as empty. With no `path`, the store lasts as long as the block.
+    """
+    with connection(path if writing or (path and path.exists()) else None, stored) as database, database:
         database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
         yield database
 
 
 @contextmanager
-def connection(path: Path, stored: Format) -> Iterator[sqlite3.Connection]:
+def connection(path: Path | None, stored: Format) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None)) as database:
             database.execute("PRAGMA synchronous = EXTRA")
             if _version(database, path, stored) < max(stored.steps):
                 _upgrade(database, path, stored)
@@ -48,7 +56,7 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def _version(database: sqlite3.Connection, path: Path, stored: Format) -> int:
+def _version(database: sqlite3.Connection, path: Path | None, stored: Format) -> int:
     owner, version, tables = database.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
@@ -61,9 +69,10 @@ def _version(database: sqlite3.Connection, path: Path, stored: Format) -> int:
     return version
 
 
-def _upgrade(database: sqlite3.Connection, path: Path, stored: Format) -> None:
+def _upgrade(database: sqlite3.Connection, path: Path | None, stored: Format) -> None:
     """One transaction, so a kill leaves the old version or the new."""
     database.execute(f"PRAGMA journal_mode = {stored.journal_mode}")
+    database.create_function("post_key", 1, lambda text: text and post_key(text), deterministic=True)
     with database:
         database.execute("BEGIN IMMEDIATE")
         found = _version(database, path, stored)  # another process may have come first

@@ -1,17 +1,66 @@
-"""Keeping the labels of `--labels` like answers: each stays with its text, and a corrected file replaces its values."""
+"""What the files of `--labels` and `--withdraw` change. Each label stays with its text and the file that gave it."""
 
-import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from infodemic.records.judgements import VERDICTS, Answer
 from infodemic.records.posts import Posts
-from infodemic.sources.several import name_of
-from infodemic.store.database import now
-from infodemic.store.labels import Answer, LabelChanges
-from infodemic.store.tally import VERDICTS, Tally
+from infodemic.store.labels import LabelChanges
+from infodemic.store.recording import path_of
+from infodemic.store.tally import Tally, file_of
 from infodemic.text.repeats import post_key
 
-log = logging.getLogger(__name__)
+EARLIER_LABELS = "earlier labels"
+"""Stands for the name of a version 1 folder's `--labels` file, where that is not known."""
+
+_ByPost = dict[str, list[Answer]]
+
+
+def label_changes(files: Sequence[Posts], history: Sequence[Answer], target: str) -> LabelChanges:
+    """Each file's rows have their texts, and `sampled` marks those that measure the target.
+
+    A file corrects and takes back only its own labels. Where two differ both are kept, and the later one stands.
+    """
+    given, stored = Tally(history).given, _standing_files(history)
+    number = max((answer.file for answer in history), default=0)
+    rows_of = [_answers(file, target) for file in files]
+    last_giver = {key: i for i, rows in enumerate(rows_of) for key in rows}
+    added, withdrawn, superseded = list[Answer](), set[int](), set[str]()
+    for i, (file, rows) in enumerate(zip(files, rows_of, strict=True)):
+        blank = {post_key(text) for text in file.texts if text} - rows.keys() if file.path else set()
+        earlier = [name for name, labels in stored.items() if _is_earlier_state(labels, file, rows, blank)]
+        own: _ByPost = {}
+        for name in earlier:
+            for key, answers in stored.pop(name).items():
+                own.setdefault(key, []).extend(answers)
+        if not (file_number := max((recorded for recorded, _ in earlier), default=0)):
+            file_number = number = number + 1
+
+        for key, answers in rows.items():
+            answers = [replace(one, file=file_number) for one in _on_their_own_day(answers, given.get(key, []))]
+            is_overruled = last_giver[key] == i and (
+                key in superseded or _verdicts(given.get(key, [])) != _verdicts(answers)
+            )
+            if is_overruled or list(map(_content, answers)) != list(map(_content, own.get(key, []))):
+                added += answers
+                withdrawn.update(answer.id for answer in own.get(key, []))
+                superseded.add(key)
+        # An empty cell on another day is only a post that nobody has looked at again.
+        withdrawn.update(answer.id for key in blank for answer in own.get(key, []) if answer.target == target)
+    return LabelChanges(added, withdrawn)
+
+
+def from_file(history: Sequence[Answer], named: Path, posts: set[str]) -> list[Answer]:
+    """Return what a file gave, withdrawn or not. A bare name covers every file of that name.
+
+    `posts` has the keys of those that it labels, if it is still on disk. They tell which unnamed labels were its own.
+    """
+    paths = None if named.name == str(named) else ("", str(named.resolve()))
+    labels = [answer for answer in history if answer.kind == "file"]
+    own = [a for a in labels if a.origin == named.name and (paths is None or a.path in paths)]
+    unnamed, posts = [a for a in labels if a.origin == EARLIER_LABELS], posts | {answer.key for answer in own}
+    return own + unnamed if _mostly_among({answer.key for answer in unnamed}, posts) else own
 
 
 def drawn_for_others(history: Sequence[Answer], target: str) -> set[str]:
@@ -19,50 +68,39 @@ def drawn_for_others(history: Sequence[Answer], target: str) -> set[str]:
     return {a.key for a in history if (a.sampled or a.draw is not None) and a.target != target and not a.undone}
 
 
-def label_changes(files: Sequence[Posts], history: Sequence[Answer], target: str) -> LabelChanges:
-    """Each file's rows have their texts, and `sampled` marks those that measure the target. The last file wins."""
-    tally, wanted = Tally(history), dict[str, list[Answer]]()
-    for file in files:
-        answers = _answers(file, target)
-        if differing := sum(
-            _verdicts(wanted[key]) != _verdicts(answers[key]) for key in wanted.keys() & answers.keys()
-        ):
-            log.warning("%s labels %d posts otherwise than a file before it, and stands.", file.origin, differing)
-        if overruled := sum(_verdicts(answers[k]) != {tally.verdict(k)} for k in tally.answers.keys() & answers.keys()):
-            log.warning("%s differs from review on %d posts, and the review's answers stand.", file.origin, overruled)
-        wanted |= answers
-
-    added, replaced = [], set()
-    for key, rows in wanted.items():
-        stored = tally.given.get(key, [])
-        rows = _on_their_own_day(rows, stored)
-        if list(map(_content, rows)) != list(map(_content, stored)):
-            added += rows
-            replaced.add((rows[0].origin, key))
-    emptied = {(name_of(file), text) for file in files for text in _unlabelled(file)}
-
-    def is_withdrawn(answer: Answer) -> bool:
-        # An empty cell on another day is only a post that nobody has looked at again.
-        is_emptied = answer.target == target and (answer.origin, answer.text) in emptied and answer.key not in wanted
-        return is_emptied or (answer.origin, answer.key) in replaced
-
-    return LabelChanges(added, {a.id for a in history if a.kind == "file" and not a.undone and is_withdrawn(a)})
+def _standing_files(history: Sequence[Answer]) -> dict[tuple[int, str], _ByPost]:
+    files: dict[tuple[int, str], _ByPost] = {}
+    for answer in history:
+        if answer.kind == "file" and not answer.undone:
+            files.setdefault(file_of(answer), {}).setdefault(answer.key, []).append(answer)
+    return files
 
 
-def from_files(history: Sequence[Answer], names: Collection[str]) -> set[int]:
-    return {answer.id for answer in history if answer.kind == "file" and answer.origin in names and not answer.undone}
+def _is_earlier_state(labels: _ByPost, file: Posts, rows: _ByPost, blank: set[str]) -> bool:
+    """Whether these labels came from this very file.
+
+    A colleague's copy of the sheet may be saved over it. That one fills in other rows and leaves most of these empty.
+    """
+    first = next(iter(labels.values()))[0]
+    if first.origin == EARLIER_LABELS:
+        return _mostly_among(set(labels), set(rows))
+    if first.origin != file.name or (first.file and first.path != path_of(file)):
+        return False
+    return len(labels.keys() & blank) <= len(labels.keys() & rows.keys()) or rows.keys() <= labels.keys()
 
 
-def _answers(file: Posts, target: str) -> dict[str, list[Answer]]:
-    found: dict[str, list[Answer]] = {}
-    time, name, n = now(), name_of(file), len(file.texts)
-    rows = zip(file.texts, file.ids or [""] * n, file.labels or [], file.sampled or [False] * n, strict=True)
+def _mostly_among(keys: set[str], others: set[str]) -> bool:
+    return 2 * len(keys & others) > len(keys)
+
+
+def _answers(file: Posts, target: str) -> _ByPost:
+    found: _ByPost = {}
+    blank = Answer("unsure", "", target=target, kind="file", origin=file.name, path=path_of(file))
+    rows = zip(file.texts, file.ids, file.labels or [], file.sampled or [False] * len(file), strict=True)
     for text, post_id, label, sampled in rows:
         if text and label is not None:
-            answer = Answer(
-                0, time, "", VERDICTS[label], post_id, text, target, kind="file", origin=name, sampled=sampled
-            )
-            found.setdefault(post_key(text), []).append(answer)
+            answer = replace(blank, verdict=VERDICTS[label], text=text, post_id=post_id, sampled=sampled)
+            found.setdefault(answer.key, []).append(answer)
     return found
 
 
@@ -74,13 +112,9 @@ def _on_their_own_day(rows: list[Answer], stored: list[Answer]) -> list[Answer]:
     return [replace(row, target=stored[0].target, sampled=i < drawn) for i, row in enumerate(rows)]
 
 
-def _unlabelled(file: Posts) -> list[str]:
-    return [text for text, label in zip(file.texts, file.labels or [], strict=True) if label is None]
-
-
 def _verdicts(answers: list[Answer]) -> set[str]:
     return {answer.verdict for answer in answers}
 
 
 def _content(answer: Answer) -> Answer:
-    return replace(answer, id=0, time="")
+    return replace(answer, id=0, time="", batch="")

@@ -1,131 +1,187 @@
-"""`posts.sqlite`: every run's figures, and every day's posts, claims and hints. `recording.py` writes it."""
+"""Reading `posts.sqlite`: the runs, the days and their posts, hints and fact-checks. `recording.py` writes it."""
 
 import json
 import re
 import sqlite3
-from collections.abc import Collection, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from infodemic.store.database import transaction
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.hints import Hint
+from infodemic.records.labelled import Labelled
+from infodemic.records.posts import Posts
+from infodemic.store.database import AMONG
 from infodemic.store.pool import Pool
-from infodemic.store.schema import POSTS
-from infodemic.text.repeats import UNSPACED, folded
+from infodemic.store.schema import POST_COLUMNS
+from infodemic.text.repeats import UNSPACED, folded, post_key
 
 FILE = "posts.sqlite"
+MIGRATED_DAY = "earlier posts"
+"""The name of a version 1 folder's posts. They come first, since their date is only that of a file."""
 
+_IN_ORDER = f"ORDER BY name != '{MIGRATED_DAY}', date, id"
 _OTHER_HINTS = 5000
 """A run learns from the hints on its own posts and from this many others, so that its time does not grow daily."""
 _LEAST_FOR_PREFIX = 3
+"""From this length a searched word may begin a longer one. Shorter ones begin so many that it takes seconds."""
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 @dataclass(frozen=True)
-class RunRecord:
+class Run:
     id: int
     token: str
     """Names the folder in which its outputs wait until they are swapped in."""
     time: str
-    day: int | None
+    target: int | None
     """None for `train`."""
     method: str
     figures: dict[str, Any]
+    """As `--json` gave them. They are kept for good, so they quote no post."""
 
 
 @dataclass(frozen=True)
-class Day:
-    """One set of target posts, however many runs were made on it. It outlives a purge, and holds no text."""
+class Target:
+    """The posts that were given together, however many runs were made on them. It outlives a purge."""
 
     id: int
     checksum: str
-    target: str
-    """The checksum of its pool."""
-    date: str
+    pool: str
+    """The checksum of the posts that its random sample is drawn from."""
     name: str
+    first_date: str
+    date: str
+    """That of its last day."""
     posts: int
     run: int
     """The last one that was made on it."""
     purged: bool
+    day: int | None
+    """The day that nearly all its posts are on, if there is one."""
     drawn_keys: list[str]
     """Of its pool, in the order of the draw."""
     blind_scores: np.ndarray
-    """For the same rows, scores that owe nothing to the day's random labels. NaN where there are none."""
+    """For the same rows, scores that owe nothing to its random labels. NaN where there are none."""
 
 
-class Hint(NamedTuple):
-    text: str
-    chance: float
-    origin: str
+@dataclass(frozen=True)
+class Day:
+    id: int
+    date: str
+    """For files with no dates, the date on which they were first given."""
+    name: str
+    target: int
+    """The one that brought its first posts."""
+    posts: int
+    purged: bool
 
 
 class PostStore:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE
+    """One transaction's view."""
 
-    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        return transaction(self.path, POSTS)
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
 
-    def last_run(self) -> RunRecord | None:
-        rows = self._select("SELECT id, token, time, day, method, figures FROM runs ORDER BY id DESC LIMIT 1")
-        return next((RunRecord(*(*row[:-1], json.loads(row[-1]))) for row in rows), None)
+    def select(self, query: str, *values: object) -> list[Any]:
+        """A list among the values is for an `AMONG` in the query."""
+        return self.database.execute(query, [json.dumps(v) if isinstance(v, list) else v for v in values]).fetchall()
 
-    def days(self) -> list[Day]:
-        """Oldest first."""
-        rows = self._select(
-            "SELECT id, checksum, target, date, name, posts, run, purged, drawn_keys, blind_scores "
-            "FROM days ORDER BY id"
+    def last_run(self, adapting: bool = False) -> Run | None:
+        query = "SELECT * FROM runs WHERE target NOT NULL OR NOT ? ORDER BY id DESC LIMIT 1"
+        return next((Run(*(*row[:-1], json.loads(row[-1]))) for row in self.select(query, adapting)), None)
+
+    def targets(self) -> list[Target]:
+        """By date, since a desk may add last week's posts after today's."""
+        rows = self.select(
+            "SELECT id, checksum, pool, name, first_date, date, posts, run, purged, day, drawn_keys, blind_scores "
+            f"FROM targets {_IN_ORDER}"
         )
         fields: list[Any] = [
-            [*row, keys.hex(" ", 8).split(), np.frombuffer(scores, "<f4")] for *row, keys, scores in rows
+            [*row, keys.hex(" ", 8).split(), np.frombuffer(blind, "<f4")] for *row, keys, blind in rows
         ]
-        return [Day(*one) for one in fields]
+        return [Target(*one) for one in fields]
 
-    def pool(self, day: int) -> Pool:
-        rows = self._select("SELECT text, post_id FROM posts WHERE day = ? AND pooled", day)
+    def days(self) -> list[Day]:
+        return [Day(*row) for row in self.select(f"SELECT id, date, name, target, posts, purged FROM days {_IN_ORDER}")]
+
+    def pool(self, target: int | None) -> Pool:
+        query = "SELECT text, t.post_id FROM target_posts t JOIN posts ON id = post WHERE target = ? AND pooled"
+        rows = self.select(query, target)
         return Pool((text for text, _ in rows), (post_id for _, post_id in rows))
 
-    def texts_by_id(self, ids: Iterable[str]) -> dict[str, set[str]]:
-        """Return the texts that each id had on the last day that has it."""
-        rows = self._select(
-            "SELECT post_id, text, run FROM posts JOIN days ON days.id = day "
-            "WHERE post_id IN (SELECT value FROM json_each(?)) ORDER BY run DESC",
-            json.dumps([post_id for post_id in set(ids) if post_id]),
-        )
-        found: dict[str, set[str]] = {}
-        last: dict[str, int] = {}
-        for post_id, text, run in rows:
-            if last.setdefault(post_id, run) == run:
-                found.setdefault(post_id, set()).add(text)
+    def copies_of(self, texts: Collection[str]) -> Iterator[tuple[Any, ...]]:
+        """Yield the text, number, id, author, date and file's checksums of each post that has one of these texts."""
+        if self.select("SELECT 1 FROM posts LIMIT 1"):
+            query = (
+                "SELECT text, p.id, post_id, author, date, file_checksum, text_checksum "
+                f"FROM posts p JOIN imports i ON i.id = import WHERE key {AMONG} ORDER BY p.id"
+            )
+            yield from (row for row in self.select(query, list(set(map(post_key, texts)))) if row[0] in texts)
+
+    def texts_by_id(self, ids: list[str]) -> dict[int, dict[str, set[str]]]:
+        """For each target, the texts that these ids had in it. That of a purged post is empty."""
+        found: dict[int, dict[str, set[str]]] = {}
+        query = "SELECT target, t.post_id, ifnull(text, '') FROM target_posts t LEFT JOIN posts ON id = post"
+        for target, post_id, text in self.select(f"{query} WHERE t.post_id {AMONG}", ids) if ids else []:
+            found.setdefault(target, {}).setdefault(post_id, set()).add(text)
         return found
 
-    def hints(self, keys: Iterable[str], withdrawn: Collection[str] = ()) -> list[Hint]:
+    def hints(self, keys: Iterable[str], withdrawn: Collection[str] = ()) -> dict[str, Hint]:
         """Return the hints on these posts and the newest others, but for those from the withdrawn files."""
-        rows = self._select(
-            "SELECT text, chance, origin FROM hints WHERE origin NOT IN (SELECT value FROM json_each(?1)) AND id IN ("
-            "SELECT id FROM hints WHERE key IN (SELECT value FROM json_each(?2)) UNION SELECT * FROM ("
-            "SELECT id FROM hints WHERE key NOT IN (SELECT value FROM json_each(?2)) ORDER BY id DESC LIMIT ?3))",
-            json.dumps(list(withdrawn)),
-            json.dumps(list(keys)),
+        if not self.select("SELECT 1 FROM hints LIMIT 1"):
+            return {}
+        rows = self.select(
+            f"SELECT text, chance, claim, stance FROM hints WHERE origin NOT {AMONG} AND (key {AMONG} "
+            f"OR id IN (SELECT id FROM hints WHERE key NOT {AMONG} ORDER BY id DESC LIMIT ?)) ORDER BY text",
+            list(withdrawn),
+            *[list(keys)] * 2,
             _OTHER_HINTS,
         )
-        return [Hint(*row) for row in rows]
+        return {text: Hint(*said) for text, *said in rows}
 
-    def hint_files(self) -> list[str]:
-        return [name for (name,) in self._select("SELECT DISTINCT origin FROM hints")]
+    def fact_checks(self) -> list[tuple[str, FactCheck]]:
+        """Each with its file's name."""
+        rows = self.select("SELECT origin, id, claim, title, url, verdict, rating FROM fact_checks ORDER BY rowid")
+        return [(origin, FactCheck(*check)) for origin, *check in rows]
 
-    def kept(self, name: str) -> Any:
-        """Return what a run left under this name for later ones, or None."""
-        return next((json.loads(row[0]) for row in self._select("SELECT content FROM kept WHERE name = ?", name)), None)
+    def fact_checks_by_key(self) -> dict[str | None, FactCheck]:
+        """Posts and claims name a fact-check by its claim's key, so that a later one of that claim takes its place."""
+        return {post_key(check.claim): check for _, check in reversed(self.fact_checks())}
 
-    def _select(self, query: str, *values: object) -> list[Any]:
-        if not self.path.exists():
-            return []
-        with self.reading() as database:
-            return database.execute(query, values).fetchall()
+    def origins(self) -> set[str]:
+        """The names of the files of hints and fact-checks."""
+        return {name for (name,) in self.select("SELECT origin FROM hints UNION SELECT origin FROM fact_checks")}
+
+    def sources(self) -> list[Labelled]:
+        topics: dict[int, list[list[Any]]] = {}
+        for source, *post in self.select("SELECT * FROM sources ORDER BY rowid"):
+            topics.setdefault(source, []).append(post)
+        return [Labelled.of((text for text, _ in posts), (label for _, label in posts)) for posts in topics.values()]
+
+    def settings(self) -> dict[str, Any]:
+        return {name: json.loads(value) for name, value in self.select("SELECT * FROM settings")}
+
+
+def cells_of(column: np.ndarray | Sequence[Any]) -> list[Any]:
+    """A column of `Posts` as it is stored, with NULL for what a post lacks."""
+    if not isinstance(column, np.ndarray):
+        return [(json.dumps(cell) if isinstance(cell, tuple) else cell) if cell else None for cell in column]
+    values = column.astype(str) if column.dtype.kind == "M" else column
+    return np.where(np.isnan(column), None, values.astype(object)).tolist()  # type: ignore[call-overload]
+
+
+def posts_of(columns: Iterable[Sequence[Any]], reach_unit: str) -> Posts:
+    """The other way, from the stored `POST_COLUMNS`."""
+    blank, read = Posts.of([""]), {}
+    for name, cells in zip(POST_COLUMNS, columns, strict=True):
+        (missing,) = getattr(blank, name)
+        if isinstance(missing, tuple):
+            cells = [cell and tuple(json.loads(cell)) for cell in cells]
+        read[name] = [missing if cell is None else cell for cell in cells]
+    return Posts.of(**read, reach_unit=reach_unit)
 
 
 def searchable(text: str) -> str:
@@ -134,10 +190,7 @@ def searchable(text: str) -> str:
 
 
 def search_query(typed: str) -> str | None:
-    """Return the FTS5 query for the posts that have all these words, or None if there are none.
-
-    A word of three characters or more may also begin a longer one. Shorter ones begin so many that it takes seconds.
-    """
+    """Return the FTS5 query for the posts that have all these words, or None if there are none."""
     terms = []
     for word in typed.split():
         if characters := sum(map(str.isalnum, word)):

@@ -1,119 +1,240 @@
-"""Writing a run into `posts.sqlite` in one transaction, and purging old days from it."""
+"""Writing a run into `posts.sqlite`, and purging old days from it. Each call is part of its caller's transaction."""
 
 import json
-import sqlite3
-import uuid
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from typing import Any
 
-from infodemic.store.database import connection, now, transaction
-from infodemic.store.posts import Day, Hint, PostStore, searchable
-from infodemic.store.schema import POSTS
+import numpy as np
+
+from infodemic.claims.matching import Match
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.hints import Hints
+from infodemic.records.posts import Posts
+from infodemic.store.arrival import Arrival
+from infodemic.store.database import AMONG, now
+from infodemic.store.pool import Pool
+from infodemic.store.posts import PostStore, cells_of, searchable
+from infodemic.store.register import history_of
+from infodemic.store.schema import POST_COLUMNS
+from infodemic.store.shares import SAME_POSTS
+from infodemic.store.snapshot import Snapshot
 from infodemic.text.repeats import post_key
 
-_DAYS_POSTS = "(SELECT first_post FROM days WHERE id = ?1) AND (SELECT first_post + posts - 1 FROM days WHERE id = ?1)"
-
-
-class PostRow(NamedTuple):
-    """The last columns of the table `posts`, in their order."""
-
-    text: str
-    post_id: str
-    pooled: bool
-    score: float | None
-    flag: bool
-    date: str | None = None
-    reach: float | None = None
-    link: str | None = None
-    claim_id: str | None = None
-    disputes: bool = False
-    fact_check: str | None = None
-    fact_check_claim: str | None = None
-    fact_check_url: str | None = None
-    stance: str | None = None
+_LONGEST_ROW_NUMBER = 7
+"""Digits. Such ids say nothing of a post, and outlive a purge, so that old labels cannot land on new posts."""
 
 
 @dataclass(frozen=True)
-class NewRun:
-    method: str
-    figures: Mapping[str, Any]
-    day: Day | None = None
-    posts: Sequence[PostRow] = ()
-    claims: Sequence[Mapping[str, Any]] = ()
-    """The rows of `claims.csv`."""
-    hints: Sequence[Hint] = ()
-    """The new ones."""
-    withdrawn: Collection[str] = ()
-    """The files whose earlier hints go."""
-    kept: Mapping[str, Any] = field(default_factory=dict)
-    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+class Scored:
+    """What a run says of each post that arrived."""
+
+    scores: np.ndarray
+    flags: np.ndarray
+    read_first: np.ndarray
+    matches: Sequence[Match | None]
+    pooled: Collection[int]
+    """The posts that the detector was fitted to, and that the random sample is drawn from."""
+    pool: Pool
+    blind_scores: np.ndarray
 
 
-def record(store: PostStore, run: NewRun) -> None:
-    """A run whose token is already there is not written again."""
-    with transaction(store.path, POSTS, writing=True) as database:
-        if database.execute("SELECT 1 FROM runs WHERE token = ?", (run.token,)).fetchone():
-            return
-        row = (run.token, now(), run.day and run.day.id, run.method, json.dumps(run.figures))
-        number = database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-        database.executemany("REPLACE INTO kept VALUES (?, ?)", ((k, json.dumps(v)) for k, v in run.kept.items()))
-        if day := run.day:
-            _write_posts(database, day.id, _write_day(database, day, number), run.posts)
-            database.execute("DELETE FROM claims WHERE day = ?", (day.id,))
-            database.executemany(
-                "INSERT INTO claims VALUES (?, ?, ?, ?)",
-                ((day.id, str(claim["claim_id"]), i, json.dumps(claim)) for i, claim in enumerate(run.claims)),
-            )
-            database.executemany("DELETE FROM hints WHERE origin = ?", ((name,) for name in run.withdrawn))
-            database.executemany(
-                "REPLACE INTO hints VALUES (NULL, ?, ?, ?, ?, ?)", ((post_key(h.text), *h, day.id) for h in run.hints)
-            )
+def add_run(store: PostStore, token: str, method: str, figures: Mapping[str, Any]) -> int:
+    return _insert(store, "INSERT INTO runs VALUES (NULL, ?, ?, NULL, ?, ?)", token, now(), method, json.dumps(figures))
 
 
-def purge(store: PostStore, days: Collection[int]) -> None:
-    """Remove the days' posts, claims and hints, so that their text is no longer in the file."""
-    with connection(store.path, POSTS) as database:
-        database.execute("PRAGMA secure_delete = ON")
-        with database:
-            database.execute("BEGIN IMMEDIATE")
-            for statement in (
-                f"DELETE FROM posts WHERE id BETWEEN {_DAYS_POSTS}",
-                f"DELETE FROM search WHERE rowid BETWEEN {_DAYS_POSTS}",
-                "DELETE FROM claims WHERE day = ?",
-                "DELETE FROM hints WHERE day = ?",
-                "UPDATE days SET purged = 1 WHERE id = ?",
-            ):
-                database.executemany(statement, ((day,) for day in days))
-            database.execute("INSERT INTO search (search) VALUES ('optimize')")  # until then the index keeps the words
-        database.execute("VACUUM")
+def set_figures(store: PostStore, run: int, figures: Mapping[str, Any]) -> None:
+    store.select("UPDATE runs SET figures = ? WHERE id = ?", json.dumps(figures), run)
 
 
-def _write_day(database: sqlite3.Connection, day: Day, run: int | None) -> int:
-    """Return the id of its first post. A day keeps its posts' ids, and no other day ever has them."""
-    (first,) = database.execute(
-        "SELECT coalesce((SELECT first_post FROM days WHERE id = ?), (SELECT max(first_post + posts) FROM days), 1)",
-        (day.id,),
-    ).fetchone()
-    keys, scores = bytes.fromhex("".join(day.drawn_keys)), day.blind_scores.astype("<f4").tobytes()
-    database.execute(
-        "REPLACE INTO days VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
-        (day.id, day.checksum, day.target, day.date, day.name, day.posts, first, run, keys, scores),
+def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> np.ndarray:
+    """Add the new posts and bring the others up to date. Return each one's number."""
+    database, posts, is_new = store.database, arrival.posts, np.array(arrival.stored) == 0
+    target = _add_target(store, run, arrival, scored)
+    added = np.bincount(arrival.file_of_post[is_new], minlength=len(arrival.files)).tolist()
+    imports = [
+        add_import(store, run, "posts", file, count, checksums)
+        for file, count, checksums in zip(arrival.files, added, arrival.checksums, strict=True)
+    ]
+    ((last,),) = store.select("SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'posts'")
+    numbers = np.where(is_new, last + is_new.cumsum(), arrival.stored)
+    day_ids = _days(store, target, arrival)
+
+    own = {column: cells_of(getattr(posts, name)) for name, column in POST_COLUMNS.items()}
+    own["reach_unit"] = [None if reach is None else posts.reach_unit for reach in own["reach"]]
+    first = {"id": numbers.tolist(), "import": np.array(imports)[arrival.file_of_post].tolist(), "key": arrival.keys}
+    said = {
+        "run": [run] * len(posts),
+        "score": cells_of(scored.scores),
+        "flag": scored.flags.tolist(),
+        "read_first": scored.read_first.tolist(),
+        "fact_check": [match and post_key(match.fact_check.claim) for match in scored.matches],
+        "fact_check_similarity": [match and match.similarity for match in scored.matches],
+        "fact_check_stance": [match and match.stance for match in scored.matches],
+    }
+    columns: dict[str, list[Any]] = first | own | said | {"day": [day_ids.get(day, 0) for day in arrival.days]}
+    updates = [f"{name} = ifnull(excluded.{name}, {name})" for name in own] + [
+        f"{name} = excluded.{name}" for name in said
+    ]
+    indexed = dict(
+        store.select(f"SELECT id, ifnull(post_id, '') FROM posts WHERE id {AMONG}", numbers[~is_new].tolist())
     )
-    return first
-
-
-def _write_posts(database: sqlite3.Connection, day: int, first: int, posts: Sequence[PostRow]) -> None:
-    rows = sorted(posts, key=lambda post: (post.text, post.post_id))
-    indexed = database.execute(f"SELECT post_id FROM posts WHERE id BETWEEN {_DAYS_POSTS} ORDER BY id", (day,))
-    if [post_id for (post_id,) in indexed] != [post.post_id for post in rows]:
-        words = (searchable(f"{post.text} {post.post_id}") for post in rows)
-        database.executemany("REPLACE INTO search (rowid, words) VALUES (?, ?)", enumerate(words, first))
-    keys = [post_key(post.text) for post in rows]
-    copies = Counter(keys)
-    leaders = {keys[i]: i for i in sorted(range(len(rows)), key=lambda i: rows[i].score or 0)}  # the highest stays
     database.executemany(
-        f"REPLACE INTO posts VALUES (?, ?, ?, ?, ?{', ?' * len(PostRow._fields)})",
-        ((first + i, day, key, leaders[key] == i, copies[key], *rows[i]) for i, key in enumerate(keys)),
+        f"INSERT INTO posts ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) ON CONFLICT (id) DO UPDATE "
+        f"SET {', '.join(updates)}, day = ifnull(nullif(excluded.day, 0), day)",
+        zip(*columns.values(), strict=True),
     )
+    database.executemany(
+        "REPLACE INTO search (rowid, words) VALUES (?, ?)",
+        (
+            (number, searchable(f"{text} {post_id}"))
+            for number, text, post_id in zip(first["id"], posts.texts, posts.ids, strict=True)
+            if number not in indexed or post_id not in ("", indexed[number])
+        ),
+    )
+    _add_members(store, target, arrival, numbers.tolist(), scored.pooled)
+    _count_days(
+        store, run, target, [*day_ids.values()], moved=any(day is not None for day in np.array(arrival.days)[~is_new])
+    )
+    return numbers
+
+
+def add_import(
+    store: PostStore, run: int, role: str, file: Posts, added: int | None = None, checksums: Sequence[str] = ("", "")
+) -> int:
+    row = (role, file.name, path_of(file), len(file), added, *checksums, run)
+    return _insert(
+        store, "INSERT INTO imports SELECT NULL, id, target, ?, ?, ?, ?, ?, ?, ? FROM runs WHERE id = ?", *row
+    )
+
+
+def path_of(file: Posts) -> str:
+    return str(file.path.resolve()) if file.path else ""
+
+
+def add_hints(store: PostStore, hints: Hints, origin: str, target: str) -> None:
+    """A later hint on a post replaces the earlier one. `target` is the checksum of the posts that they came with."""
+    rows = ((post_key(text), text, *astuple(hint), origin, target) for text, hint in hints.items())
+    store.database.executemany("REPLACE INTO hints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def withdraw_hints(store: PostStore, origins: Collection[str]) -> None:
+    store.select(f"DELETE FROM hints WHERE origin {AMONG}", list(origins))
+
+
+def set_fact_checks(store: PostStore, checks: Iterable[tuple[str, FactCheck]]) -> None:
+    set_rows(store, "fact_checks", [(post_key(check.claim), name, *astuple(check)) for name, check in checks])
+
+
+def set_task(store: PostStore, sources: Iterable[Sequence[Sequence[Any]]], settings: Mapping[str, Any]) -> None:
+    """Keep what the page needs to fit again. Each source is its texts and their labels."""
+    set_rows(store, "sources", [(i, *post) for i, source in enumerate(sources) for post in zip(*source, strict=True)])
+    set_rows(store, "settings", [(name, json.dumps(value)) for name, value in settings.items()])
+
+
+def set_rows(store: PostStore, table: str, rows: Sequence[Sequence[object]]) -> None:
+    store.select(f"DELETE FROM {table}")
+    if rows:
+        store.database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
+def purge(snapshot: Snapshot, keep_days: int) -> int:
+    """Remove the posts of all but the days that were last run, and what quotes them. Return how many went.
+
+    The last run's own posts always stay. So do the claims' numbers and figures, and the wording of a judged claim.
+    """
+    store, run = snapshot.store, snapshot.run.id
+    latest = store.select(
+        "SELECT day, max(run) FROM posts JOIN days ON days.id = day GROUP BY day ORDER BY 2 DESC, days.date DESC"
+    )
+    if not (going := [day for day, last_run in latest[keep_days:] if last_run != run]):
+        return 0
+    store.select("PRAGMA secure_delete = ON")
+    history = history_of(store, snapshot.decisions, snapshot.reach_unit)
+    store.select(f"DELETE FROM purged_claim_days WHERE day {AMONG}", going)
+    store.database.executemany(
+        "INSERT INTO purged_claim_days VALUES (?, ?, ?, ?, ?)",
+        ((claim, day, *days[day]) for claim, days in history.items() for day in going if day in days),
+    )
+    gone = f"IN (SELECT id FROM posts WHERE day {AMONG})"
+    ((count,),) = store.select(f"SELECT count(*) FROM posts WHERE day {AMONG}", going)
+    for statement in (
+        f"UPDATE targets SET purged = 1 WHERE id IN (SELECT target FROM target_posts WHERE post {gone})",
+        f"DELETE FROM target_posts WHERE post {gone} AND (post_id NOT GLOB '[0-9]*' OR post_id GLOB '*[^0-9]*' "
+        f"OR length(post_id) > {_LONGEST_ROW_NUMBER})",
+        f"DELETE FROM search WHERE rowid {gone}",
+        f"DELETE FROM posts WHERE day {AMONG}",
+        f"UPDATE days SET purged = 1 WHERE id {AMONG}",
+    ):
+        store.select(statement, going)
+    store.select(
+        "DELETE FROM hints WHERE key NOT IN (SELECT key FROM posts) "
+        "AND target NOT IN (SELECT checksum FROM targets WHERE NOT purged)"
+    )
+    store.select(
+        "UPDATE claims SET wording = ifnull((SELECT text FROM posts WHERE claim = claims.id AND stance != 'disputes' "
+        f"ORDER BY clarity DESC LIMIT 1), '') WHERE NOT by_model AND id NOT {AMONG} "
+        "AND wording NOT IN (SELECT text FROM posts WHERE claim NOT NULL)",
+        list(snapshot.decisions.judged),
+    )
+    store.select("INSERT INTO search (search) VALUES ('optimize')")  # until then the index keeps the words
+    return count
+
+
+def _add_target(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> int:
+    keys, blind = bytes.fromhex("".join(scored.pool.drawn_keys)), scored.blind_scores.astype("<f4").tobytes()
+    ((target,),) = store.select(
+        "INSERT INTO targets VALUES (NULL, ?, ?, ?, '', '', ?, ?, ?, ?, 0, NULL, '') ON CONFLICT (checksum) DO UPDATE "
+        "SET (pool, name, posts, run, drawn_keys, blind_scores, purged) = (?2, ?3, ?4, ?5, ?6, ?7, 0) RETURNING id",
+        *(arrival.checksum, scored.pool.target, arrival.given.name, len(arrival.posts), run, keys, blind),
+    )
+    store.select("UPDATE runs SET target = ? WHERE id = ?", target, run)
+    return target
+
+
+def _add_members(store: PostStore, target: int, arrival: Arrival, numbers: list[int], pooled: Collection[int]) -> None:
+    """Every id is kept, since a file of labels may name a post by that of any of its rows."""
+    in_pool = set(arrival.rows[list(pooled)].tolist())
+    rows = enumerate(zip(arrival.post_of_row.tolist(), arrival.given.ids, strict=True))
+    store.select("DELETE FROM target_posts WHERE target = ?", target)
+    store.database.executemany(
+        "INSERT OR IGNORE INTO target_posts VALUES (?, ?, ?, ?)",
+        ((target, numbers[post], post_id, row in in_pool) for row, (post, post_id) in rows if post >= 0),
+    )
+
+
+def _days(store: PostStore, target: int, arrival: Arrival) -> dict[str | None, int]:
+    """Return the number of each day that gains posts. Those with no dates make one day."""
+    found: dict[str | None, int] = dict(store.select("SELECT date, id FROM days WHERE dated ORDER BY id"))
+    found |= dict(store.select("SELECT '', id FROM days WHERE NOT dated AND target = ?", target))
+    wanted = sorted({day for day in set(arrival.days) if day is not None})
+    for date in wanted:
+        if date not in found:
+            row = (date or now()[:10], bool(date), arrival.given.name, target)
+            found[date] = _insert(store, "INSERT INTO days VALUES (NULL, ?, ?, ?, ?, 0, 0)", *row)
+    return {date: found[date] for date in wanted}
+
+
+def _count_days(store: PostStore, run: int, target: int, gaining: list[int], moved: bool) -> None:
+    """A purged day keeps its count, since posts that are given again cannot be told from new ones."""
+    store.select(
+        "UPDATE days SET posts = max(purged * posts, (SELECT count(*) FROM posts WHERE day = days.id)) "
+        f"WHERE ? OR id {AMONG}",
+        moved,
+        gaining,
+    )
+    store.select("DELETE FROM days WHERE NOT posts")
+    counts = Counter(dict(store.select("SELECT day, count(*) FROM posts WHERE run = ? GROUP BY day", run)))
+    ((day, most),) = counts.most_common(1)
+    store.select(
+        f"UPDATE targets SET (first_date, date) = (SELECT min(date), max(date) FROM days WHERE id {AMONG}), day = ? "
+        "WHERE id = ?",
+        list(counts),
+        day if most >= SAME_POSTS * counts.total() else None,
+        target,
+    )
+
+
+def _insert(store: PostStore, statement: str, *values: object) -> int:
+    return store.select(f"{statement} RETURNING id", *values)[0][0]

@@ -3,9 +3,9 @@
 import logging
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -13,35 +13,55 @@ import filelock
 from infodemic.detect.bundle import holds_detector, keep_additions
 from infodemic.detect.detector import Detector
 from infodemic.errors import InputError, listing
-from infodemic.files import LITTER, whole_file
-from infodemic.records.table import Table
-from infodemic.sources.files.writing import write_table
-from infodemic.store.labels import LabelChanges, LabelStore
+from infodemic.files import LITTER
+from infodemic.store import labels, posts
+from infodemic.store.database import connection, transaction
+from infodemic.store.labels import LabelStore
 from infodemic.store.migration import migrate
-from infodemic.store.posts import PostStore
-from infodemic.store.recording import NewRun, record
-from infodemic.swapping import MODEL, OUTPUTS, REPORT, WORK, check_not_held, finish_swap, swap
+from infodemic.store.posts import PostStore, Run
+from infodemic.store.schema import POSTS
+from infodemic.store.snapshot import Snapshot
+from infodemic.store.tally import Tally
+from infodemic.swapping import MODEL, OUTPUTS, WORK, check_not_held, finish_swap, swap
 
 log = logging.getLogger(__name__)
 
+_WAIT_SECONDS = 2
+"""An edit holds the folder for a moment while it writes the report again, and a run should not fail on that."""
 
-@dataclass(frozen=True)
+
 class Store:
-    labels: LabelStore
-    posts: PostStore
+    """A folder's two stores. With no folder they are empty, and keep nothing past a transaction."""
 
-    @classmethod
-    def at(cls, folder: Path) -> "Store":
-        """Where the files are not there yet, it reads as empty."""
-        return cls(LabelStore(folder), PostStore(folder))
+    def __init__(self, folder: Path | None) -> None:
+        self.folder, self.labels = folder, LabelStore(folder)
+        self._path = folder / posts.FILE if folder else None
+
+    @contextmanager
+    def posts(self, writing: bool = False) -> Iterator[PostStore]:
+        with transaction(self._path, POSTS, writing) as database:
+            yield PostStore(database)
+
+    @contextmanager
+    def snapshot(self, writing: bool = False) -> Iterator[Snapshot]:
+        with self.posts(writing) as store:
+            yield Snapshot(store, Tally(self.labels.history()), self.labels.judgements())
+
+    def last_run(self, adapting: bool = False) -> Run | None:
+        with self.posts() as store:
+            return store.last_run(adapting)
+
+    def vacuum(self) -> None:
+        """Leave nothing of what was deleted in the file."""
+        with connection(self._path, POSTS) as database:
+            database.execute("VACUUM")
 
 
 def open_run(path: Path) -> Store:
     """Open the folder of an `adapt` run."""
-    store = Store.at(path)
-    if (path / WORK).is_dir() or store.posts.path.exists():
+    if (path / WORK).is_dir() or (path / posts.FILE).exists():
         _bring_up_to_date(path)
-    if not (run := store.posts.last_run()) or run.day is None:
+    if not (store := Store(path)).last_run(adapting=True):
         raise InputError(
             f"{path}: expected a run folder made by adapt, but its posts cannot be found there. Run "
             f"`infodemic adapt --target FILE --out {path}`; labels already in the folder are kept."
@@ -53,14 +73,13 @@ class RunFolder:
     def __init__(self, path: str | os.PathLike[str], inputs: Iterable[Path]) -> None:
         """Refuse a folder that holds something else, or an input that the run would replace."""
         self.path = Path(path).expanduser()
-        self.store, self._work = Store.at(self.path), self.path / WORK
+        self.store, self._work = Store(self.path), self.path / WORK
         for given in inputs:
             if any(given.resolve().is_relative_to((self.path / name).resolve()) for name in OUTPUTS):
                 raise InputError(f"{given} is an input, and this run would replace it. Copy it, or change --out.")
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"--out {self.path}: expected a folder, but found a file. Choose another name.")
-        stores = {self.store.labels.path.name, self.store.posts.path.name}
-        held = sorted({entry.name for entry in self.path.glob("*")} - LITTER - stores)
+        held = sorted({entry.name for entry in self.path.glob("*")} - LITTER - {labels.FILE, posts.FILE})
         is_run = holds_detector(self.path / MODEL) or (self._work.is_dir() and not (self.path / MODEL).exists())
         if held and not is_run:
             raise InputError(
@@ -70,45 +89,32 @@ class RunFolder:
         if is_run:
             _bring_up_to_date(self.path)
             check_not_held(self.path)
-        self._last_run = self.store.posts.last_run()
+        self._last_run = self.store.last_run()
 
     @contextmanager
-    def claimed(self, fingerprint: str) -> Iterator[Path]:
-        """Keep other runs out, and yield this command's checkpoint folder. It outlives only a failure."""
-        busy = InputError(f"Another run is writing to {self.path}. Wait for it, or change --out.")
-        checkpoints = self._work / "checkpoints"
+    def claimed(self) -> Iterator[None]:
+        """Keep other runs out. Checkpoints outlive only a failure."""
         self._work.mkdir(parents=True, exist_ok=True)
         _make_private(self.path)
-        lock = filelock.FileLock(self._work / "lock", blocking=False)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise busy from None
-        try:
-            if self.store.posts.last_run() != self._last_run:  # since this one read the store
-                raise busy
+        with unless_running(self.path) as is_free:
+            if not is_free or self.store.last_run() != self._last_run:  # or has, since this one read the store
+                raise InputError(f"Another run is writing to {self.path}. Wait for it, or change --out.")
             self._settle()
-            yield checkpoints / fingerprint[:16]
-            shutil.rmtree(checkpoints, ignore_errors=True)
-        finally:
-            lock.release()
+            yield
+            shutil.rmtree(self.checkpoints, ignore_errors=True)
 
-    def write(
-        self, detector: Detector, tables: Mapping[str, Table], report: str, run: NewRun, labels: LabelChanges
-    ) -> None:
-        """The outputs are staged first. The run counts once it is recorded, and until then the last one is whole."""
-        staged = _staged(self.path, run.token)
+    @property
+    def checkpoints(self) -> Path:
+        return self._work / "checkpoints"
+
+    @contextmanager
+    def staging(self, detector: Detector) -> Iterator[tuple[str, Path]]:
+        """Yield a token and a folder for the outputs. They are swapped in if the block records a run of that token."""
+        staged = _staged(self.path, token := uuid.uuid4().hex)
         try:
             detector.save(staged / MODEL)
             keep_additions(self.path / MODEL, staged / MODEL)
-            for name, table in tables.items():
-                write_table(table, staged / name)
-            with whole_file(staged / REPORT) as draft:
-                draft.write_text(report, encoding="utf-8")
-            check_not_held(self.path)
-            if run.day:
-                self.store.labels.change(labels)
-            record(self.store.posts, run)
+            yield token, staged
         finally:
             self._settle()
 
@@ -119,6 +125,18 @@ class RunFolder:
             shutil.rmtree(staged, ignore_errors=True)
 
 
+@contextmanager
+def unless_running(folder: Path) -> Iterator[bool]:
+    """Yield whether no run is at work in the folder. If none is, none can start until the block ends."""
+    lock = filelock.FileLock(folder / WORK / "lock", timeout=_WAIT_SECONDS)
+    with suppress(filelock.Timeout):
+        lock.acquire()
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
 def _bring_up_to_date(folder: Path) -> None:
     _make_private(folder)
     migrate(folder)
@@ -127,7 +145,7 @@ def _bring_up_to_date(folder: Path) -> None:
 
 def _finish_last_run(folder: Path) -> None:
     finish_swap(folder)
-    if (run := PostStore(folder).last_run()) and (staged := _staged(folder, run.token)).exists():
+    if (run := Store(folder).last_run()) and (staged := _staged(folder, run.token)).exists():
         swap(folder, staged)
 
 

@@ -1,44 +1,121 @@
-"""What the last `adapt` learned from, but for the labels, so that the review page can fit again without the files."""
+"""The workspace at one moment. The queue, the report, the terminal and the page all take their figures from here."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
 
-from infodemic.detect.methods.fast.settings import FastSettings
-from infodemic.records.hints import Hint as Guess
-from infodemic.records.hints import Hints
-from infodemic.records.labelled import CheckedClaims, Labelled
-from infodemic.store.pool import Pool
-from infodemic.store.posts import Hint
-from infodemic.store.run_folder import open_run
+from infodemic.records.judgements import Judgement
+from infodemic.store.database import AMONG
+from infodemic.store.decisions import Decisions
+from infodemic.store.posts import MIGRATED_DAY, PostStore, Run, Target
+from infodemic.store.queue import Queue
+from infodemic.store.register import Register, register_of
+from infodemic.store.shares import Measured, by_day, shares_of
+from infodemic.store.tally import Tally
+
+_TOP_CLAIMS, _FIRST_POSTS = 10, 5
+"""What the docs promise of `--json`."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    pool: Pool
-    sources: list[Labelled]
-    settings: FastSettings
-    hints: Hints = field(default_factory=dict)
-    checked: CheckedClaims = field(default_factory=CheckedClaims)
-    run: int = 0
-    day: int = 0
+    """It reads `store` only when asked, so it lasts as long as that transaction. `adapt` must have been run."""
 
-    @classmethod
-    def read(cls, folder: Path) -> "Snapshot":
-        posts = open_run(folder).posts
-        run = posts.last_run()
-        assert run and run.day  # or open_run would have refused
-        pool = posts.pool(run.day)
-        return cls(
-            pool,
-            [Labelled.of(*source) for source in posts.kept("sources")],
-            FastSettings(**{k: v for k, v in posts.kept("settings").items() if k in FastSettings.model_fields}),
-            hints_of(posts.hints(pool.keys)),
-            CheckedClaims(**posts.kept("checked") or {}),
-            run.id,
-            run.day,
+    store: PostStore
+    tally: Tally
+    judgements: list[Judgement]
+
+    @cached_property
+    def run(self) -> Run:
+        """The last run of `adapt`."""
+        run = self.store.last_run(adapting=True)
+        assert run
+        return run
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        """By date, up to the last run's."""
+        targets = self.store.targets()
+        return targets[: 1 + [target.id == self.run.target for target in targets].index(True)]
+
+    @property
+    def target(self) -> Target:
+        return self.targets[-1]
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        return Decisions(self.judgements, dict(self.store.select("SELECT id, joined FROM claims WHERE joined")))
+
+    @property
+    def reach_unit(self) -> str:
+        return self.run.figures.get("reach_unit") or ""
+
+    def posts(self, where: str = "1", *values: object) -> Queue:
+        """The posts of every day that fit an SQL condition."""
+        return Queue.read(self.store, self.tally, self.decisions, self.reach_unit, where, *values)
+
+    @cached_property
+    def queue(self) -> Queue:
+        """The posts that were last given."""
+        return self.posts("run = ?", self.run.id)
+
+    def claimed(self, every_day: bool = False) -> Queue:
+        """Those of them, or of all posts, that are in a claim or were taken out of one."""
+        where = f"(claim NOT NULL OR key {AMONG}) AND (? OR run = ?)"
+        return self.posts(where, self.decisions.corrected, every_day, self.run.id)
+
+    def register(self, queue: Queue, every: bool = False) -> Register:
+        return register_of(self.store, self.decisions, self.target, queue, every)
+
+    @cached_property
+    def shares(self) -> list[Measured]:
+        return shares_of(self.targets, self.tally)
+
+    def conflicts(self) -> list[dict[str, Any]]:
+        """Each post that has both labels, with the one that stands meanwhile and who gave which."""
+        voices = {key: self.tally.voices(key) for key in self.tally.conflicts}
+        return [
+            {
+                "id": next((answer.post_id for answer in answers if answer.post_id), ""),
+                "text": answers[-1].text,
+                "label": self.tally.verdicts[key],
+                "labels": [{"by": answer.giver, "label": answer.verdict} for answer in answers],
+            }
+            for key, answers in voices.items()
+        ]
+
+    def figures(self) -> dict[str, Any]:
+        """What labels say of the last run's posts, and of those before."""
+        days = [day for day in self.store.days() if day.date <= self.target.date or day.name == MIGRATED_DAY]
+        return asdict(self.shares[-1]) | {
+            "labels": self.tally.counts(),
+            "samples": list(map(asdict, self.shares)),
+            "days": list(map(asdict, by_day(days, self.targets, self.shares))),
+        }
+
+    def summary(self) -> dict[str, Any]:
+        """The last run's figures, with its top claims, its first posts and the conflicts as they are now."""
+        top = "id IN (SELECT id FROM posts WHERE run = ? AND read_first ORDER BY score DESC, id LIMIT ?)"
+        first, copies = (
+            self.posts(top, self.run.id, _FIRST_POSTS),
+            "SELECT count(*) FROM posts WHERE key = ? AND run = ?",
         )
-
-
-def hints_of(rows: list[Hint]) -> Hints:
-    """In an order that does not depend on when each was given."""
-    return {row.text: Guess(row.chance) for row in sorted(rows)}
+        posts = [
+            {
+                "id": first.posts.ids[row],
+                "text": first.posts.texts[row],
+                "score": float(first.scores[row]),
+                "copies": self.store.select(copies, first.keys[row], self.run.id)[0][0],
+                "claim_id": int(first.claims[row]) or None,
+                "link": first.posts.links[row] or None,
+            }
+            for row in (-first.scores).argsort(kind="stable")
+        ]
+        claims = self.register(self.claimed()).ranked
+        return (
+            {"run": self.run.id, "time": self.run.time}
+            | self.figures()
+            | self.run.figures
+            | {"claims": len(claims), "top_claims": [claim.row() for claim in claims[:_TOP_CLAIMS]]}
+            | {"read_first": posts, "conflicts": self.conflicts()}
+        )

@@ -4,16 +4,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
+from typing import get_args
 
 import numpy as np
 
+from infodemic.records.judgements import LABELS, Answer, Verdict
 from infodemic.records.labelled import Labelled
-from infodemic.store.labels import Answer, Verdict
+from infodemic.records.table import Table
 from infodemic.store.pool import Pool
 
-LABELS: dict[Verdict, int] = {"reliable": 0, "misinformation": 1}
-VERDICTS = {label: verdict for verdict, label in LABELS.items()}
+_EXPORTED = ("id", "text", "label", "sampled", "reviewers", "time", "how")
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,20 @@ class Label:
     answers: list[Answer]
     """Empty for a drawn post that has its label from a copy."""
 
+    @property
+    def how(self) -> str:
+        kinds = {answer.kind for answer in self.answers}
+        if "settled" in kinds:
+            return "settled"
+        if "post" in kinds:
+            return "answered"
+        return kinds.pop() if kinds else "inherited"
+
 
 class Tally:
     """Each reviewer's last standing answer on a post is a vote. More votes decide, and a tie is 'unsure'.
 
-    Settling a post sets its earlier votes aside, and an answer on the post itself sets aside those given through a
+    Settling a post sets its earlier labels aside, and an answer on the post itself sets aside those given through a
     claim. A file's label stands only where there is no vote.
     """
 
@@ -47,6 +58,7 @@ class Tally:
         """The votes, by the post's key and the reviewer."""
         self.given: dict[str, list[Answer]] = {}
         """The labels from the last file that has the post, by its key."""
+        self._unsettled: dict[str, list[Answer]] = {}
         for answer in history:
             name = self._names.setdefault(_folded(answer.reviewer), answer.reviewer)
             if not answer.undone:
@@ -62,16 +74,25 @@ class Tally:
         """Return the reviewer's name as it was first spelt."""
         return self._names.get(_folded(typed), typed)
 
-    def verdict(self, key: str) -> Verdict | None:
-        answers = self.answers[key].values() if key in self.answers else self.given.get(key, [])
-        return _majority(answers) if answers else None
-
+    @cached_property
     def verdicts(self) -> dict[str, Verdict]:
+        """Of every labelled post, by its key."""
         given = {key: _majority(answers) for key, answers in self.given.items()}
         return given | {key: _majority(votes.values()) for key, votes in self.answers.items()}
 
-    def disputed(self) -> list[str]:
-        return [key for key, votes in self.answers.items() if {a.verdict for a in votes.values()} >= LABELS.keys()]
+    def counts(self) -> dict[str, int]:
+        """The one count of labels: different posts, on every day, with copies counted once."""
+        counted = Counter(self.verdicts.values())
+        return {verdict: counted[verdict] for verdict in get_args(Verdict)}
+
+    def voices(self, key: str) -> list[Answer]:
+        """What each file and reviewer says of a post, since it was last settled or corrected."""
+        return [*self._unsettled.get(key, []), *self.answers.get(key, {}).values()]
+
+    @cached_property
+    def conflicts(self) -> list[str]:
+        """The keys of the posts that have both labels, from any files or reviewers."""
+        return [key for key in self.verdicts if {answer.verdict for answer in self.voices(key)} >= LABELS.keys()]
 
     def drawn(self, target: str, keys: Sequence[str]) -> list[int]:
         """Return the places in `keys`, a target's posts in the order of the draw, that make the review's sample.
@@ -86,7 +107,7 @@ class Tally:
         """Return the files' random sample of a target. A file may be an export, so `drawn` posts are left out."""
         rows = (a for key, rows in self.given.items() if key not in drawn for a in rows)
         sample = (answer for answer in rows if answer.sampled and answer.target == target)
-        return [replace(a, verdict=self._voted(a.key)) if a.key in self.answers else a for a in sample]
+        return [replace(answer, verdict=self.verdicts[answer.key]) for answer in sample]
 
     def labels(self, pool: Pool) -> list[Label]:
         """Return the random sample of this pool, row by row, and then every other labelled post of any day."""
@@ -95,7 +116,7 @@ class Tally:
             drawn.setdefault(pool.keys[row], []).append((pool.ids[row], pool.texts[row]))
         unlisted, found = dict(self.answers), []
         for key, copies in drawn.items():
-            votes, verdict = list(unlisted.pop(key).values()), self._voted(key)
+            votes, verdict = list(unlisted.pop(key).values()), self.verdicts[key]
             answered = votes[0].post_id, votes[0].text
             copies.remove(answered if answered in copies else copies[0])  # the answered post stands for one drawn row
             found += [Label(*answered, verdict, True, votes), *(Label(*copy, verdict, True, []) for copy in copies)]
@@ -104,10 +125,10 @@ class Tally:
             found.append(Label(answer.post_id, answer.text, answer.verdict, True, votes or [answer]))
         for key, by_reviewer in unlisted.items():
             votes = list(by_reviewer.values())
-            found.append(Label(votes[0].post_id, votes[0].text, self._voted(key), False, votes))
+            found.append(Label(votes[0].post_id, votes[0].text, self.verdicts[key], False, votes))
         others = (a for key, given in self.given.items() if key not in self.answers for a in given)
         return found + [
-            Label(a.post_id, a.text, a.verdict, False, [a])
+            Label(a.post_id, a.text, self.verdicts[a.key], False, [a])
             for a in others
             if not (a.sampled and a.target == pool.target)
         ]
@@ -117,6 +138,22 @@ class Tally:
         sure = [label for label in self.labels(pool) if label.verdict in LABELS]
         labelled = Labelled.of((label.text for label in sure), (LABELS[label.verdict] for label in sure))
         return replace(labelled, sampled=np.array([label.sampled for label in sure], dtype=bool))
+
+    def table(self, pool: Pool) -> Table:
+        """Every day's labels, as a file that `--labels` reads."""
+        rows = [
+            (
+                label.post_id,
+                label.text,
+                label.verdict,
+                int(label.sampled),
+                ", ".join(answer.reviewer for answer in label.answers),
+                max((answer.time for answer in label.answers), default=""),
+                label.how,
+            )
+            for label in self.labels(pool)
+        ]
+        return Table(list(_EXPORTED), [[row[i] for row in rows] for i in range(len(_EXPORTED))])
 
     def agreement(self) -> Agreement | None:
         """Of each reviewer's first answer on a post, since a later one may follow a colleague's."""
@@ -130,17 +167,21 @@ class Tally:
 
     def _count(self, answer: Answer) -> None:
         if answer.kind == "file":
-            same_file = [other for other in self.given.get(answer.key, []) if other.origin == answer.origin]
+            same_file = [other for other in self.given.get(answer.key, []) if file_of(other) == file_of(answer)]
             self.given[answer.key] = [*same_file, answer]
+            self._unsettled.setdefault(answer.key, []).append(answer)
             return
         self.standing.append(answer)
+        if answer.kind == "settled" or (answer.kind == "post" and answer.draw is None):  # the card showed those
+            self._unsettled.pop(answer.key, None)
         votes = {} if answer.kind == "settled" else self.answers.get(answer.key, {})
         if answer.kind == "post":  # or a tie would drop a claim's wrong members, the hard cases, from the random sample
             votes = {name: vote for name, vote in votes.items() if vote.kind != "claim"}
         self.answers[answer.key] = votes | {answer.reviewer: answer}
 
-    def _voted(self, key: str) -> Verdict:
-        return _majority(self.answers[key].values())
+
+def file_of(answer: Answer) -> tuple[int, str]:
+    return answer.file, answer.origin
 
 
 def _majority(answers: Iterable[Answer]) -> Verdict:

@@ -24,3 +24,14 @@ def readable(text: str) -> str:
         return f"{first} (and {len(others)} others) "
 
     return _LEADING_HANDLES.sub(folded, repaired(text))
+
+
+def reach_in_words(reach: float, unit: str | None) -> str:
+    """`unit` is in the plural, such as "reposts and likes"."""
+    if not unit:
+        return f"a reach of {reach:,.0f}"
+    return (
+        f"{reach:,.0f} {unit}"
+        if round(reach) != 1
+        else "1 " + re.sub(r"s\b", "", unit.replace("ies", "y")).replace(" and ", " or ")
+    )

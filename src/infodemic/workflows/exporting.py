@@ -20,7 +20,7 @@ from infodemic.errors import InputError, ModelError
 from infodemic.settings import Settings
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Input, Reader
-from infodemic.store.snapshot import Snapshot
+from infodemic.store.run_folder import open_run
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.scoring import PathLike, load
 
@@ -101,9 +101,9 @@ def _check_out(path: Path, original: Path | None) -> None:
 
 def _texts(posts: Input, folder: Path | None, kind: str, options: ReadOptions) -> list[str]:
     texts = [] if posts is None else Reader(options).read(posts, "posts").texts
-    if posts is None and folder:
-        with suppress(InputError):
-            texts = Snapshot.read(folder.parent).pool.texts if folder.name == "model" else []
+    if posts is None and folder and folder.name == "model":
+        with suppress(InputError), open_run(folder.parent).snapshot() as snapshot:
+            texts = snapshot.store.pool(snapshot.run.target).texts
     return sample_of(sorted(set(texts) - {""}), _MOST_POSTS[kind], 0)
 
 

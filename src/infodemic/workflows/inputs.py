@@ -1,9 +1,12 @@
 """Reading and checking what `adapt` is given, before any model is loaded."""
 
 import logging
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any, Literal
 
+from infodemic.asking.readers import PostReader
 from infodemic.detect import bundle
 from infodemic.detect.exporting.bulk import LEAST_TO_DISTIL
 from infodemic.detect.methods.interface import Method, require_both_classes
@@ -15,18 +18,78 @@ from infodemic.settings import MethodSettings
 from infodemic.sources.fact_checks import read_fact_checks
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Input, Reader
-from infodemic.sources.several import each_input, joined_targets
-from infodemic.store.pool import Pool
+from infodemic.sources.several import each_input
 from infodemic.text.repeats import sample_of
+from infodemic.workflows.asking import reader_for
+from infodemic.workflows.scoring import PathLike, check_budget
 
 log = logging.getLogger(__name__)
 
 MAX_POSTS = 20_000
+"""About as many as the default encoder reads in two minutes on two cores."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `adapt` that are neither a method's settings nor reading options."""
+
+    target: Input
+    source: Input = None
+    labels: Input = None
+    hints: Input = None
+    fact_checks: Input = None
+    out: PathLike | None = None
+    reader: PostReader | None = None
+    """The language model, or the function that was given as hints."""
+    count: int | None = None
+    from_model: PathLike | None = None
+    labels_random: bool = False
+    labels_day: str | None = None
+    budget: int | None = None
+    max_posts: int | None = None
+    withdraw: tuple[Path, ...] = ()
+    keep_days: int | None = None
+    config: PathLike | None = None
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> tuple["Request", dict[str, Any]]:
+        """Return the checked request, and the keywords that are left."""
+        rest = dict(given)
+        own = {one.name: rest.pop(one.name) for one in fields(cls) if one.name in rest and one.name != "reader"}
+        reader = reader_for(
+            own.get("hints"), *(rest.pop(name, None) for name in ("url", "model", "api_key", "parallel"))
+        )
+        files, day = own.get("withdraw") or (), own.get("labels_day")
+        own |= {
+            "reader": reader,
+            "hints": None if callable(own.get("hints")) else own.get("hints"),
+            "budget": check_budget(own.get("budget")),
+            "labels_day": None if day is None else str(day),
+            "withdraw": tuple(
+                Path(one).expanduser() for one in ([files] if isinstance(files, str | os.PathLike) else files)
+            ),
+        }
+        return cls(**own), rest
+
+    def __post_init__(self) -> None:
+        for option, value, least in (
+            ("--keep-days", self.keep_days, 1),
+            ("--count", self.count, 1),
+            ("--max-posts", self.max_posts, LEAST_TO_DISTIL),
+        ):
+            if value is not None and not (isinstance(value, int) and value >= least):
+                raise InputError(f"{option}: expected a whole number from {least} up, but it is {value!r}.")
+        if self.labels_random and self.labels is None:
+            raise InputError("--labels-random describes the file of --labels, and none was given.")
+        if self.labels_day is not None and self.labels is None and self.hints is None:
+            raise InputError("--labels-day describes the ids in --labels or --hints, and neither was given.")
+        if self.count is not None and not self.reader:
+            raise InputError("--count is how many posts a language model reads. Name one with --url and --model.")
 
 
 @dataclass(frozen=True)
 class Inputs:
-    target: Posts
+    targets: list[Posts]
     sources: list[Posts]
     labels: list[Posts]
     hints: list[Posts]
@@ -35,18 +98,24 @@ class Inputs:
     paths: list[Path]
 
     @classmethod
-    def read(
-        cls, options: ReadOptions, target: Input, source: Input, labels: Input, hints: Input, fact_checks: Input
-    ) -> "Inputs":
+    def read(cls, request: Request, options: ReadOptions) -> "Inputs":
         reader = Reader(options, several=True)
+        targets = [
+            reader.read(one, "target") for one in each_input(request.target, may_be_posts=True) or [request.target]
+        ]
+
+        def on_target(given: Input, use: Literal["labels", "hints"]) -> list[Posts]:
+            aligned = None if given is None else reader.aligned(given, Posts.joined(targets), use)
+            return [reader.read(one, use) for one in each_input(given)] if aligned is None else [aligned]
+
         inputs = cls(
-            joined_targets([reader.read(one, "target") for one in each_input(target, may_be_posts=True) or [target]]),
-            [reader.read(one, "labelled") for one in each_input(source)],
-            [reader.read(one, "labels") for one in each_input(labels)],
-            [reader.read(one, "hints") for one in each_input(hints)],
+            targets,
+            [reader.read(one, "labelled") for one in each_input(request.source)],
+            on_target(request.labels, "labels"),
+            on_target(request.hints, "hints"),
             [
                 (Path(one).name if isinstance(one, str | Path) else "the fact-checks given", check)
-                for one in each_input(fact_checks, may_be_posts=True)
+                for one in each_input(request.fact_checks, may_be_posts=True)
                 for check in read_fact_checks([one], reader)
             ],
             reader.paths,
@@ -64,21 +133,15 @@ class Inputs:
         return topics
 
 
-def fitted_rows(posts: Posts, max_posts: int | None, settings: MethodSettings) -> list[int]:
-    """Return the rows with text, or a random sample of them if there are too many."""
-    if max_posts is not None and not (isinstance(max_posts, int) and max_posts >= LEAST_TO_DISTIL):
-        raise InputError(f"--max-posts: expected a whole number from {LEAST_TO_DISTIL} up, but it is {max_posts!r}.")
-    rows = [i for i, text in enumerate(posts.texts) if text]
+def pooled_posts(posts: Posts, max_posts: int | None, settings: MethodSettings) -> list[int]:
+    """Return every post's number, or those of a random sample if there are too many."""
+    rows = list(range(len(posts)))
     most = max_posts or max(MAX_POSTS, getattr(settings, "max_target_posts", 0))
     if len(rows) <= most:
         return rows
     log.info("%s: the fit uses a random sample of %s of the posts (--max-posts).", posts.origin, f"{most:,}")
     # Sorted first, so that the same posts in another order give the same sample.
     return sample_of(sorted(rows, key=posts.texts.__getitem__), most, settings.seed)
-
-
-def pool_of(posts: Posts, rows: list[int]) -> Pool:
-    return Pool((posts.texts[i] for i in rows), (posts.ids[i] if posts.ids else "" for i in rows))
 
 
 def checked_start(path: Path, method: Method, settings: MethodSettings) -> Path:

@@ -17,8 +17,8 @@ from infodemic.records.fact_checks import FactCheck
 from infodemic.records.table import Table
 from infodemic.settings import EncoderSettings
 from infodemic.sources.fact_checks import read_fact_checks
+from infodemic.sources.files.formats import STANDARD_STREAM
 from infodemic.sources.files.in_memory import frame_with, is_frame
-from infodemic.sources.files.stdin import STANDARD_STREAM
 from infodemic.sources.files.writing import print_chunks, write_chunks
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Input, Reader

@@ -1,88 +1,137 @@
-"""Joining what a run is given with what its folder has kept: labels, hints and fact-checks. Nothing is written here."""
+"""Joining what a run is given with what its folder has kept: posts, labels, hints and fact-checks."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
 from infodemic.detect.detector import text_hashes
+from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.errors import InputError, listing
 from infodemic.quality.auditing import drift
 from infodemic.quality.auditing.findings import Finding
-from infodemic.records.fact_checks import FactCheck
-from infodemic.records.hints import Hints
-from infodemic.records.labelled import Labelled
+from infodemic.records.fact_checks import FactCheck, checked_claims
+from infodemic.records.hints import Hint, Hints
+from infodemic.records.judgements import Answer
+from infodemic.records.labelled import CheckedClaims, Labelled
 from infodemic.records.posts import Posts
-from infodemic.sources.several import name_of
-from infodemic.store.file_labels import drawn_for_others, from_files, label_changes
-from infodemic.store.known_files import with_stored_texts
-from infodemic.store.label_matching import Rereading, random_rows, with_texts
-from infodemic.store.labels import Answer, LabelChanges
+from infodemic.settings import MethodSettings
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Reader
+from infodemic.store import label_matching as matching
+from infodemic.store import recording
+from infodemic.store.arrival import Arrival, arrival_of
+from infodemic.store.claiming import known_claims
+from infodemic.store.database import now
+from infodemic.store.file_labels import EARLIER_LABELS, drawn_for_others, from_file, label_changes
+from infodemic.store.labels import LabelChanges
 from infodemic.store.pool import Pool
-from infodemic.store.posts import Hint
+from infodemic.store.posts import PostStore
 from infodemic.store.run_folder import Store
-from infodemic.store.snapshot import hints_of
 from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
-from infodemic.workflows.inputs import Inputs
+from infodemic.workflows.asking import COUNT, read_in_rounds
+from infodemic.workflows.inputs import Inputs, Request, pooled_posts
 
 log = logging.getLogger(__name__)
 
 _DAYS_FOR_DRIFT = 3
+"""Set by eye: enough that one odd day does not raise the alarm."""
 
 
 @dataclass(frozen=True)
 class Memory:
     """The folder as it will be if the run succeeds."""
 
+    arrival: Arrival
+    pooled: list[int]
+    """The posts of the arrival that the detector is fitted to."""
+    pool: Pool
     tally: Tally
     labels: Labelled
     label_changes: LabelChanges
     hints: Hints
-    new_hints: list[Hint]
+    new_hints: list[tuple[str, Hints]]
+    """Each with its file's name, as are the fact-checks."""
     fact_checks: list[tuple[str, FactCheck]]
-    withdrawn: Collection[str]
+
+    @property
+    def checked(self) -> CheckedClaims:
+        return checked_claims([check for _, check in self.fact_checks])
 
 
-def recall(store: Store, inputs: Inputs, pool: Pool, labels_random: bool, withdrawn: Collection[str]) -> Memory:
-    history, reread = store.labels.history(), Rereading([inputs.target, *inputs.labels, *inputs.hints])
-    checks = [(name, FactCheck(**check)) for name, check in store.posts.kept("fact_checks") or []]
-    if withdrawn:
-        files = {a.origin for a in history if a.kind == "file"} | {name for name, _ in checks}
-        _check_known(withdrawn, files.union(store.posts.hint_files()))
-    texts = {a.id: text for a in history if (text := reread(a.post_id, a.text)) != a.text}
-    first = LabelChanges(withdrawn=from_files(history, withdrawn), reread=texts)
-    history = first.applied(history)
-    if first.withdrawn:
-        log.info("--withdraw takes back %s labels, of every day.", f"{len(first.withdrawn):,}")
+def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSettings) -> Memory:
+    """Nothing is written here."""
+    history, withdrawn = store.labels.history(), [path.name for path in request.withdraw]
+    with store.posts() as posts:
+        arrival = arrival_of(inputs.targets, posts)
+        pooled = pooled_posts(arrival.posts, request.max_posts, settings)
+        pool = Pool((arrival.posts.texts[i] for i in pooled), (arrival.posts.ids[i] for i in pooled))
+        reread = matching.Rereading([arrival.given, *inputs.labels, *inputs.hints])
+        texts = {a.id: text for a in history if (text := reread(a.post_id, a.text)) != a.text}
+        first = LabelChanges(withdrawn=_withdrawn_labels(request.withdraw, history, posts), reread=texts)
+        history = first.applied(history)
 
-    def attached(rows: Posts) -> Posts:
-        ids = rows.ids or [""] * len(rows.texts)
-        earlier = store.posts.texts_by_id(i for i, text in zip(ids, rows.texts, strict=True) if not text)
-        earlier = {i: {reread(i, text) for text in found} for i, found in earlier.items()}
-        return with_texts(replace(rows, texts=list(map(reread, ids, rows.texts))), inputs.target, earlier)
+        def attached(rows: Posts) -> Posts:
+            rows = replace(rows, texts=list(map(reread, rows.ids, rows.texts)))
+            return _with_texts(rows, arrival, posts, history, reread, request.labels_day)
 
-    labels = [attached(with_stored_texts(rows, history, inputs.target)) for rows in inputs.labels]
-    labels = [_with_sample(rows, inputs.target, labels_random, history, pool) for rows in labels]
+        drawn_before = drawn_for_others(history, pool.target)
+        labels = [
+            _with_sample(attached(rows), arrival.posts, request.labels_random, drawn_before) for rows in inputs.labels
+        ]
+        new_hints = [(rows.name, _hints_in(attached(rows))) for rows in inputs.hints]
+        hints = _latest(posts.hints(pool.keys, withdrawn), *(given for _, given in new_hints))
+        again = {post_key(check.claim) for _, check in inputs.fact_checks}
+        checks = [one for one in posts.fact_checks() if one[0] not in withdrawn and post_key(one[1].claim) not in again]
+
     changes = label_changes(labels, history, pool.target)
     tally = Tally(changes.applied(history))
-    new_hints = [hint for rows in inputs.hints for hint in _hints(attached(rows))]
-    hints = {post_key(hint.text): hint for hint in [*store.posts.hints(pool.keys, withdrawn), *new_hints]}
+    changes = LabelChanges(changes.added, changes.withdrawn | first.withdrawn, first.reread)
     return Memory(
-        tally,
-        tally.labelled(pool),
-        LabelChanges(changes.added, changes.withdrawn | first.withdrawn, first.reread),
-        hints_of(list(hints.values())),
-        new_hints,
-        _latest_checks([check for check in checks if check[0] not in withdrawn], inputs.fact_checks),
-        withdrawn,
+        arrival, pooled, pool, tally, tally.labelled(pool), changes, hints, new_hints, checks + inputs.fact_checks
     )
 
 
-def drift_findings(store: Store, tally: Tally, pool: Pool) -> list[Finding]:
+def with_asked_hints(memory: Memory, store: Store, request: Request, settings: MethodSettings) -> Memory:
+    """Have the reader read posts. Its answers are stored as they come, since they may have cost money.
+
+    Those that it gave on this target count towards `--count`, so the same command asks nothing the second time.
+    """
+    reader, target = request.reader, memory.arrival.checksum
+    assert reader
+    with store.snapshot() as snapshot:
+        known = known_claims(snapshot.store, snapshot.decisions)
+        asked = snapshot.store.select(
+            "SELECT text, target, chance IS NULL AND claim IS NULL FROM hints WHERE origin = ?", reader.name
+        )
+    if reader.name in [path.name for path in request.withdraw]:
+        raise InputError(f"--withdraw {reader.name} would take back this run's own hints too. Run it on its own first.")
+    count = (request.count or COUNT) - sum(own == target for _, own, _ in asked)
+    if count <= 0:
+        log.info(
+            "%s has read %s of these posts already. A higher --count asks about more.", reader.name, f"{len(asked):,}"
+        )
+        return memory
+
+    def save(answers: Hints) -> None:
+        with store.posts(writing=True) as posts:
+            recording.add_hints(posts, answers, reader.name, target)
+
+    so_far = {text: Hint() for text, _, in_vain in asked if in_vain} | dict(memory.hints)
+    choosing = FastSettings(seed=settings.seed, device=getattr(settings, "device", "auto"))
+    choosing = settings if isinstance(settings, FastSettings) else choosing
+    new = read_in_rounds(memory.pool.texts, reader, count, choosing, so_far, known, memory.labels, save)
+    return replace(memory, hints=_latest(memory.hints, new))
+
+
+def drift_findings(store: Store, memory: Memory) -> list[Finding]:
     """Compare posts that have no labels of their own with those of the last days that have."""
+    tally, pool = memory.tally, memory.pool
     answers = [*(answer for rows in tally.given.values() for answer in rows), *tally.standing]
     targets = list(dict.fromkeys(answer.target for answer in sorted(answers, key=lambda a: a.id, reverse=True)))
     if not targets or pool.target in targets:
@@ -96,25 +145,71 @@ def drift_findings(store: Store, tally: Tally, pool: Pool) -> list[Finding]:
     return findings
 
 
-def _with_sample(labels: Posts, target: Posts, random: bool, history: Sequence[Answer], pool: Pool) -> Posts:
-    rows = set(random_rows(labels, target, random, drawn_for_others(history, pool.target)))
-    return replace(labels, sampled=[i in rows for i in range(len(labels.texts))])
-
-
-def _hints(rows: Posts) -> list[Hint]:
-    name, pairs = name_of(rows), zip(rows.texts, rows.hints or [], strict=True)
-    return [Hint(text, chance, name) for text, chance in pairs if text and chance is not None]
-
-
-def _latest_checks(kept: list[tuple[str, FactCheck]], new: list[tuple[str, FactCheck]]) -> list[tuple[str, FactCheck]]:
-    """A claim that is given again replaces what was kept of it."""
-    again = {post_key(check.claim) for _, check in new}
-    return [(name, check) for name, check in kept if post_key(check.claim) not in again] + new
-
-
-def _check_known(withdrawn: Collection[str], files: set[str]) -> None:
-    if unknown := sorted(set(withdrawn) - files):
-        raise InputError(
-            f"--withdraw: expected the name of a file of labels, hints or fact-checks that this folder has kept "
-            f"({listing(sorted(files)) or 'it has none'}), but found {listing(unknown)}."
+def _with_texts(
+    rows: Posts,
+    arrival: Arrival,
+    store: PostStore,
+    history: Sequence[Answer],
+    reread: matching.Rereading,
+    named_day: str | None,
+) -> Posts:
+    """Rows with only an id get the text of the day that is named, of the same file as before, or of the one day."""
+    today, bare = (
+        matching.texts_by_id(arrival.given, set(rows.ids)),
+        {i for i, text in zip(rows.ids, rows.texts, strict=True) if not text},
+    )
+    stored, targets = store.texts_by_id(list(bare - {""})), store.targets()
+    days = [
+        matching.DayIds(
+            one.id,
+            one.date,
+            one.name,
+            {i: {reread(i, t) for t in texts} for i, texts in stored.get(one.id, {}).items()},
         )
+        for one in targets
+    ]
+    number = next((one.id for one in targets if one.checksum == arrival.checksum), len(targets) + 1)
+    date = max(filter(None, arrival.days), default=next((one.date for one in targets if one.id == number), now()[:10]))
+    days = [day for day in days if day.number != number] + [matching.DayIds(number, date, arrival.given.name, today)]
+    if named_day is not None:
+        days = matching.named_days(days, named_day)
+    elif bare and (before := matching.given_before(rows, history)):
+        log.info("%s was given before, so its ids mean the posts that they meant then.", rows.origin)
+        days = [replace(days[-1], texts=before)]
+    return matching.with_texts(rows, today, days)
+
+
+def _with_sample(labels: Posts, target: Posts, random: bool, drawn_before: set[str]) -> Posts:
+    rows = set(matching.random_rows(labels, target, random, drawn_before))
+    return replace(labels, sampled=[i in rows for i in range(len(labels))])
+
+
+def _hints_in(rows: Posts) -> Hints:
+    return {text: hint for text, hint in zip(rows.texts, rows.hints or [], strict=True) if text and hint}
+
+
+def _latest(*given: Hints) -> Hints:
+    """Each post's last hint that says something, in an order that does not depend on when each was given."""
+    last = {post_key(text): (text, hint) for hints in given for text, hint in hints.items() if hint != Hint()}
+    return dict(sorted(last.values(), key=lambda pair: pair[0]))
+
+
+def _withdrawn_labels(files: Sequence[Path], history: Sequence[Answer], store: PostStore) -> set[int]:
+    names, found = {answer.origin for answer in history if answer.kind == "file"}, list[Answer]()
+    for file in files:
+        posts: set[str] = set()
+        if EARLIER_LABELS in names and file.is_file():
+            with suppress(InputError):
+                rows = Reader(ReadOptions()).read(file, "labels")
+                by_id = {answer.post_id: answer.text for answer in history if answer.origin == EARLIER_LABELS}
+                labelled = (i for i, label in enumerate(rows.labels or []) if label is not None)
+                posts = {post_key(rows.texts[i] or by_id.get(rows.ids[i], "")) for i in labelled}
+        if not (own := from_file(history, file, posts)) and file.name not in store.origins():
+            raise InputError(
+                f"--withdraw: expected the name of a file of labels, hints or fact-checks that this folder has kept "
+                f"({listing(sorted(names | store.origins())) or 'it has none'}), but found {str(file)!r}."
+            )
+        found += own
+    if standing := {answer.id for answer in found if not answer.undone}:
+        log.info("--withdraw takes back %s labels, of every day.", f"{len(standing):,}")
+    return standing

@@ -1,145 +1,232 @@
-"""Writing an `adapt` run into its folder: the queue, the claims, the report, and what later runs need."""
+"""Recording an `adapt` run, and writing the queue, the claims and the report from what was recorded."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 
-from infodemic.claims.records import CLAIM_COLUMNS, claim_rows
-from infodemic.detect.detector import text_hashes
+from infodemic.claims.assigning import Assignment, assign_claims
+from infodemic.detect.detector import Detector, text_hashes
 from infodemic.detect.methods.fast.settings import FastSettings
-from infodemic.quality.auditing.findings import Finding
-from infodemic.records.fact_checks import checked_claims
+from infodemic.errors import counted
+from infodemic.records.claims import Claim
+from infodemic.records.posts import Posts
 from infodemic.records.table import Table
 from infodemic.settings import MethodSettings
-from infodemic.sources.several import name_of
-from infodemic.store.days import blind_scores, day_of, days_before
-from infodemic.store.pool import Pool
-from infodemic.store.posts import Day
-from infodemic.store.recording import NewRun, purge
-from infodemic.store.run_folder import RunFolder
-from infodemic.store.shares import shares_by_day
-from infodemic.store.summary import figures_of
-from infodemic.swapping import CLAIMS, QUEUE
-from infodemic.text.repeats import sample_of
-from infodemic.workflows.grouping import Grouping
-from infodemic.workflows.inputs import Inputs, class_counts
+from infodemic.sources.files.in_memory import frame_with, is_frame
+from infodemic.sources.files.writing import frame_of, write_table
+from infodemic.store import recording
+from infodemic.store.claiming import add_claims, keep_fact_checks
+from infodemic.store.posts import PostStore
+from infodemic.store.queue import Queue
+from infodemic.store.register import Register
+from infodemic.store.run_folder import RunFolder, Store
+from infodemic.store.snapshot import Snapshot
+from infodemic.swapping import CLAIMS, QUEUE, REPORT, check_not_held
+from infodemic.text.repeats import post_key, sample_of
+from infodemic.workflows.inputs import Inputs, Request, class_counts
 from infodemic.workflows.memory import Memory
-from infodemic.workflows.queueing import Queue, queue_of
-from infodemic.workflows.running import Fitted
+from infodemic.workflows.queueing import Scoring
+from infodemic.workflows.running import Fitted, Warnings, figures_of
+from infodemic.workflows.streaming import ranking, with_columns, with_scores
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger(__name__)
 
 _POSTS_FOR_DRIFT = 1000
+"""As many as the drift check reads."""
 
 
 @dataclass(frozen=True)
 class Adapted:
-    """A run, up to its fit."""
+    """A run, before it is recorded."""
 
+    request: Request
     inputs: Inputs
-    pooled_rows: list[int]
-    pool: Pool
     memory: Memory
     settings: MethodSettings
     fitted: Fitted
-    findings: list[Finding]
+    scoring: Scoring
+    warnings: Warnings
 
 
-def publish(
-    run: Adapted, folder: RunFolder, budget: int | None, keep_days: int | None, warnings: Callable[[], list[str]]
-) -> None:
-    from infodemic.report.rendering import render
-    from infodemic.report.run import Run
+@dataclass(frozen=True)
+class Triage:
+    """The frames are pandas ones if the target was, and otherwise polars ones."""
 
-    store, memory, fitted = folder.store, run.memory, run.fitted
-    days = store.posts.days()
-    day = _with_blind_scores(day_of(run.inputs.target, run.pool, days), run)
-    before = days_before(day, days)
-    grouping = Grouping(store.posts, run.pool, before[-1].id if before else None, fitted.fit.encoder)
-    checks = [check for _, check in memory.fact_checks]
-    queue = queue_of(run.inputs.target, fitted, run.settings, budget, memory.tally, checks, grouping.claims_of)
-    if queue.how:
-        log.info("%s", queue.how)
-
-    shares, claims = shares_by_day([*before, day], memory.tally), claim_rows(queue.claims)
-    report = Run(
-        detector=fitted.detector,
-        name=day.name,
-        inputs=_described(run, queue),
-        findings=run.findings,
-        warnings=warnings(),
-        stream=queue.stream,
-        flags=queue.flags,
-        held_out=fitted.fit.held_out,
-        budget=budget,
-        claims=queue.claims,
-        shares=shares,
-    )
-    figures = figures_of(
-        fitted.detector,
-        shares,
-        flagged=int(queue.flags.sum()),
-        budget=budget,
-        claims=len(claims),
-        reach_unit=queue.stream.reach_unit,
-        hints=len(memory.hints),
-        fact_checks=len(checks),
-        matched=sum(map(bool, queue.stream.matches or [])),
-        findings=[{"check": finding.check, "severity": finding.severity} for finding in run.findings],
-        warnings=report.warnings,
-        days=[asdict(share) for share in shares],
-    )
-    others = sorted((one for one in days if one.id != day.id and not one.purged), key=lambda one: -one.run)
-    staying, going = ([day, *others[: keep_days - 1]], others[keep_days - 1 :]) if keep_days else ([], [])
-    posts = queue.stored(set(run.pooled_rows))
-    kept = _kept(run) | grouping.kept(queue.stream, queue.claims, staying if going else None)
-    new = NewRun(figures["method"], figures, day, posts, claims, memory.new_hints, memory.withdrawn, kept)
-    claims_table = Table(list(CLAIM_COLUMNS), [[claim[name] for claim in claims] for name in CLAIM_COLUMNS])
-    folder.write(
-        fitted.detector, {QUEUE: queue.table(), CLAIMS: claims_table}, render(report), new, memory.label_changes
-    )
-    store.labels.add_target(day.target, text_hashes(run.pool.texts), sample_of(run.pool.texts, _POSTS_FOR_DRIFT, 0))
-    if going:
-        store.labels.keep_only_targets(one.target for one in staying)
-        purge(store.posts, [one.id for one in going])
-        log.info("Removed %s posts of earlier days. Their labels and figures stay.", f"{sum(d.posts for d in going):,}")
+    queue: "pl.DataFrame | pd.DataFrame"
+    claims: "pl.DataFrame | pd.DataFrame"
+    detector: Detector
 
 
-def _with_blind_scores(day: Day, run: Adapted) -> Day:
-    """Scores from before the review's random labels were given stay, since they owe those nothing."""
-    fitted, has_new_sample = run.fitted, any(answer.sampled for answer in run.memory.label_changes.added)
-    if fitted.task.labels.sampled.any() and not has_new_sample and np.isfinite(day.blind_scores).all():
-        return day
-    scores = dict(zip(fitted.task.target, fitted.detector.calibration(fitted.margins).tolist(), strict=True))
-    return replace(day, blind_scores=blind_scores(run.pool, scores, fitted.task.labels, fitted.fit.held_out))
+def publish(run: Adapted, store: Store, folder: RunFolder | None) -> tuple[Table, Register]:
+    """Return the target's rows with the queue's columns, and the claims.
+
+    The run counts once its transaction ends. The outputs are staged within it, so until then the last run is whole.
+    """
+    memory, detector, purged = run.memory, run.fitted.detector, 0
+    with (
+        folder.staging(detector) if folder else nullcontext(("", Path())) as (token, staged),
+        store.posts(writing=True) as posts,
+    ):
+        numbers = _record(run, posts, token)
+        snapshot = Snapshot(posts, memory.tally, store.labels.judgements())
+        on_posts = set(memory.arrival.keys)
+        hints = {text: hint for text, hint in memory.hints.items() if post_key(text) in on_posts}
+        add_claims(snapshot, hints, lambda *given: _assigned(run, *given))
+        snapshot = replace(snapshot, judgements=store.labels.judgements())
+        keep_fact_checks(posts, snapshot.queue)
+        snapshot.run.figures.update(snapshot.figures(), warnings=run.warnings.without_folders(_paths(run, folder)))
+        recording.set_figures(posts, snapshot.run.id, snapshot.run.figures)
+        table, register = _queue_table(run, snapshot.queue, numbers), snapshot.register(snapshot.queue)
+        if folder:
+            write_table(table.take(_order(run).tolist()), staged / QUEUE)
+            write_views(snapshot, register, detector.card, detector.threshold, staged)
+            check_not_held(folder.path)
+            purged = recording.purge(snapshot, run.request.keep_days) if run.request.keep_days else 0
+            staying = [target.pool for target in posts.targets() if not target.purged]
+            store.labels.change(memory.label_changes)
+    if folder:
+        store.labels.add_target(
+            memory.pool.target, text_hashes(memory.pool.texts), sample_of(memory.pool.texts, _POSTS_FOR_DRIFT, 0)
+        )
+    if purged:
+        store.labels.keep_only_targets(staying)
+        store.vacuum()
+        log.info("Removed %s of earlier days. Their labels and figures stay.", counted(purged, "post"))
+    return table, register
 
 
-def _described(run: Adapted, queue: Queue) -> list[tuple[str, str, str]]:
-    """For each input: its role, its name and what it held."""
-    target, task, memory = run.inputs.target, run.fitted.task, run.memory
-    held = f"{len(queue.rows):,} with text, of {len(target.texts):,} rows"
-    if queue.how:
-        held += f". The fit and the audit use a random sample of {len(task.target):,}"
-    rows = [("Posts", name_of(target), held)]
-    rows += [("Older topic", name_of(one), class_counts(one.labelled())) for one in run.inputs.sources]
-    files = sorted({answers[0].origin for answers in memory.tally.given.values()})
-    if len(task.labels):
-        rows.append(("Labels", ", ".join(files + ["review"] * bool(memory.tally.answers)), class_counts(task.labels)))
-    if len(task.hints):
-        rows.append(("Hints", ", ".join(map(name_of, run.inputs.hints)) or "kept", f"on {len(task.hints):,} posts"))
-    if checks := memory.fact_checks:
-        rows.append(("Fact-checks", ", ".join(sorted({name for name, _ in checks})), f"{len(checks):,} claims"))
-    return [*rows, ("Queue", QUEUE, queue.how)] if queue.how else rows
+def write_views(snapshot: Snapshot, register: Register, card: Any, threshold: float, folder: Path) -> None:
+    """Write the outputs that need nothing but the workspace."""
+    from infodemic.report.rendering import Report, write_report
+
+    write_table(Table.from_frame(register.frame()), folder / CLAIMS)
+    write_report(Report.of(snapshot, register, card, threshold), folder / REPORT)
 
 
-def _kept(run: Adapted) -> dict[str, Any]:
-    checks, names = run.memory.fact_checks, FastSettings.model_fields.keys() - {"encoder", "device"}
-    return {
-        "sources": [[source.texts, source.labels.tolist()] for source in run.fitted.task.sources],
-        "settings": {name: value for name, value in run.settings if name in names},
-        "fact_checks": [[name, vars(check)] for name, check in checks],
-        "checked": vars(checked_claims([check for _, check in checks])),
+def triage_of(published: tuple[Table, Register], run: Adapted) -> Triage:
+    (table, register), order, target = published, _order(run), run.request.target
+    claims = register.frame()
+    if not is_frame(target):
+        return Triage(frame_of(table)[order], claims, run.fitted.detector)
+    own = len(target.columns)
+    renamed = {old: new for old, new in zip(target.columns, table.names, strict=False) if str(old) != new}
+    queue = frame_with(target, renamed, frame_of(Table(table.names[own:], table.columns[own:])))
+    if isinstance(queue, pl.DataFrame):
+        return Triage(queue[order], claims, run.fitted.detector)
+    return Triage(queue.iloc[order], type(queue)(claims.to_dict(as_series=False)), run.fitted.detector)
+
+
+def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
+    """Write all but the claims, and return the posts' numbers."""
+    memory, fitted, scored, arrival = run.memory, run.fitted, run.scoring.scored, run.memory.arrival
+    added = arrival.stored.count(0)
+    if added < (rows := int((arrival.post_of_row >= 0).sum())):
+        log.info("Posts that are new to the workspace: %s of the %s rows.", f"{added:,}", f"{rows:,}")
+    if run.scoring.how:
+        log.info("%s", run.scoring.how)
+    if unread := [reason for reason in run.scoring.unread if reason]:
+        log.warning(
+            "%s cannot be read by this detector, and got no score. queue.csv says why.", counted(len(unread), "post")
+        )
+    figures = figures_of(fitted.detector) | {
+        "new_posts": added,
+        "unread": len(unread),
+        "flagged": int(scored.flags.sum()),
+        "to_read": int(scored.read_first.sum()),
+        "budget": run.request.budget,
+        "reach_unit": arrival.posts.reach_unit,
+        "hints": len(memory.hints),
+        "fact_checks": len(memory.fact_checks),
+        "matched": sum(map(bool, scored.matches)),
+        "findings": [{"check": finding.check, "severity": finding.severity} for finding in fitted.findings],
     }
+    # Scores from before the review's random labels were given stay, since they owe those nothing.
+    if fitted.task.labels.sampled.any() and not any(answer.sampled for answer in memory.label_changes.added):
+        for earlier in store.targets():
+            if earlier.pool == memory.pool.target and np.isfinite(earlier.blind_scores).all():
+                scored = replace(scored, blind_scores=earlier.blind_scores)
+    number = recording.add_run(store, token, fitted.detector.card.method, figures)
+    numbers = recording.add_posts(store, number, arrival, scored)
+
+    for role, files in (("source", run.inputs.sources), ("labels", run.inputs.labels), ("hints", run.inputs.hints)):
+        for file in files:
+            recording.add_import(store, number, role, file)
+    recording.withdraw_hints(store, [path.name for path in run.request.withdraw])
+    for name, hints in memory.new_hints:
+        recording.add_hints(store, hints, name, arrival.checksum)
+    recording.set_fact_checks(store, memory.fact_checks)
+    names = FastSettings.model_fields.keys() - {"encoder", "device"}
+    sources = [(source.texts, source.labels.tolist()) for source in fitted.task.sources]
+    recording.set_task(store, sources, {name: value for name, value in run.settings if name in names})
+    held_out = fitted.fit.held_out
+    recording.set_rows(
+        store,
+        "held_out",
+        list(zip(held_out.scores.tolist(), held_out.labels.tolist(), strict=True)) if held_out else [],
+    )
+    recording.set_rows(store, "findings", list(map(astuple, fitted.findings)))
+    recording.set_rows(store, "inputs", _described(run))
+    return numbers
+
+
+def _assigned(run: Adapted, posts: Posts, own: int, known: Sequence[Claim], first_id: int) -> Assignment:
+    """Posts past the run's own are strays of the same day, which the encoder has read before."""
+    sample = [*run.memory.pool.texts, *posts.texts[own:]]
+    return assign_claims(posts.texts, run.scoring.embedder, known, run.memory.hints, sample, first_id)
+
+
+def _queue_table(run: Adapted, queue: Queue, numbers: np.ndarray) -> Table:
+    """In the order of the rows given."""
+    post_of_row, scored = run.memory.arrival.post_of_row, run.scoring.scored
+    has_text, is_first = post_of_row >= 0, np.zeros(len(post_of_row), bool)
+    is_first[run.memory.arrival.rows] = True
+    places = np.where(has_text, np.searchsorted(queue.numbers, numbers)[post_of_row], -1).tolist()
+    columns = {name: [*column, None] for name, column in queue.columns(bool(run.memory.fact_checks)).items()}
+    by_row = {name: [column[place] for place in places] for name, column in columns.items()}
+    for row in np.flatnonzero(has_text & ~is_first):  # a row that was exported twice is still read once
+        by_row["read_first"][row] = 0
+    flags = scored.flags[post_of_row] & (is_first if run.request.budget else has_text)
+    reasons = np.array([*run.scoring.unread, ""], dtype=object)[post_of_row].tolist()
+    return with_columns(with_scores(run.memory.arrival.given.table, _row_scores(run), flags, reasons), by_row)
+
+
+def _row_scores(run: Adapted) -> np.ndarray:
+    return np.append(run.scoring.scored.scores, np.nan)[run.memory.arrival.post_of_row]
+
+
+def _order(run: Adapted) -> np.ndarray:
+    return ranking(_row_scores(run))
+
+
+def _paths(run: Adapted, folder: RunFolder | None) -> list[Path]:
+    return [*run.inputs.paths, *([folder.path] if folder else [])]
+
+
+def _described(run: Adapted) -> list[tuple[str, str, str]]:
+    """For each input: its role, its name and what it held."""
+    task, memory, how = run.fitted.task, run.memory, run.scoring.how
+    arrival, counts = memory.arrival, memory.tally.counts()
+    held = f"{counted(len(arrival.posts), 'post')} with text, in {counted(len(arrival.given), 'row')}"
+    if how:
+        held += f". The fit and the audit use a random sample of {len(task.target):,}"
+    rows = [("Posts", arrival.given.name, held)]
+    rows += [("Older topic", one.name, class_counts(one.labelled())) for one in run.inputs.sources]
+    if len(task.labels):
+        files = sorted({answer.giver for key in memory.tally.given for answer in memory.tally.given[key]})
+        held = f"{counts['misinformation']:,} misinformation and {counts['reliable']:,} fine"
+        rows.append(("Labels", ", ".join(files + ["review"] * bool(memory.tally.answers)), held))
+    if memory.hints:
+        names = [name for name, _ in memory.new_hints] + ([run.request.reader.name] if run.request.reader else [])
+        rows.append(("Hints", ", ".join(names) or "kept", f"on {counted(len(memory.hints), 'post')}"))
+    if checks := memory.fact_checks:
+        rows.append(("Fact-checks", ", ".join(sorted({name for name, _ in checks})), counted(len(checks), "claim")))
+    return [*rows, ("Queue", QUEUE, how)] if how else rows

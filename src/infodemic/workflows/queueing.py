@@ -1,16 +1,13 @@
-"""From a fitted detector to what is said of every post: its score, its flag, its fact-check and its claim."""
+"""From a fitted detector to each post's score, flag and fact-check, and the list to read first."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from infodemic.claims.matching import Match, match_columns, match_posts
-from infodemic.claims.records import Claims
-from infodemic.claims.stream import Stream
+from infodemic.claims.matching import Match, match_posts
 from infodemic.detect.detector import SCORE_DIGITS
 from infodemic.detect.exporting.bulk import cascade_margins
 from infodemic.detect.models.probe import Probe
@@ -18,91 +15,65 @@ from infodemic.encoders.defaults import choose_encoder, load_embedder
 from infodemic.encoders.embedding import Embedder
 from infodemic.errors import ModelError
 from infodemic.records.fact_checks import FactCheck
-from infodemic.records.posts import Posts
-from infodemic.records.table import Table
 from infodemic.settings import MethodSettings
-from infodemic.store.recording import PostRow
-from infodemic.store.tally import LABELS, Tally
+from infodemic.store.pool import Pool
+from infodemic.store.recording import Scored
 from infodemic.text.repeats import post_key
+from infodemic.workflows.memory import Memory
 from infodemic.workflows.running import Fitted
-from infodemic.workflows.streaming import flags_of, ranking, unused_name, with_scores
+from infodemic.workflows.streaming import ranking, reading_list
 
 log = logging.getLogger(__name__)
 
+_POSTS_FOR_ONE_TO_READ = 10
+"""The list to read first is a tenth of the different posts, as the docs promise, whatever the detector flags."""
+
 
 @dataclass(frozen=True)
-class Queue:
-    posts: Posts
-    rows: list[int]
-    """The rows with text, which are the stream's."""
-    stream: Stream
-    flags: np.ndarray
-    claims: Claims
+class Scoring:
+    scored: Scored
+    unread: list[str]
+    """For each post, why the detector cannot read it, if it cannot."""
+    embedder: Embedder | None
+    """One that says which posts are alike."""
     how: str
     """How the scores were made, if the posts were too many for the encoder."""
 
-    def table(self) -> Table:
-        """The target's rows, highest score first, and last those with no text."""
-        scores = np.array(self._by_row(self.stream.scores.tolist()), dtype=float)
-        table = with_scores(self.posts.table, scores, np.array(self._by_row(self.flags.tolist()), dtype=bool))
-        matched = match_columns(self.stream.matches) if self.stream.matches else {}
-        for name, column in {"claim_id": self.claims.ids, **matched}.items():
-            previous = unused_name(f"{name}_previous", table.names)  # the user's own column of that name stays
-            table = replace(table, names=[previous if own == name else own for own in table.names])
-            table = table.with_column(name, self._by_row(column))
-        return table.take(ranking(scores).tolist())
 
-    def stored(self, pooled: set[int]) -> list[PostRow]:
-        stream, nothing = self.stream, [None] * len(self.rows)
-        dates = nothing if stream.dates is None else [date and date.isoformat() for date in stream.dates.tolist()]
-        columns = (
-            stream.texts,
-            [self.posts.ids[row] if self.posts.ids else "" for row in self.rows],
-            [row in pooled for row in self.rows],
-            stream.scores.round(SCORE_DIGITS).tolist(),
-            self.flags.tolist(),
-            dates,
-            nothing if stream.reach is None else stream.reach.tolist(),  # SQLite stores NaN as NULL
-            [link or None for link in stream.links or nothing],
-            [claim and str(claim) for claim in self.claims.ids],
-            self.claims.disputes.tolist(),
-            *zip(*map(_match_cells, stream.matches or nothing), strict=True),
-        )
-        return list(map(PostRow, *columns))
+def score_posts(memory: Memory, fitted: Fitted, settings: MethodSettings, budget: int | None) -> Scoring:
+    detector, sample, texts, keys = fitted.detector, fitted.task.target, memory.arrival.posts.texts, memory.arrival.keys
+    known = dict(zip(sample, fitted.margins.tolist(), strict=True))
+    margins, how = cascade_margins(detector, texts, known, len(sample) // 2, budget)
+    scores = detector.calibration(margins)
+    size = budget or max(1, len(set(keys)) // _POSTS_FOR_ONE_TO_READ)
+    read_first = reading_list(scores, keys, size, memory.tally.verdicts)
 
-    def _by_row(self, values: Sequence[Any]) -> list[Any]:
-        found = dict(zip(self.rows, values, strict=True))
-        return [found.get(row) for row in range(len(self.posts.texts))]
-
-
-def queue_of(
-    posts: Posts,
-    fitted: Fitted,
-    settings: MethodSettings,
-    budget: int | None,
-    tally: Tally,
-    checks: Sequence[FactCheck],
-    claims_of: Callable[[Stream, Embedder | None], Claims],
-) -> Queue:
-    detector, sample = fitted.detector, fitted.task.target
-    rows = [i for i, text in enumerate(posts.texts) if text]
-    texts, margins = [posts.texts[i] for i in rows], dict(zip(sample, fitted.margins.tolist(), strict=True))
-    row_margins, how = cascade_margins(detector, texts, margins, len(sample) // 2, budget)
-    scores, embedder = detector.calibration(row_margins), _sentence_embedder(fitted, settings, bool(checks))
-    labels = {key: LABELS[verdict] for key, verdict in tally.verdicts().items() if verdict in LABELS}
-    stream = Stream(
-        texts,
-        scores,
-        dates=None if posts.dates is None else posts.dates[rows],
-        reach=None if posts.reach is None else posts.reach[rows],
-        labels=np.array([labels.get(post_key(text), np.nan) for text in texts], dtype=float) if labels else None,
-        matches=_matches(texts, scores, sample, checks, embedder) if checks and embedder else None,
-        links=posts.links and [posts.links[i] for i in rows],
-        reach_unit=posts.reach_unit,
+    checks = [check for _, check in memory.fact_checks]
+    embedder = _sentence_embedder(fitted, settings, bool(checks))
+    matches = _matches(texts, scores, sample, checks, embedder) if checks and embedder else [None] * len(texts)
+    flags = read_first if budget else scores >= detector.threshold
+    blind = _blind_scores(memory.pool, fitted)
+    scored = Scored(scores.round(SCORE_DIGITS), flags, read_first, matches, memory.pooled, memory.pool, blind)
+    unread = detector.unread(
+        [text if np.isnan(score) else "" for text, score in zip(texts, scores.tolist(), strict=True)]
     )
-    claims = claims_of(stream, embedder)
-    flags = flags_of(scores, detector.threshold, budget)
-    return Queue(posts, rows, stream, flags, claims, how if len(sample) < len(rows) else "")
+    return Scoring(scored, unread, embedder, how if len(sample) < len(texts) else "")
+
+
+def _blind_scores(pool: Pool, fitted: Fitted) -> np.ndarray:
+    """Return the pool's scores in the order of the draw, with out-of-fold ones for the random labels' posts.
+
+    A score that learned from its own label would make the share look surer than it is.
+    """
+    labels, held_out = fitted.task.labels, fitted.fit.held_out
+    sample, unseen = labels.take(np.flatnonzero(labels.sampled)), dict[str, float]()
+    if len(sample):
+        if held_out is None or not np.array_equal(held_out.labels, sample.labels):
+            return np.full(len(pool.texts), np.nan)
+        unseen = dict(zip(map(post_key, sample.texts), held_out.scores.tolist(), strict=True))
+    scores = fitted.detector.calibration(fitted.margins)
+    of_text = dict(zip(fitted.task.target, np.nan_to_num(scores, nan=np.nanmean(scores)).tolist(), strict=True))
+    return np.array([unseen.get(pool.keys[row], of_text[pool.texts[row]]) for row in pool.order], dtype=np.float32)
 
 
 def _sentence_embedder(fitted: Fitted, settings: MethodSettings, is_needed: bool) -> Embedder | None:
@@ -130,9 +101,3 @@ def _matches(
     if unmatched := sum(post_key(text) not in copies for text in texts):
         log.warning("%s posts low in the queue were not compared with the fact-checks; `match` does.", f"{unmatched:,}")
     return [found.get(text, copies.get(post_key(text))) for text in texts]
-
-
-def _match_cells(match: Match | None) -> tuple[str | None, ...]:
-    if match is None:
-        return (None,) * 4
-    return match.fact_check.id, match.fact_check.claim, match.fact_check.url or None, match.stance

@@ -1,12 +1,13 @@
-"""What `adapt` and `train` share: claiming the folder, the audit, the fit, and the warnings for the report."""
+"""What `adapt` and `train` share: the folder, the audit, the fit, and the warnings for the report."""
 
 import logging
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -79,30 +80,41 @@ def run_folder(out: object, inputs: Sequence[Path], settings: MethodSettings) ->
     return RunFolder(out, [*inputs, *([Path(encoder)] if encoder else [])])
 
 
-@contextmanager
-def fitting(
+def fit(
     method: Method, settings: MethodSettings, task: Task, folder: RunFolder | None, files: Sequence[Audited]
-) -> Iterator[Fitted]:
-    """Audit the files and fit. The folder stays claimed until the block ends."""
-    method.check(task)
+) -> Fitted:
+    """Audit the files and fit. The first process has claimed the folder."""
     if process_count() > 1 and not isinstance(settings, TrainingSettings):
         raise InputError(
             f"This is one of {process_count()} processes (WORLD_SIZE). They can share fine-tuning, but not --method "
             f"{method.name}. Run it alone."
         )
-    fingerprint = content_checksum(
-        [FORMAT_VERSION, method.name, process_count(), settings.model_dump(mode="json"), input_checksums(task)]
-    )
-    with folder.claimed(fingerprint) if folder and is_first_process() else nullcontext() as workspace:
-        findings = run_checks(files, quick=True)
-        for finding in findings:
-            if finding.severity != "low":
-                # The evidence quotes posts, which stay out of logs. The report gives it in full.
-                note = "Audit: %s (%s). The report has the details."
-                log.warning(note, finding.title, finding.severity, extra={"for_editors": False})
-        fit = method.fit(replace(task, workspace=workspace), settings)
-        detector, margins = detector_of(fit, method, settings, task), np.zeros(0)
-        if is_first_process():
-            margins = detector.margins(task.target) if task.target else margins
-            check_not_collapsed(detector, method, task, detector.calibration(margins))
-        yield Fitted(task, fit, detector, margins, findings)
+    findings = run_checks(files, quick=True)
+    for finding in findings:
+        if finding.severity != "low":
+            # The evidence quotes posts, which stay out of logs. The report gives it in full.
+            note = "Audit: %s (%s). The report has the details."
+            log.warning(note, finding.title, finding.severity, extra={"for_editors": False})
+    command = [FORMAT_VERSION, method.name, process_count(), settings.model_dump(mode="json"), input_checksums(task)]
+    checkpoints = folder.checkpoints / content_checksum(command)[:16] if folder and is_first_process() else None
+    result = method.fit(replace(task, workspace=checkpoints), settings)
+    detector, margins = detector_of(result, method, settings, task), np.zeros(0)
+    if is_first_process():
+        margins = detector.margins(task.target) if task.target else margins
+        check_not_collapsed(detector, method, task, detector.calibration(margins))
+    return Fitted(task, result, detector, margins, findings)
+
+
+def figures_of(detector: Detector) -> dict[str, Any]:
+    """What `--json` says of a detector."""
+    card, trust = detector.card, detector.card.trust
+    return {
+        "method": card.method,
+        "encoder": card.encoder,
+        "threshold": detector.threshold,
+        "cut": card.details.get("cut"),
+        "accuracy_needs": card.details.get("accuracy_needs"),
+        "calibrated": trust.calibrated,
+        "label_budget": card.label_budget,
+        "balanced_accuracy": trust.balanced_accuracy and asdict(trust.balanced_accuracy),
+    }

@@ -15,8 +15,8 @@ from infodemic.detect.evaluation.summary import Evaluation, summarise
 from infodemic.errors import InputError
 from infodemic.records.table import Table
 from infodemic.settings import Device, Settings
+from infodemic.sources.files.formats import STANDARD_STREAM
 from infodemic.sources.files.in_memory import frame_with, is_frame
-from infodemic.sources.files.stdin import STANDARD_STREAM
 from infodemic.sources.files.writing import check_writable
 from infodemic.sources.options import ReadKeywords, ReadOptions
 from infodemic.sources.reader import Input, Reader

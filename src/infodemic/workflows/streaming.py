@@ -17,7 +17,7 @@ from infodemic.progress import Advance, progress, step
 from infodemic.records.cells import Column
 from infodemic.records.posts import Posts
 from infodemic.records.table import Table
-from infodemic.sources.files.stdin import STANDARD_STREAM
+from infodemic.sources.files.formats import STANDARD_STREAM
 from infodemic.sources.files.writing import print_chunks, write_chunks
 from infodemic.sources.reader import PostStream
 from infodemic.text.repeats import post_key

@@ -1,10 +1,10 @@
 """`train`: a detector from labelled posts, for their own topic."""
 
 import os
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-from infodemic.claims.stream import Stream
 from infodemic.detect.detector import Detector
 from infodemic.detect.methods import methods_for
 from infodemic.detect.methods.interface import Task, require_both_classes
@@ -14,18 +14,17 @@ from infodemic.quality.auditing.findings import Audited
 from infodemic.records.posts import Posts
 from infodemic.settings import Device
 from infodemic.sources.reader import Input, Reader
-from infodemic.sources.several import name_of
-from infodemic.store.labels import LabelChanges
-from infodemic.store.recording import NewRun
+from infodemic.store.recording import add_run
 from infodemic.store.run_folder import RunFolder
-from infodemic.store.summary import figures_of
+from infodemic.swapping import REPORT, check_not_held
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.inputs import class_counts
-from infodemic.workflows.running import Fitted, collected_warnings, fitting, run_folder
+from infodemic.workflows.running import Fitted, collected_warnings, figures_of, fit, run_folder
 from infodemic.workflows.scoring import PathLike
 
 _REPORTED_POSTS = 1000
+"""Enough for the plot of the scores."""
 
 
 def train(
@@ -66,26 +65,30 @@ def train(
             require_both_classes(task.validation, "--validation")
         reader.check_options()
         folder = run_folder(out, reader.paths, checked)
-        with fitting(chosen, checked, task, folder, [Audited.of(read, name_of(read))]) as fitted:
+        if folder and (folder.store.last_run(adapting=True) or folder.store.labels.history()):
+            raise InputError(
+                f"--out {folder.path} is the folder of an adapt run, whose queue and report train would remove. "
+                "Choose another folder, or give these posts to adapt with --labels."
+            )
+        chosen.check(task)
+        with folder.claimed() if folder and is_first_process() else nullcontext():
+            fitted = fit(chosen, checked, task, folder, [Audited.of(read, read.name)])
             if folder and is_first_process():
                 _publish(read, fitted, folder, warnings.without_folders([*reader.paths, folder.path]))
     return fitted.detector
 
 
 def _publish(posts: Posts, fitted: Fitted, folder: RunFolder, warnings: list[str]) -> None:
-    from infodemic.report.rendering import render
-    from infodemic.report.run import Run
+    from infodemic.report.rendering import Report, write_report
 
-    detector, texts = fitted.detector, sample_of(fitted.task.labels.texts, _REPORTED_POSTS, 0)
-    scores = detector.score_texts(texts)
-    report = Run(
-        detector=detector,
-        name=name_of(posts),
-        inputs=[("Posts", name_of(posts), class_counts(fitted.task.labels))],
-        findings=fitted.findings,
-        warnings=warnings,
-        stream=Stream(texts, scores),
-        flags=scores >= detector.threshold,
-        held_out=fitted.fit.held_out,
+    detector, figures = fitted.detector, figures_of(fitted.detector)
+    scores = detector.score_texts(sample_of(fitted.task.labels.texts, _REPORTED_POSTS, 0))
+    inputs = [("Posts", posts.name, class_counts(fitted.task.labels))]
+    flags, figures_shown = scores >= detector.threshold, figures | {"warnings": warnings}
+    report = Report(
+        detector.card, detector.threshold, posts.name, figures_shown, inputs, fitted.findings, scores, flags
     )
-    folder.write(detector, {}, render(report), NewRun(detector.card.method, figures_of(detector)), LabelChanges())
+    with folder.staging(detector) as (token, staged), folder.store.posts(writing=True) as store:
+        write_report(report, staged / REPORT)
+        check_not_held(folder.path)
+        add_run(store, token, detector.card.method, figures)

@@ -15,8 +15,8 @@ from infodemic.app.review.questions import Mode
 from infodemic.app.review.queue import Filters, queue
 from infodemic.app.review.state import Number, View
 from infodemic.app.web.server import guarded_app
+from infodemic.records.judgements import Verdict
 from infodemic.sources.files.writing import write_table
-from infodemic.store.labels import Verdict
 
 # Not from `mimetypes`, since Windows' registry may call a script plain text.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -38,7 +38,7 @@ class AboutPost(Caller):
 
 
 class AboutClaim(Caller):
-    claim: Name
+    claim: Number
     count: Number = Field(claim_views.LISTED_POSTS, ge=1)
 
 
@@ -56,7 +56,7 @@ class ClaimAnswer(AboutClaim):
 
 
 class Undo(Caller):
-    answer: int | None = None
+    answer: str | None = None
 
 
 def review_app(desk: Desk, access: Access, reviewer: str) -> FastAPI:

@@ -1,9 +1,10 @@
 """What the page shows of one post."""
 
+from infodemic.app.review.claim_views import fact_check_view
 from infodemic.app.review.questions import Question
 from infodemic.app.review.queue import LISTED_CHARACTERS
 from infodemic.app.review.state import Labels, Post, State, View
-from infodemic.store.tally import VERDICTS
+from infodemic.records.judgements import VERDICTS
 from infodemic.text.display import readable, repaired
 from infodemic.text.repeats import post_key
 
@@ -18,26 +19,26 @@ def card(state: State, post: Post, question: Question, reviewer: str) -> View:
         "draw": question.draw,
         "blind": question.blind,
         "text": repaired(post.text),
-        "post_id": post.post_id,
+        "post_id": post.post_id or "",
         "link": post.link,
         "day": post.date[:10] if post.date else state.dates.get(post.day),
-        "copies": post.copies,
+        "copies": state.copies(post),
     }
     if question.blind:
         return view
     return view | label_of(state.labels, post.key, reviewer) | {
         "scoring": _scoring(state, post),
         "claim": _claim(state, post),
-        "fact_check": _fact_check(state, post),
+        "fact_check": fact_check_view(state.run.fact_checks.get(post.fact_check), post.fact_check_stance),
     }  # fmt: skip
 
 
 def label_of(labels: Labels, key: str, reviewer: str) -> View:
-    votes = labels.tally.answers.get(key, {}).values()
+    votes = labels.tally.voices(key)
     return {
         "label": labels.shown(key),
         "verdict": labels.verdicts.get(key),
-        "others": any(vote.reviewer != reviewer for vote in votes),
+        "others": any(vote.giver != reviewer for vote in votes),
         "settled": any(vote.kind == "settled" for vote in votes),
         "history": [
             {
@@ -53,12 +54,12 @@ def label_of(labels: Labels, key: str, reviewer: str) -> View:
 
 
 def variants(state: State, post: Post, count: int) -> View:
-    """The wordings that the post's copies have on its day, the commonest first."""
-    rows = state.database.execute(
-        "SELECT text, count(*), count(*) OVER () FROM posts WHERE key = ? AND +day = ? "
+    """The wordings that the post's copies have among the posts that it was given with, the commonest first."""
+    rows = state.select(
+        "SELECT text, count(*), count(*) OVER () FROM posts WHERE key = ? AND run = ? "
         "GROUP BY text ORDER BY count(*) DESC, text LIMIT ?",
-        (post.key, post.day, count),
-    ).fetchall()
+        *(post.key, post.run, count),
+    )
     items = [{"text": repaired(text), "copies": copies} for text, copies, _ in rows]
     return {"total": rows[0][2] if rows else 0, "items": items}
 
@@ -78,24 +79,21 @@ def reasons(state: State, post: Post) -> View:
 
 
 def _scoring(state: State, post: Post) -> View | None:
-    score = state.score(post.key, post.day, post.score)
+    score = state.score(post.key, post.run, post.score)
     if score is None:
         return None
-    if live := state.is_live(post.day):
+    if live := state.is_live(post.run):
         outcome = state.run.fit.outcome
         method, threshold, cut, flagged = "fast", outcome.threshold, outcome.cut, score >= outcome.threshold
     else:
-        method, threshold, cut = state.database.execute(
-            "SELECT method, json_extract(figures, '$.threshold'), json_extract(figures, '$.cut') FROM runs "
-            "WHERE id = (SELECT run FROM days WHERE id = ?)",
-            (post.day,),
-        ).fetchone()
+        query = "SELECT method, json_extract(figures, '$.threshold'), json_extract(figures, '$.cut') FROM runs"
+        ((method, threshold, cut),) = state.select(f"{query} WHERE id = ?", post.run)
         flagged = bool(post.flag)
     return {
         "score": score,
         "stored": post.score,
         "live": live,
-        "earlier": post.day != state.run.day,
+        "earlier": post.run < state.run.record.id,
         "method": method,
         "threshold": threshold,
         "read_first": cut == "top tenth",
@@ -103,14 +101,7 @@ def _scoring(state: State, post: Post) -> View | None:
     }
 
 
-def _fact_check(state: State, post: Post) -> View | None:
-    if not post.fact_check_claim:
-        return None
-    verdict = state.run.fact_check_verdicts.get(post.fact_check_claim)
-    return {"claim": post.fact_check_claim, "url": post.fact_check_url, "stance": post.stance, "verdict": verdict}
-
-
 def _claim(state: State, post: Post) -> View | None:
-    if post.claim_id is None or post.day != state.run.day:
+    if not post.claim or post.run != state.run.record.id:
         return None
-    return {"claim": post.claim_id, "disputes": bool(post.disputes)}
+    return {"claim": post.claim, "disputes": post.stance == "disputes"}

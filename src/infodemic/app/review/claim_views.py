@@ -1,95 +1,92 @@
-"""The open run's claims: their list, one claim with its posts, and which posts may take its label."""
+"""The last run's claims: their list, one claim with its posts, and which posts may take its label."""
 
-import json
-from collections import Counter, defaultdict
-from typing import Any
+from collections import Counter
 
 from infodemic.app.review.queue import LISTED_CHARACTERS
 from infodemic.app.review.state import Post, State, View
 from infodemic.errors import InputError
+from infodemic.records.fact_checks import FactCheck
+from infodemic.store.queue import Queue
+from infodemic.store.register import Entry
 from infodemic.text.display import readable
 from infodemic.text.repeats import folded
 
 LISTED_POSTS = 50
 """How many of a claim's different posts are listed until the reviewer asks for more."""
 
-_CHANGED = "This claim has changed with the last run. Open it again from the list."
+_CHANGED = "This claim has changed. Open it again from the list."
 
 
 def claim_list(state: State, search: str, count: int) -> View:
-    words, labelled = folded(search).split(), _labelled(state)
-    claims = [
-        _summary(claim_id, row, labelled[claim_id]) | {"text": row["claim"][:LISTED_CHARACTERS]}
-        for claim_id, row in _claims(state).items()
-        if all(word in folded(row["claim"]) or word == claim_id for word in words)
-    ]
-    return {"total": len(claims), "items": claims[:count]}
+    words, (queue, register) = folded(search).split(), state.claims()
+    found = [one for one in register.ranked if all(word in folded(one.text) or word == str(one.id) for word in words)]
+    items = [_summary(state, queue, one) | {"text": one.text[:LISTED_CHARACTERS]} for one in found[:count]]
+    return {"total": len(found), "items": items}
 
 
-def claim_view(state: State, claim_id: str, count: int) -> View:
+def claim_view(state: State, number: int, count: int) -> View:
     """Its posts without a label come first, so a large claim can be worked through in several goes."""
-    claims, labelled = _claims(state), _labelled(state)
-    if claim_id not in claims:
+    queue, register = state.claims()
+    later = iter(register.ranked)
+    if not (claim := next((one for one in later if one.id == state.snapshot.decisions.claim(number)), None)):
         raise InputError(_CHANGED)
-    rows = state.database.execute(
-        "SELECT id, key, disputes FROM posts WHERE claim_id = ? AND day = ? AND +leader ORDER BY copies DESC, id",
-        (claim_id, state.run.day),
-    ).fetchall()
-    rows.sort(key=lambda row: row[1] in state.labels.verdicts)
-    making, against = ([number for number, _, disputes in rows if disputes == side] for side in (0, 1))
-    later = list(claims.items())[list(claims).index(claim_id) + 1 :]
-    unfinished = (other for other, row in later if labelled[other].total() < (row["posts"] - row["disputing"]) / 2)
-    return _summary(claim_id, claims[claim_id], labelled[claim_id]) | {
+    copies = Counter(queue.keys[row] for row in claim.rows)
+    firsts = {queue.keys[row]: row for row in claim.rows[::-1].tolist()}
+    rows = sorted(
+        firsts.values(), key=lambda row: (queue.keys[row] in state.labels.verdicts, -copies[queue.keys[row]], row)
+    )
+    members = [
+        {
+            "post": int(queue.numbers[row]),
+            "text": queue.posts.texts[row],
+            "copies": copies[queue.keys[row]],
+            "label": state.labels.shown(queue.keys[row]),
+        }
+        for row in rows
+    ]
+    making, against = (
+        [one for one, row in zip(members, rows, strict=True) if queue.disputes[row] == side] for side in (0, 1)
+    )
+    unfinished = (
+        one.id
+        for one in later
+        if not one.verdict and 2 * _labelled(state, queue, one).total() < one.posts - one.disputing
+    )
+    return _summary(state, queue, claim) | {
         "reason": "claim",
-        "members": [_member(state, number) for number in making[:count]],
-        "against": [_member(state, number) for number in against[:count]],
+        "members": [one | {"text": readable(str(one["text"]))} for one in making[:count]],
+        "against": [one | {"text": readable(str(one["text"]))} for one in against[:count]],
         "unlisted": len(making[count:]) + len(against[count:]),
         "following": next(unfinished, None),
     }
 
 
-def makers(state: State, claim_id: str, numbers: list[int]) -> list[Post]:
+def makers(state: State, claim: int, numbers: list[int]) -> list[Post]:
     """Return these posts, which must all make the claim."""
     posts = [state.post(number) for number in numbers]
-    if any(post.claim_id != claim_id or post.disputes for post in posts):
+    if any(post.claim != claim or post.stance == "disputes" for post in posts):
         raise InputError(_CHANGED)
     return posts
 
 
-def _claims(state: State) -> dict[str, dict[str, Any]]:
-    """The rows of `claims.csv`, by id."""
-    rows = state.database.execute("SELECT claim_id, details FROM claims WHERE day = ? ORDER BY place", (state.run.day,))
-    return {claim_id: json.loads(details) for claim_id, details in rows}
-
-
-def _labelled(state: State) -> dict[str, Counter[str]]:
-    """How many of the posts that make each claim have each verdict."""
-    rows = state.database.execute(
-        "SELECT claim_id, key, copies FROM posts WHERE key IN (SELECT value FROM json_each(?)) AND leader "
-        "AND +day = ? AND +claim_id IS NOT NULL AND NOT disputes",
-        (json.dumps(list(state.labels.verdicts)), state.run.day),
+def fact_check_view(check: FactCheck | None, stance: str | None) -> View | None:
+    return (
+        {"claim": check.claim, "url": check.url or None, "verdict": check.verdict, "stance": stance} if check else None
     )
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for claim_id, key, copies in rows:
-        counts[claim_id][state.labels.verdicts[key]] += copies
-    return counts
 
 
-def _summary(claim_id: str, row: dict[str, Any], labelled: Counter[str]) -> View:
-    check = {
-        "claim": row["fact_check_claim"],
-        "url": row["fact_check_url"],
-        "verdict": row["fact_check_verdict"],
-        "stance": row["stance"],
+def _labelled(state: State, queue: Queue, claim: Entry) -> Counter[str]:
+    """How many of the posts that make the claim have each verdict now."""
+    keys = (queue.keys[row] for row in claim.rows[: claim.posts - claim.disputing])
+    return Counter(filter(None, map(state.labels.verdicts.get, keys)))
+
+
+def _summary(state: State, queue: Queue, claim: Entry) -> View:
+    row = claim.row()
+    return {name: row[name] for name in ("posts", "disputing", "reach", "change", "verdict", "worded_by")} | {
+        "claim": claim.id,
+        "text": claim.text,
+        "score": claim.score or 0.0,
+        "labelled": _labelled(state, queue, claim),
+        "fact_check": fact_check_view(claim.fact_check, claim.stance),
     }
-    return {name: row[name] for name in ("posts", "disputing", "reach", "change", "score")} | {
-        "claim": claim_id,
-        "text": row["claim"],
-        "labelled": labelled,
-        "fact_check": check if check["claim"] else None,
-    }
-
-
-def _member(state: State, number: int) -> View:
-    post = state.post(number)
-    return {"post": number, "text": readable(post.text), "copies": post.copies, "label": state.labels.shown(post.key)}

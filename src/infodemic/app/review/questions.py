@@ -39,7 +39,7 @@ class Questions:
         self, tab: str, reviewer: str, mode: Mode, tally: Tally, chosen: Iterable[str], ranked: Iterable[str]
     ) -> Question | None:
         """`chosen` and `ranked` are the keys of posts, best first."""
-        now, judged = time.monotonic(), tally.verdicts()
+        now, judged = time.monotonic(), tally.verdicts
         self._leases = {other: lease for other, lease in self._leases.items() if lease[1] > now and other != tab}
         held = [question for question, _ in self._leases.values()]
         turn = 1 + sum(answer.reviewer == reviewer and answer.kind != "claim" for answer in tally.standing)

@@ -1,4 +1,4 @@
-"""The list of posts: every day's, searched and filtered, the latest day first and then by score."""
+"""The list of posts: every day's, searched and filtered, the latest run's first and then by score."""
 
 import json
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from infodemic.app.review.state import Labels, Number, Post, State, View
-from infodemic.store.labels import Verdict
+from infodemic.records.judgements import Verdict
 from infodemic.store.posts import search_query
 from infodemic.text.display import readable
 from infodemic.text.repeats import folded
@@ -43,6 +43,7 @@ class Hit(NamedTuple):
     id: int
     key: str
     day: int | None
+    run: int
     score: float | None
 
 
@@ -63,26 +64,25 @@ def highest_keys(state: State) -> Iterator[str]:
     """Yield the open run's posts, highest score first, whether or not they are in its pool."""
     if state.run.live:
         return iter(state.run.fit.scores)
-    query = "SELECT key FROM posts WHERE day = ? AND leader ORDER BY score DESC"
-    return (key for (key,) in state.database.execute(query, (state.run.day,)))
+    query = "SELECT key FROM posts WHERE run = ? AND score NOT NULL ORDER BY score DESC"
+    return (key for (key,) in state.snapshot.store.database.execute(query, (state.run.record.id,)))
 
 
 def found(state: State, filters: Filters, enough: int) -> list[Hit]:
     """Return each post that fits once, in order. Past the first `enough`, some may be missing."""
-    days = [day for day, date in state.dates.items() if filters.day in ("", date)]
-    places = {day: place for place, day in enumerate(days if filters.day else [*days, None])}
+    days = {day for day, date in state.dates.items() if date == filters.day} if filters.day else None
     matches, keys = _matches(state, filters.search), _labelled_keys(state.labels, filters)
     left_out = state.labels.verdicts if filters.show == "unlabelled" else {}
     enough += len(left_out)
     hits = _any_posts(state, matches, days, enough) if keys is None else _posts_with(state, matches, keys)
     words = folded(filters.search).split()
     hits += [
-        Hit(post.id, post.key, post.day, None)
+        Hit(post.id, post.key, post.day, 0, None)
         for post in state.only_labelled()
         if (keys is None or post.key in keys) and all(word in folded(f"{post.text} {post.post_id}") for word in words)
     ]
-    fitting = [hit for hit in hits if hit.day in places and hit.key not in left_out]
-    fitting.sort(key=lambda hit: (places[hit.day], -(state.score(hit.key, hit.day, hit.score) or 0), hit.id))
+    fitting = [hit for hit in hits if (days is None or hit.day in days) and hit.key not in left_out]
+    fitting.sort(key=lambda hit: (-hit.run, -(state.score(hit.key, hit.run, hit.score) or 0), hit.id))
     first: dict[str, Hit] = {}
     for hit in fitting:
         first.setdefault(hit.key, hit)
@@ -109,44 +109,49 @@ def _matches(state: State, search: str) -> Matches | None:
     if not (query := search_query(search)):
         return Matches(0, "[]")
     statement = "SELECT count(*), json_group_array(rowid) FROM search WHERE search MATCH ?"
-    return Matches(*state.database.execute(statement, (query,)).fetchone())
+    return Matches(*state.select(statement, query)[0])
 
 
 def _posts_with(state: State, matches: Matches | None, keys: set[str]) -> list[Hit]:
-    condition = f"+id IN ({_IDS}) GROUP BY key, day" if matches else "leader"
-    where = f"key IN (SELECT value FROM json_each(:keys)) AND {condition}"
-    return _hits(state, where, keys=json.dumps(list(keys)), ids=matches and matches.ids)
+    where = "key IN (SELECT value FROM json_each(:keys))" + (f" AND +id IN ({_IDS})" if matches else "")
+    return list(
+        _hits(state, f"{where} GROUP BY key, run, day", keys=json.dumps(list(keys)), ids=matches and matches.ids)
+    )
 
 
-def _any_posts(state: State, matches: Matches | None, days: list[int | None], enough: int) -> list[Hit]:
+def _any_posts(state: State, matches: Matches | None, days: set[int | None] | None, enough: int) -> list[Hit]:
     if matches and matches.total <= _SORTED:
-        return _hits(state, f"id IN ({_IDS})", ids=matches.ids)
-    condition = f"AND +id IN ({_IDS})" if matches else ""
-    where = f"day = :day AND leader {condition} ORDER BY score DESC LIMIT :limit"
-    highest: list[Hit] = []
-    for day in days:
-        limit = len(state.run.pool.texts) if state.is_live(day) else enough  # live scores are in another order
-        highest += _hits(state, where, day=day, limit=limit, ids=matches and matches.ids)
-        if len({hit.key for hit in highest}) >= enough:
-            return highest
-    # A handle or an id may match only copies that are not their post's leader.
-    return highest + (_hits(state, f"id IN ({_IDS} LIMIT {_SORTED})", ids=matches.ids) if matches else [])
+        return list(_hits(state, f"id IN ({_IDS})", ids=matches.ids))
+    where = f"+id IN ({_IDS})" if matches else "1"
+    where += "" if days is None else " AND day IN (SELECT value FROM json_each(:days))"
+    first: dict[str, Hit] = {}
+    for hit in _hits(
+        state, f"{where} ORDER BY run DESC, score DESC", ids=matches and matches.ids, days=json.dumps(list(days or []))
+    ):
+        if len(first) >= enough and not state.is_live(hit.run):  # live scores are in another order
+            break
+        if (other := first.setdefault(hit.key, hit)).run == hit.run and (
+            other.score == hit.score or state.is_live(hit.run)
+        ):
+            first[hit.key] = min(other, hit)
+    return list(first.values())
 
 
-def _hits(state: State, where: str, **values: object) -> list[Hit]:
-    return list(map(Hit._make, state.database.execute(f"SELECT id, key, day, score FROM posts WHERE {where}", values)))
+def _hits(state: State, where: str, **values: object) -> Iterator[Hit]:
+    query = f"SELECT id, key, day, run, score FROM posts WHERE {where}"
+    return map(Hit._make, state.snapshot.store.database.execute(query, values))
 
 
 def _item(state: State, post: Post) -> View:
-    votes = state.labels.tally.answers[post.key].values() if post.key in state.labels.disputed else []
+    votes = state.labels.tally.voices(post.key) if post.key in state.labels.disputed else []
     return {
         "post": post.id,
         "text": _listed(post),
-        "score": state.score(post.key, post.day, post.score),
-        "copies": post.copies,
+        "score": state.score(post.key, post.run, post.score),
+        "copies": state.copies(post),
         "day": state.dates.get(post.day),
         "label": state.labels.shown(post.key),
-        "votes": [{"reviewer": vote.reviewer, "verdict": vote.verdict} for vote in votes],
+        "votes": [{"reviewer": vote.giver, "verdict": vote.verdict} for vote in votes],
     }
 
 

@@ -9,12 +9,14 @@ from typing import Self
 from infodemic.app.review.learner import CurrentFit, Learner
 from infodemic.app.review.questions import Questions
 from infodemic.detect import bundle
+from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.detect.methods.fast.topic import Topic
+from infodemic.records.fact_checks import FactCheck, checked_claims
+from infodemic.records.hints import Hint
 from infodemic.store.pool import Pool
-from infodemic.store.posts import Day, RunRecord
+from infodemic.store.posts import Run, Target
 from infodemic.store.run_folder import Store, open_run
-from infodemic.store.shares import DayShare, shares_by_day
-from infodemic.store.snapshot import Snapshot
+from infodemic.store.shares import Measured, shares_of
 from infodemic.store.tally import Tally
 
 log = logging.getLogger(__name__)
@@ -22,47 +24,40 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class OpenRun:
-    record: RunRecord
-    stored_day: Day
+    record: Run
+    target: Target
     pool: Pool
     live: bool
     """Whether the page shows its own model's scores. That needs the run's method, and every post in the pool."""
-    fact_check_verdicts: dict[str, str]
-    """By the claim that was checked."""
+    fact_checks: dict[str | None, FactCheck]
     learner: Learner
     questions: Questions
     fit: CurrentFit
-    share: DayShare
+    share: Measured
     """What the next report will say."""
-
-    @property
-    def day(self) -> int:
-        return self.stored_day.id
 
     @classmethod
     def of(cls, folder: Path, device: str) -> Self:
         """Fit as `adapt --method fast` does, with the run's encoder."""
-        store = open_run(folder)
-        record = store.posts.last_run()  # read first, so that a run that ends meanwhile is still noticed as new
-        assert record  # or open_run would have refused
-        snapshot, model = Snapshot.read(folder), bundle.locate(folder)
-        pool, tally = snapshot.pool, Tally(store.labels.history())
+        with open_run(folder).snapshot() as snapshot:
+            store, record, target, tally = snapshot.store, snapshot.run, snapshot.target, snapshot.tally
+            pool, sources, checks = store.pool(target.id), store.sources(), store.fact_checks_by_key()
+            hints = {text: hint for text, hint in store.hints(pool.keys).items() if hint != Hint()}
+            checked = checked_claims([check for _, check in store.fact_checks()])
+            settings = {name: value for name, value in store.settings().items() if name in FastSettings.model_fields}
         log.info("Preparing %s posts.", f"{len(pool.texts):,}")
+        model, labels = bundle.locate(folder), tally.labelled(pool)
         prefix = bundle.read_manifest(model).model.get("prefix", "")
         own = {"encoder": str(model / "encoder"), "prefix": prefix, "device": device}
-        labels = tally.labelled(pool)
-        topic = Topic.of(pool.texts, labels, snapshot.settings.model_copy(update=own))
-        prior = topic.prior(snapshot.sources, labels, snapshot.hints, snapshot.checked)
-        learner = Learner(topic, prior, pool)
-        day = next(day for day in store.posts.days() if day.id == snapshot.day)
-        live = record.method == "fast" and day.posts == len(pool.texts)
-        checks = {check["claim"]: check["verdict"] for _, check in store.posts.kept("fact_checks") or []}
-        fit = learner.refit(labels, tally.verdicts())
-        return cls(record, day, pool, live, checks, learner, Questions(pool), fit, shares_by_day([day], tally)[0])
+        topic = Topic.of(pool.texts, labels, FastSettings(**settings).model_copy(update=own))
+        learner = Learner(topic, topic.prior(sources, labels, hints, checked), pool)
+        live = record.method == "fast" and target.posts == len(pool.texts)
+        fit, (share,) = learner.refit(labels, tally.verdicts), shares_of([target], tally)
+        return cls(record, target, pool, live, checks, learner, Questions(pool), fit, share)
 
     def refitted(self, tally: Tally) -> Self:
-        fit = self.learner.refit(tally.labelled(self.pool), tally.verdicts())
-        return replace(self, fit=fit, share=shares_by_day([self.stored_day], tally)[0])
+        fit = self.learner.refit(tally.labelled(self.pool), tally.verdicts)
+        return replace(self, fit=fit, share=shares_of([self.target], tally)[0])
 
 
 class RunKeeper:
@@ -83,7 +78,7 @@ class RunKeeper:
         return behind
 
     def _stored_version(self) -> tuple[int, int]:
-        record = self._store.posts.last_run()
+        record = self._store.last_run(adapting=True)
         return record.id if record else 0, self._store.labels.revision()
 
     def _keep_updating(self) -> None:

@@ -1,9 +1,7 @@
 """What one request sees: the stored posts, the labels and the open run."""
 
-import json
-import sqlite3
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -11,7 +9,11 @@ from pydantic import Field
 
 from infodemic.app.review.runs import OpenRun
 from infodemic.errors import InputError
-from infodemic.store.labels import Answer
+from infodemic.records.hints import Stance
+from infodemic.records.judgements import Answer, Judgement
+from infodemic.store.queue import Queue
+from infodemic.store.register import Register
+from infodemic.store.snapshot import Snapshot
 from infodemic.store.tally import Tally
 
 View = dict[str, Any]
@@ -23,9 +25,9 @@ Number = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 class Labels:
     """One revision of the label store."""
 
-    def __init__(self, revision: int, history: Sequence[Answer]) -> None:
-        self.revision, self.tally = revision, Tally(history)
-        self.verdicts, self.disputed = self.tally.verdicts(), set(self.tally.disputed())
+    def __init__(self, revision: int, history: Sequence[Answer], judgements: list[Judgement]) -> None:
+        self.revision, self.tally, self.judgements = revision, Tally(history), judgements
+        self.verdicts, self.disputed = self.tally.verdicts, set(self.tally.conflicts)
         self.answers = {answer.id: answer for answer in history}
         self.history: dict[str, list[Answer]] = {}
         """By the post's key, oldest first."""
@@ -39,21 +41,20 @@ class Labels:
 @dataclass(frozen=True)
 class Post:
     id: int
-    """Its row in the post store. A post that only a label remembers has that answer's id, negated."""
+    """Its number in the post store. A post that only a label remembers has that answer's id, negated."""
     key: str
     text: str
-    post_id: str
+    post_id: str | None
     day: int | None
-    copies: int = 1
+    run: int = 0
     score: float | None = None
     flag: bool = False
     date: str | None = None
     link: str | None = None
-    claim_id: str | None = None
-    disputes: bool = False
-    fact_check_claim: str | None = None
-    fact_check_url: str | None = None
-    stance: str | None = None
+    claim: int = 0
+    stance: Stance | None = None
+    fact_check: str | None = None
+    fact_check_stance: Stance | None = None
 
 
 _SELECT = f"SELECT {', '.join(field.name for field in fields(Post))} FROM posts"
@@ -61,27 +62,32 @@ _SELECT = f"SELECT {', '.join(field.name for field in fields(Post))} FROM posts"
 
 @dataclass(frozen=True)
 class State:
-    database: sqlite3.Connection
+    snapshot: Snapshot
     labels: Labels
     run: OpenRun
+    claims: Callable[[], tuple[Queue, Register]]
+    """The last run's claims, with their posts."""
+
+    def select(self, query: str, *values: object) -> list[Any]:
+        return self.snapshot.store.select(query, *values)
 
     @cached_property
     def dates(self) -> dict[int | None, str]:
-        """By the day's id, the latest run's first."""
-        return dict(self.database.execute("SELECT id, date FROM days ORDER BY run DESC"))
+        """By the day's id."""
+        return {day.id: day.date for day in self.snapshot.store.days()}
 
     def post(self, number: int) -> Post:
         if answer := self.labels.answers.get(-number):
             return self._remembered(answer)
-        if row := self.database.execute(f"{_SELECT} WHERE id = ?", (number,)).fetchone():
-            return Post(*row)
+        if post := self._first("id = ?", number):
+            return post
         raise InputError("That post is no longer in the run folder. Reload the page.")
 
-    def post_with(self, key: str) -> Post:
-        """Return the open run's copy of a post, or else the latest."""
-        query = f"{_SELECT} WHERE key = ? AND leader ORDER BY day = ? DESC, day DESC LIMIT 1"
-        if row := self.database.execute(query, (key, self.run.day)).fetchone():
-            return Post(*row)
+    def post_with(self, key: str, text: str = "", post_id: str = "") -> Post:
+        """Return the latest run's copy of a post: the one with this text and id, or else the highest."""
+        order = "run DESC, text != ?, ifnull(post_id, '') != ?, score DESC, id"
+        if post := self._first(f"key = ? ORDER BY {order} LIMIT 1", key, text, post_id):
+            return post
         if key not in self.labels.history:
             raise InputError("The posts under review have changed. Try again in a moment.")
         return self._remembered(self.labels.history[key][-1])
@@ -89,25 +95,36 @@ class State:
     def drawn_post(self, draw: int) -> Post:
         pool = self.run.pool
         row = pool.order[draw]
-        query = f"{_SELECT} INDEXED BY posts_by_key WHERE key = ? AND day = ? AND text = ? AND post_id = ? LIMIT 1"
-        found = self.database.execute(query, (pool.keys[row], self.run.day, pool.texts[row], pool.ids[row])).fetchone()
-        return Post(*found) if found else self.post_with(pool.keys[row])
+        return self.post_with(pool.keys[row], pool.texts[row], pool.ids[row])
+
+    def copies(self, post: Post) -> int:
+        """Among the posts that it was last given with, itself included."""
+        return self.select("SELECT count(*) FROM posts WHERE key = ? AND run = ?", post.key, post.run)[0][0] or 1
 
     def only_labelled(self) -> list[Post]:
         """Return the labelled posts that are not in the post store: purged ones, and those from labels files."""
         query = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM posts WHERE posts.key = value)"
-        keys = self.database.execute(query, (json.dumps(list(self.labels.verdicts)),))
-        return [self._remembered(self.labels.history[key][-1]) for (key,) in keys]
+        return [
+            self._remembered(self.labels.history[key][-1]) for (key,) in self.select(query, list(self.labels.verdicts))
+        ]
 
-    def is_live(self, day: int | None) -> bool:
-        return self.run.live and day == self.run.day
+    def is_live(self, run: int) -> bool:
+        return self.run.live and run == self.run.record.id
 
-    def score(self, key: str, day: int | None, stored: float | None) -> float | None:
-        return self.run.fit.scores.get(key, stored) if self.is_live(day) else stored
+    def score(self, key: str, run: int, stored: float | None) -> float | None:
+        """A post that the run's detector could not read has none."""
+        return self.run.fit.scores.get(key, stored) if self.is_live(run) and stored is not None else stored
+
+    def _first(self, where: str, *values: object) -> Post | None:
+        for row in self.select(f"{_SELECT} WHERE {where}", *values):
+            post = Post(*row)
+            claim, stance = self.snapshot.decisions.placed(post.key, post.claim, post.stance)
+            return replace(post, claim=claim, stance=stance)
+        return None
 
     @cached_property
-    def _day_of_target(self) -> dict[str, int]:
-        return dict(self.database.execute("SELECT target, id FROM days"))
+    def _day_of_pool(self) -> dict[str, int]:
+        return dict(self.select("SELECT pool, day FROM targets"))
 
     def _remembered(self, answer: Answer) -> Post:
-        return Post(-answer.id, answer.key, answer.text, answer.post_id, self._day_of_target.get(answer.target))
+        return Post(-answer.id, answer.key, answer.text, answer.post_id, self._day_of_pool.get(answer.target))

@@ -11,6 +11,7 @@ from infodemic.cli.run_display import show_run
 from infodemic.detect.methods import DEFAULT, methods_for
 from infodemic.sources import corpora
 from infodemic.workflows import adapting, training
+from infodemic.workflows.asking import COUNT
 from infodemic.workflows.inputs import MAX_POSTS
 
 
@@ -32,6 +33,15 @@ def adapt(
     labels_random: Annotated[
         bool, typer.Option("--labels-random", help="The labels are a random sample of the target.")
     ] = False,
+    labels_day: Annotated[
+        str | None,
+        typer.Option(metavar="DAY", help="The day that ids with no text belong to: its file, date or number."),
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option(help="An OpenAI-compatible server, whose --model reads some posts.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="The language model on that server.")] = None,
+    count: Annotated[int | None, typer.Option(metavar="N", help=f"How many posts it reads. Default: {COUNT}.")] = None,
     hints: Annotated[list[str] | None, _files("A model's or a rule's guesses. The folder keeps them.")] = None,
     fact_checks: Annotated[list[str] | None, _files("Claims that were checked. The folder keeps them.")] = None,
     withdraw: Annotated[list[str] | None, _files("Take back the labels, hints or fact-checks of this file.")] = None,
@@ -63,6 +73,10 @@ def adapt(
         method=method,
         from_model=from_model,
         labels_random=labels_random,
+        labels_day=labels_day,
+        url=url,
+        model=model,
+        count=count,
         budget=budget,
         max_posts=max_posts,
         withdraw=withdraw or (),

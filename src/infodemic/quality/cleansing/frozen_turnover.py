@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
-from infodemic.encoders.hardware import choose_device
+from infodemic.encoders.devices import choose_device
 from infodemic.progress import progress
 from infodemic.quality.cleansing.estimators import FrozenTurnoverSettings
 from infodemic.quality.cleansing.turnover import masks

@@ -149,6 +149,16 @@ def _write_parquet(outline: Table, chunks: Iterable[Table], stream: IO[bytes]) -
     write_parquet(frames, dict(zip(names, types, strict=True)), stream, _rows_at_once(outline))
 
 
+def frame_of(table: Table) -> pl.DataFrame:
+    """With the types that a Parquet file of it would have."""
+    return pl.DataFrame(
+        {
+            name: _series(column, _type_of(column))
+            for name, column in zip(table.distinct_names(), table.columns, strict=True)
+        }
+    )
+
+
 def _type_of(column: Column) -> Any:
     if isinstance(column, pl.Series):
         return column.dtype

@@ -29,7 +29,10 @@ def repeats_of_debunked(
     whitening = Whitening.fit(posts.dense[:, columns], WHITENING_SHRINKAGE)
 
     def best_similarity(claims: np.ndarray) -> np.ndarray:
-        own, blocks = whitening(space(claims)[:, columns]).T, np.array_split(posts.dense[:, columns], -(-len(posts) // _BLOCK))
+        own, blocks = (
+            whitening(space(claims)[:, columns]).T,
+            np.array_split(posts.dense[:, columns], -(-len(posts) // _BLOCK)),
+        )
         return np.concatenate([(whitening(block) @ own).max(1, initial=0) for block in blocks])
 
     chance = CHANCE_SIMILARITY * np.sqrt(2 * np.log(len(debunked) + 1))  # about the best of that many draws

@@ -1,1 +1,0 @@
-from infodemic.detect.methods.finetune.training.checkpoints import Score  # noqa: F401

@@ -1,1 +1,0 @@
-from infodemic.encoders.devices import choose_device, training_precision  # noqa: F401

@@ -1,1 +1,0 @@
-from infodemic.quality.auditing.labels import conflicts as check  # noqa: F401

@@ -1,1 +1,0 @@
-from infodemic.quality.cleansing.estimators import FrozenTurnoverSettings  # noqa: F401

@@ -1,1 +1,0 @@
-from infodemic.sources.files.delimited import guard  # noqa: F401

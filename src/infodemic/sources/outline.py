@@ -1,1 +1,0 @@
-from infodemic.sources.streams import outline_of  # noqa: F401

@@ -1,0 +1,159 @@
+"""Putting a run's posts in claims that last.
+
+A post's claim is found once. Only these posts are open to a run:
+
+- those that it adds;
+- those in no claim on a day that is still growing;
+- while the target is the newest, and hints have said more of it, those that it brought and nobody has judged.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from infodemic.claims.assigning import EXAMPLES, LEAST_POSTS, Assignment
+from infodemic.records.claims import Claim
+from infodemic.records.hints import Hints
+from infodemic.records.labelled import content_checksum
+from infodemic.records.posts import Posts
+from infodemic.store.database import AMONG
+from infodemic.store.decisions import Decisions
+from infodemic.store.posts import PostStore
+from infodemic.store.queue import Queue
+from infodemic.store.register import priority
+from infodemic.store.snapshot import Snapshot
+
+Assign = Callable[[Posts, int, Sequence[Claim], int], Assignment]
+"""Takes posts, how many of the first are the run's own, the known claims, and the first free number."""
+
+_MOST_DORMANT = 1000
+"""Claims with no post in the last run, and no judgement, that new posts can still join. It bounds a run's time."""
+_MOST_STRAYS = 5000
+"""Earlier posts of a growing day that are offered to the claims again. It bounds a run's time too."""
+_LEAST_SHARE_MATCHED = 1 / 3
+"""Of a claim's posts, for their fact-check to be the claim's. Set by reading real streams' claims."""
+
+
+def known_claims(store: PostStore, decisions: Decisions) -> list[Claim]:
+    """The claims that new posts may join, as people have worded them and with the posts that they put there."""
+    rows = store.select(
+        "WITH last AS (SELECT max(last_run) FROM claims) SELECT id, wording, by_model FROM claims "
+        f"WHERE joined IS NULL AND (last_run IN last OR id {AMONG} OR id IN ("
+        "SELECT id FROM claims WHERE last_run NOT IN last ORDER BY last_run DESC LIMIT ?)) ORDER BY id",
+        list(decisions.judged),
+        _MOST_DORMANT,
+    )
+    placed = defaultdict(list)
+    query = f"SELECT key, text, claim, stance FROM posts WHERE key {AMONG} GROUP BY key"
+    for key, text, *found in store.select(query, decisions.corrected):
+        claim, stance = decisions.placed(key, *found)
+        if stance == "repeats":
+            placed[claim].append(text)
+    claims = []
+    for number, wording, by_model in rows:
+        clearest = store.select(
+            f"SELECT text, max(clarity) FROM posts WHERE claim = ? AND stance = 'repeats' AND key NOT {AMONG} "
+            "GROUP BY key ORDER BY 2 DESC, key LIMIT ?",
+            *(number, decisions.corrected, EXAMPLES),
+        )
+        examples = (*placed[number][: EXAMPLES // 2], *(text for text, _ in clearest))[:EXAMPLES]
+        if (wording := decisions.of(number).get("text") or wording) or examples:
+            claims.append(Claim(number, wording, bool(by_model), examples))
+    return claims
+
+
+def add_claims(snapshot: Snapshot, hints: Hints, assign: Assign) -> None:
+    """Give the open posts their claims. `hints` are those on the run's posts."""
+    store, run, target, judged = snapshot.store, snapshot.run.id, snapshot.target.id, list(snapshot.decisions.judged)
+    said = sorted((text, hint.claim, hint.stance or "") for text, hint in hints.items() if hint.claim is not None)
+    checksum = content_checksum(said) if said else ""
+    is_rehinted = bool(store.select("SELECT 1 FROM targets WHERE id = ? AND grouped_hints != ?", target, checksum))
+    store.select("UPDATE targets SET grouped_hints = ? WHERE id = ?", checksum, target)
+    is_newest = not store.select("SELECT 1 FROM targets WHERE id > ?", target)
+
+    added = "import IN (SELECT id FROM imports WHERE run = ?)"
+    growing = [day for (day,) in store.select(
+        f"SELECT DISTINCT day FROM posts JOIN days ON days.id = day WHERE run = ? AND {added} "
+        "AND days.date >= (SELECT ifnull(max(date), '') FROM days WHERE target != ?)", run, run, target
+    )]  # fmt: skip
+    was_in = dict(
+        store.select(
+            f"SELECT id, claim FROM posts WHERE run = ? AND ({added} OR (claim IS NULL AND day {AMONG}) "
+            f"OR (? AND import IN (SELECT id FROM imports WHERE target = ?) AND ifnull(claim, 0) NOT {AMONG})) "
+            f"UNION ALL SELECT * FROM (SELECT id, claim FROM posts WHERE day {AMONG} AND run != ? AND claim IS NULL "
+            "ORDER BY id DESC LIMIT ?)",
+            *(run, run, growing, is_rehinted and is_newest, target, judged, growing, run, _MOST_STRAYS),
+        )
+    )
+    if was_in or is_rehinted:
+        _assign(snapshot, was_in, assign)
+    store.select("UPDATE claims SET last_run = ?1 WHERE id IN (SELECT claim FROM posts WHERE run = ?1)", run)
+
+
+def keep_fact_checks(store: PostStore, queue: Queue) -> None:
+    """A claim takes the fact-check that enough of its posts match, and keeps it until they match another."""
+    making = ~queue.disputes & (queue.claims > 0)
+    sizes, matched = Counter(queue.claims[making].tolist()), defaultdict(list)
+    for row in np.flatnonzero(making).tolist():
+        if match := queue.matches[row]:
+            matched[int(queue.claims[row])].append(match)
+    keys = {check: key for key, check in store.fact_checks_by_key().items()}
+    for claim, matches in matched.items():
+        ((check, count),) = Counter(match.fact_check for match in matches).most_common(1)
+        if count >= _LEAST_SHARE_MATCHED * sizes[claim]:
+            ((stance, _),) = Counter(match.stance for match in matches if match.fact_check == check).most_common(1)
+            store.select(
+                "UPDATE claims SET fact_check = ?, fact_check_stance = ? WHERE id = ?", keys[check], stance, claim
+            )
+
+
+def _assign(snapshot: Snapshot, was_in: dict[int, int | None], assign: Assign) -> None:
+    """`was_in` has the open posts, with the claims that they leave."""
+    store, decisions = snapshot.store, snapshot.decisions
+    reopened = [number for number, claim in was_in.items() if claim]
+    store.select(f"UPDATE posts SET claim = NULL, stance = NULL WHERE id {AMONG}", reopened)
+    emptied = {number for (number,) in store.select(
+        "SELECT id FROM claims WHERE target = ? AND NOT EXISTS (SELECT 1 FROM posts WHERE claim = claims.id)",
+        snapshot.target.id,
+    )} & set(was_in.values())  # fmt: skip
+    known = [claim for claim in known_claims(store, decisions) if claim.id not in emptied]
+    own = snapshot.posts("run = ?", snapshot.run.id)
+    strays = snapshot.posts(f"id {AMONG}", np.setdiff1d(list(was_in), own.numbers).tolist())
+    first = max(store.select("SELECT ifnull(max(id), 0) FROM claims")[0][0], *decisions.judged, 0) + 1
+    found = assign(Posts.joined([own.posts, strays.posts]), len(own), known, first)
+
+    numbers = np.concatenate([own.numbers, strays.numbers])
+    ids, scores = found.ids * np.isin(numbers, list(was_in)), np.nan_to_num(np.concatenate([own.scores, strays.scores]))
+    sizes, totals = np.bincount(ids, minlength=first), np.bincount(ids, scores, minlength=first)
+    ids[(ids >= first) & (sizes[ids] < LEAST_POSTS)] = 0
+    # So that a first run's claims read roughly 1, 2, 3 from the top.
+    new = sorted(set(ids[ids >= first].tolist()), key=lambda i: -priority(totals[i] / sizes[i], sizes[i]))
+    heirs = _heirs([was_in.get(number) for number in numbers.tolist()], ids.tolist(), emptied)
+    number_of = {heir: old for old, heir in sorted(heirs.items(), reverse=True) if heir >= first}
+    number_of |= {one: number for number, one in enumerate((one for one in new if one not in number_of), first)}
+
+    for claim in found.claims:
+        if claim.id < first:
+            store.select("UPDATE claims SET wording = ?, by_model = 1 WHERE id = ?", claim.wording, claim.id)
+        elif claim.id in number_of:
+            row = (number_of[claim.id], claim.wording, claim.by_model, snapshot.target.id, snapshot.run.id)
+            store.select("REPLACE INTO claims (id, wording, by_model, target, last_run) VALUES (?, ?, ?, ?, ?)", *row)
+    store.database.executemany(
+        "UPDATE claims SET joined = ? WHERE id = ?",
+        ((number_of.get(heir, heir), old) for old, heir in heirs.items() if number_of.get(heir) != old),
+    )
+    store.database.executemany(
+        "UPDATE posts SET claim = ?, stance = ?, clarity = ? WHERE id = ?",
+        (
+            (number_of.get(claim, claim), found.stances[row], float(found.clarity[row]), int(numbers[row]))
+            for row, claim in enumerate(ids.tolist())
+            if claim
+        ),
+    )
+
+
+def _heirs(before: list[int | None], after: list[int], emptied: set[int]) -> dict[int, int]:
+    """Map each claim that was grouped again to the one that now holds at least half of its posts."""
+    sizes, pairs = Counter(before), Counter(zip(before, after, strict=True))
+    return {old: new for (old, new), count in pairs.items() if old in emptied and new and 2 * count >= sizes[old]}

@@ -1,0 +1,106 @@
+"""Stored posts with all that is said of each: by the detector, by the claims and by people."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from infodemic.claims.matching import Match, match_columns
+from infodemic.records.hints import Stance
+from infodemic.records.judgements import LABELS, Verdict
+from infodemic.records.posts import Posts
+from infodemic.store.decisions import Decisions
+from infodemic.store.posts import PostStore, posts_of
+from infodemic.store.schema import POST_COLUMNS
+from infodemic.store.tally import Tally
+
+_SAID = (
+    "id", "key", "day", "score", "flag", "read_first", "claim", "stance", "clarity", "story", "fact_check",
+    "fact_check_similarity", "fact_check_stance", "reach_unit",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Each column has an entry for each post."""
+
+    posts: Posts
+    numbers: np.ndarray
+    """In the store, ascending."""
+    keys: list[str]
+    days: np.ndarray
+    scores: np.ndarray
+    """From the post's last run. NaN if that detector could not read it."""
+    flags: np.ndarray
+    read_first: np.ndarray
+    claims: np.ndarray
+    """0 for a post in none."""
+    stances: list[Stance | None]
+    clarity: np.ndarray
+    stories: np.ndarray
+    matches: list[Match | None]
+    verdicts: list[Verdict | None]
+
+    @classmethod
+    def read(
+        cls, store: PostStore, tally: Tally, decisions: Decisions, unit: str, where: str, *values: object
+    ) -> "Queue":
+        """Return the posts that fit an SQL condition. Only reach that counts `unit` is given, so it can be added up."""
+        names = [*POST_COLUMNS.values(), *_SAID]
+        rows = store.select(f"SELECT {', '.join(names)} FROM posts WHERE {where}", *values)
+        rows.sort(key=lambda row: row[len(POST_COLUMNS)])
+        cells: dict[str, Any] = {name: [row[i] for row in rows] for i, name in enumerate(names)}
+        cells["reach"] = [
+            count if own == unit else None for count, own in zip(cells["reach"], cells["reach_unit"], strict=True)
+        ]
+        placed = list(map(decisions.placed, cells["key"], cells["claim"], cells["stance"]))
+        checks, story_of = store.fact_checks_by_key(), dict(store.select("SELECT id, story FROM claims"))
+        matches = zip(cells["fact_check"], cells["fact_check_similarity"], cells["fact_check_stance"], strict=True)
+        return cls(
+            posts_of((cells[name] for name in POST_COLUMNS.values()), unit),
+            np.array(cells["id"], np.int64),
+            cells["key"],
+            np.array(cells["day"], np.int64),
+            np.array(cells["score"], float),
+            np.array(cells["flag"], bool),
+            np.array(cells["read_first"], bool),
+            np.array([claim for claim, _ in placed], np.int64),
+            [stance for _, stance in placed],
+            np.nan_to_num(np.array(cells["clarity"], float)),
+            np.array([story_of.get(claim, own) or 0 for (claim, _), own in zip(placed, cells["story"], strict=True)]),
+            [Match(checks[key], *match) if key in checks else None for key, *match in matches],
+            list(map(tally.verdicts.get, cells["key"])),
+        )
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """1 for misinformation, 0 for fine, and NaN for a post that nobody is sure of."""
+        return np.array([LABELS.get(verdict) if verdict else None for verdict in self.verdicts], float)
+
+    @cached_property
+    def disputes(self) -> np.ndarray:
+        return np.array([stance == "disputes" for stance in self.stances], bool)
+
+    def period_of(self, rows: np.ndarray | slice = slice(None)) -> tuple[datetime, datetime] | None:
+        """The first and last of these posts' dates, if any has one."""
+        if np.isnat(dates := self.posts.dates[rows]).all():
+            return None
+        return np.nanmin(dates).item(), np.nanmax(dates).item()
+
+    def columns(self, with_matches: bool) -> dict[str, list[Any]]:
+        """What `queue.csv` says after a post's score and flag."""
+        copies = Counter(self.keys)
+        return {
+            "claim_id": [claim or None for claim in self.claims.tolist()],
+            "claim_stance": self.stances,
+            "story_id": [story or None for story in self.stories.tolist()],
+            "read_first": self.read_first.astype(int).tolist(),
+            "labelled": self.verdicts,
+            "copies": [copies[key] for key in self.keys],
+        } | (match_columns(self.matches) if with_matches else {})

@@ -1,0 +1,267 @@
+"""The claims as people see them: their figures, their history, their trend and their order."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from infodemic.claims.trends import Change, Trend, changes
+from infodemic.records.fact_checks import FactCheck
+from infodemic.store.database import AMONG
+from infodemic.store.decisions import Decisions
+from infodemic.store.posts import Day, PostStore, Target
+from infodemic.store.queue import Queue
+from infodemic.text.display import readable
+
+CLAIM_COLUMNS = {
+    "claim_id": int, "claim": str, "posts": int, "disputing": int, "reach": int, "first_seen": str, "last_seen": str,
+    "change": str, "share_before": float, "share_now": float, "score": float, "labelled_misinformation": int,
+    "labelled_fine": int, "fact_check": str, "fact_check_claim": str, "fact_check_url": str, "fact_check_verdict": str,
+    "stance": str, "posts_before": int, "posts_now": int, "posts_all_days": int, "worded_by": str, "story_id": int,
+    "verdict": str, "status": str, "owner": str, "note": str,
+}  # fmt: skip
+
+_DISPUTE_IN_POSTS, _CHANCE_POWER = 0.5, 3
+"""A dispute counts as half a post that scores 1. Both were chosen by the top claims of eight public corpora."""
+_CHANCE_BY_RATING = {"debunked": 1.0, "confirmed": 0.0}
+_CHANCE_BY_VERDICT = {"misinformation": 1.0, "reliable": 0.0}
+_LEAST_SPAN = np.timedelta64(36, "h")
+"""Within less, a file's halves differ by the time of day, and by which countries are awake."""
+_LEAST_HALF = 0.25
+"""Of the posts. A file that is nearly all of one day has no halves to compare."""
+
+
+class DayFigures(NamedTuple):
+    posts: int = 0
+    disputing: int = 0
+    reach: float = 0.0
+
+
+History = dict[int, dict[int, DayFigures]]
+"""By the claim, and then by the day."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One claim. Reach, score and labels are those of its posts that do not dispute it."""
+
+    id: int
+    text: str
+    worded_by: str
+    """`post`, `model` or `person`."""
+    story: int | None
+    rows: np.ndarray
+    """Its posts in the queue: the clearest first, and those that dispute it last."""
+    disputing: int
+    score: float | None
+    chance: float
+    """Of being misinformation, for ordering only."""
+    reach: float | None
+    first_seen: datetime | None
+    last_seen: datetime | None
+    change: Change | None
+    days: Mapping[int, DayFigures]
+    labelled_misinfo: int
+    labelled_fine: int
+    fact_check: FactCheck | None
+    stance: str | None
+    """What most of its matched posts do with the fact-check's claim."""
+    decided: Mapping[str, str]
+
+    @property
+    def posts(self) -> int:
+        return len(self.rows)
+
+    @property
+    def trend(self) -> Trend:
+        return self.change.trend if self.change else ""
+
+    @property
+    def verdict(self) -> str | None:
+        return self.decided.get("verdict") or None
+
+    @property
+    def is_debunked(self) -> bool:
+        """By the desk's verdict or, until there is one, by a fact-check that its posts repeat."""
+        if self.verdict:
+            return self.verdict == "misinformation"
+        return self.stance == "repeats" and self.fact_check is not None and self.fact_check.verdict == "debunked"
+
+    def row(self) -> dict[str, Any]:
+        """Of `claims.csv`."""
+        change, check = self.change, self.fact_check
+        cells = [
+            self.id,
+            self.text,
+            self.posts,
+            self.disputing,
+            self.reach and round(self.reach),
+            *(seen and seen.isoformat(" ") for seen in (self.first_seen, self.last_seen)),
+            *((change.trend, round(change.before, 5), round(change.now, 5)) if change else (None,) * 3),
+            self.score and round(self.score, 4),
+            self.labelled_misinfo,
+            self.labelled_fine,
+            *((check.id, check.claim, check.url, check.verdict) if check else (None,) * 4),
+            self.stance,
+            *((change.posts_before, change.posts_now) if change else (None,) * 2),
+            sum(day.posts for day in self.days.values()),
+            self.worded_by,
+            self.story,
+            self.verdict,
+            self.decided.get("status") or "new",
+            self.decided.get("owner") or None,
+            self.decided.get("note") or None,
+        ]
+        return {
+            name: None if cell is None else kind(cell)
+            for (name, kind), cell in zip(CLAIM_COLUMNS.items(), cells, strict=True)
+        }
+
+
+@dataclass(frozen=True)
+class Register:
+    ranked: list[Entry]
+    compared_with: str | None
+    """The posts from which trends are measured, in words."""
+
+    def frame(self) -> pl.DataFrame:
+        return pl.DataFrame([entry.row() for entry in self.ranked], CLAIM_COLUMNS)
+
+
+def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Queue, every: bool = False) -> Register:
+    """List the claims of the queue's posts and those that have gone, or `every` one with a post or a judgement.
+
+    They are in order of `priority`. A claim's spread is its posts, averaged with reach in units of a mean post's.
+    """
+    history, checks = history_of(store, decisions, queue.posts.reach_unit), store.fact_checks_by_key()
+    before, now, compared_with = _compared_days(store, target)
+    trends = _trends(history, before, now)
+    order = np.lexsort((-queue.clarity, queue.disputes, queue.claims))
+    numbers, starts = np.unique(queue.claims[order], return_index=True)
+    members = dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=False))
+    stored = {number: rest for number, *rest in store.select(
+        "SELECT id, wording, by_model, story, fact_check, fact_check_stance FROM claims"
+    )}  # fmt: skip
+    listed = {*members, *(number for number, change in trends.items() if change.is_missed)}
+    listed |= {*history, *map(decisions.claim, decisions.judged)} if every else set()
+
+    entries = []
+    for number in listed & stored.keys():
+        wording, by_model, story, *_ = stored[number]
+        rows, decided = members.get(number, order[:0]), decisions.of(number)
+        matched = (stored[part][-2:] for part in decisions.parts(number) if part in stored)
+        check, stance = next(((checks[key], stance) for key, stance in matched if key in checks), (None, None))
+        making = rows[~queue.disputes[rows]]
+        reach, labels, scores = queue.posts.reach[making], queue.labels[making], queue.scores[making]
+        score = float(np.nanmean(scores)) if np.isfinite(scores).any() else None
+        first_seen, last_seen = queue.period_of(rows) or (None, None)
+        rating = check.verdict if check and stance == "repeats" else ""
+        entries.append(
+            Entry(
+                number,
+                decided.get("text") or readable(wording or (queue.posts.texts[rows[0]] if len(rows) else "")),
+                "person" if decided.get("text") else "model" if by_model else "post",
+                story,
+                rows,
+                len(rows) - len(making),
+                score,
+                _chance(score or 0.0, labels, len(rows) - len(making), rating, decided.get("verdict", "")),
+                float(np.nansum(reach)) if np.isfinite(reach).any() else None,
+                first_seen,
+                last_seen,
+                trends.get(number),
+                history.get(number, {}),
+                int((labels == 1).sum()),
+                int((labels == 0).sum()),
+                check,
+                stance,
+                decided,
+            )
+        )
+    ((usual,),) = store.select("SELECT total(reach) / max(1, count(*)) FROM posts WHERE run = ?", target.run)
+
+    def pressing(entry: Entry) -> float:
+        spread: float = entry.posts - entry.disputing
+        if usual and entry.reach is not None:
+            spread = (spread + entry.reach / usual) / 2
+        return priority(entry.chance, spread)
+
+    return Register(sorted(entries, key=lambda one: (-pressing(one), -one.posts, one.text, one.id)), compared_with)
+
+
+def priority(chance: float, spread: float) -> float:
+    """The chance of misinformation is cubed, so that a much-shared news story stays below a small rumour."""
+    return chance**_CHANCE_POWER * float(np.log1p(spread))
+
+
+def history_of(store: PostStore, decisions: Decisions, reach_unit: str) -> History:
+    """Each claim's figures on each day. Those of purged days were set down when their posts went."""
+    counted = store.select(
+        f"SELECT claim, stance, CASE WHEN key {AMONG} THEN key ELSE '' END, day, count(*), "
+        f"total(reach * (reach_unit IS ?)) FROM posts WHERE claim NOT NULL OR key {AMONG} GROUP BY 1, 2, 3, 4",
+        decisions.corrected,
+        reach_unit,
+        decisions.corrected,
+    )
+    live: dict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros(3))
+    purged = live.copy()
+    for found, stance, key, day, posts, reach in counted:
+        claim, stance = decisions.placed(key, found, stance)
+        live[claim, day] += (posts, posts, 0) if stance == "disputes" else (posts, 0, reach)
+    for found, day, *figures in store.select("SELECT * FROM purged_claim_days"):
+        purged[decisions.claim(found), day] += figures
+    history: History = {}
+    for claim, day in sorted({*live, *purged}):
+        posts, disputing, reach = max(live[claim, day].tolist(), purged[claim, day].tolist())  # they may be given again
+        history.setdefault(claim, {})[day] = DayFigures(int(posts), int(disputing), reach)
+    history.pop(0, None)
+    return history
+
+
+def _chance(score: float, labels: np.ndarray, disputing: int, rating: str, verdict: str) -> float:
+    """The score, moved by disputes and half-way to a fact-check's rating. A label speaks for its own posts alone."""
+    if verdict in _CHANCE_BY_VERDICT or not len(labels):
+        return _CHANCE_BY_VERDICT.get(verdict, 0.0)
+    against = _DISPUTE_IN_POSTS * disputing
+    start = (len(labels) * score + against) / (len(labels) + against)
+    start = (start + _CHANCE_BY_RATING.get(rating, start)) / 2
+    return float(np.nan_to_num(labels, nan=start).mean())
+
+
+def _compared_days(store: PostStore, target: Target) -> tuple[Sequence[Day], Sequence[Day], str | None]:
+    """The days that the target began, or else its last, beside as many before them. With none before, its halves."""
+    days, own = (
+        store.days(),
+        {day for (day,) in store.select("SELECT DISTINCT day FROM posts WHERE run = ?", target.run)},
+    )
+    own_days = [day for day in days if day.id in own]
+    begun = [day for day in own_days if day.target == target.id]
+    now = begun if own_days[-1:] == begun[-1:] else own_days[-1:]
+    if now and (before := days[: days.index(now[0])][-len(now) :]):
+        return before, now, "the previous day" if len(before) == 1 else f"the previous {len(before)} days"
+    if len(now) > 1:
+        shares = np.cumsum([day.posts for day in now]) / sum(day.posts for day in now)
+        middle = int(np.abs(shares[:-1] - 0.5).argmin())
+        ((first, last),) = store.select("SELECT min(date), max(date) FROM posts WHERE run = ?", target.run)
+        if abs(shares[middle] - 0.5) <= 0.5 - _LEAST_HALF and np.datetime64(last) - np.datetime64(first) >= _LEAST_SPAN:
+            return now[: middle + 1], now[middle + 1 :], "the first half of the file"
+    return [], now, None
+
+
+def _trends(history: History, before: Sequence[Day], now: Sequence[Day]) -> dict[int, Change]:
+    """Posts that dispute a claim do not count."""
+
+    def making(days: Sequence[Day]) -> np.ndarray:
+        ids = {day.id for day in days}
+        return np.array(
+            [sum(one.posts - one.disputing for day, one in own.items() if day in ids) for own in history.values()]
+        )
+
+    if not (before and history):
+        return {}
+    totals = (sum(day.posts for day in days) for days in (before, now))
+    return dict(zip(history, changes(making(before), making(now), *totals), strict=True))

@@ -1,0 +1,191 @@
+"""Claims from day to day, and what people decide of them. Posts are grouped by their words here."""
+
+import numpy as np
+import pytest
+from desks import add_run, answer, claim_rows
+
+import infodemic
+from infodemic.claims.matching import Match
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.hints import Hint
+from infodemic.store.labels import LabelStore
+from infodemic.store.recording import purge
+from infodemic.store.run_folder import open_run
+
+STORIES = {
+    "dam": "the northern dam cracked overnight and engineers fled",
+    "mast": "phone masts killed every starling around the harbour",
+    "well": "agents poured blue powder into village wells",
+}
+CHECK = FactCheck("7", "The dam has cracked", url="https://example.com/dam")
+
+
+def posts(day, lone=100, **sizes):
+    made = [f"{STORIES[name]} {name}{day}x{i}" for name, size in sizes.items() for i in range(size)]
+    return made + [f"{day}lone{i} {day}a{i} {day}b{i}" for i in range(lone)]
+
+
+def run_day(folder, day, texts=None, options=(), **sizes):
+    texts = texts or posts(day, **sizes)
+    ids, dates = [f"{day}-{i}" for i in range(len(texts))], [f"2024-03-{day:02}T12:00"] * len(texts)
+    return by_story(add_run(folder, texts, **{"ids": ids, "dates": dates} | dict(options)))
+
+
+def by_story(folder):
+    return {name: row for row in claim_rows(folder) for name, story in STORIES.items() if story in row["claim"]}
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setattr(infodemic.Workspace, "refresh", lambda self: None)  # these folders have no detector
+    run_day(tmp_path, 1, dam=12, mast=6)
+    return infodemic.open(tmp_path, author="Ana")
+
+
+def test_a_claim_keeps_its_number_wording_and_fact_check_when_it_surges(tmp_path):
+    matches = [Match(CHECK, 0.9, "repeats")] * 5 + [None] * 112
+    first = run_day(tmp_path, 1, options={"matches": matches}, dam=5, mast=12)
+    history = infodemic.open(tmp_path).history().rows()
+    second = run_day(tmp_path, 2, dam=80, well=20)
+    same = ("claim_id", "claim", "fact_check_url")
+    assert [second["dam"][name] for name in same] == [first["dam"][name] for name in same] and first["dam"]["stance"]
+    shown = {
+        name: (row["change"], row["posts_before"], row["posts_now"], row["posts_all_days"])
+        for name, row in second.items()
+    }
+    assert shown == {"dam": ("growing", 5, 80, 85), "well": ("new", 0, 20, 20), "mast": ("gone", 12, 0, 12)}
+    assert infodemic.open(tmp_path).history().filter(date="2024-03-01").rows() == history
+
+    third = run_day(tmp_path, 3, mast=1)
+    assert (third["mast"]["claim_id"], third["mast"]["posts"]) == (first["mast"]["claim_id"], 1)
+
+
+def test_yesterdays_strays_stay_out_of_todays_claim_and_this_mornings_join_it(tmp_path):
+    yesterday = posts(1, dam=2)
+    run_day(tmp_path, 1, yesterday)
+    run_day(tmp_path, 2, mast=2)
+    texts = yesterday + posts(5, dam=4, mast=2)
+    ids = [f"1-{i}" for i in range(102)] + [f"late{i}" for i in range(106)]
+    found = run_day(tmp_path, 2, texts, {"ids": ids, "dates": ["2024-03-01T12:00"] * 102 + ["2024-03-02T20:00"] * 106})
+    assert (found["dam"]["posts_all_days"], found["mast"]["posts_all_days"]) == (4, 4)
+
+
+def test_a_first_file_of_several_days_is_compared_by_halves(tmp_path):
+    dates = ["NaT", *["2025-03-05"] * 19, *["2025-03-03"] * 60, *["2025-03-04"] * 40]
+    row = run_day(tmp_path, 1, options={"dates": dates}, dam=20)["dam"]
+    assert (row["first_seen"], row["last_seen"], row["change"]) == ("2025-03-05 00:00:00",) * 2 + ("new",)
+
+
+def test_one_label_speaks_for_one_post_and_a_verdict_for_the_claim(workspace, tmp_path_factory):
+    folder, texts = tmp_path_factory.mktemp("labelled"), posts(1, dam=40, mast=40)
+    assert list(run_day(folder, 1, texts, {"scores": [0.7] * 40 + [0.5] * 140})) == ["dam", "mast"]
+    answer(LabelStore(folder), texts[0], "reliable")
+    answer(LabelStore(folder), texts[40], "misinformation")
+    assert list(by_story(folder)) == ["dam", "mast"]
+    for text in texts[1:20]:
+        answer(LabelStore(folder), text, "reliable")
+    assert list(by_story(folder)) == ["mast", "dam"]
+    infodemic.open(folder).set(by_story(folder)["dam"]["claim_id"], verdict="False")
+    assert list(by_story(folder)) == ["dam", "mast"]
+
+
+def test_a_small_rumour_comes_before_a_large_news_story_unless_that_is_debunked(tmp_path_factory):
+    options = {"scores": [0.7] * 4 + [0.3] * 440}
+    assert list(run_day(tmp_path_factory.mktemp("a"), 1, None, options, dam=4, mast=40, lone=400)) == ["dam", "mast"]
+    options["matches"] = [None] * 10 + [Match(CHECK, 0.9, "repeats")] * 34 + [None] * 400
+    found = run_day(tmp_path_factory.mktemp("b"), 1, None, options, dam=4, mast=40, lone=400)
+    assert [(name, row["fact_check"]) for name, row in found.items()] == [("mast", "7"), ("dam", None)]
+
+
+def test_a_disputed_claim_comes_before_one_that_scores_a_little_higher(workspace, tmp_path_factory):
+    folder, texts = tmp_path_factory.mktemp("disputed"), posts(1, dam=6, mast=5)
+    found = run_day(folder, 1, texts, {"scores": [0.4] * 6 + [0.45] * 105})
+    assert list(found) == ["mast", "dam"]
+    infodemic.open(folder).move(texts[0], found["dam"]["claim_id"], "disputes")
+    assert [(name, row["disputing"]) for name, row in by_story(folder).items()] == [("dam", 1), ("mast", 0)]
+
+
+@pytest.mark.parametrize(("viral", "first"), [(0, "dam"), (5, "mast")])
+def test_reach_breaks_a_tie(tmp_path, viral, first):
+    reach = np.where(np.arange(110) == viral, 5000.0, 2.0)
+    assert next(iter(run_day(tmp_path, 1, options={"reach": reach}, dam=5, mast=5))) == first
+
+
+def test_judgements_hold_in_later_runs_and_can_be_undone(workspace):
+    dam, mast = (row["claim_id"] for row in by_story(workspace.path).values())
+    workspace.set(mast, verdict="fake", owner="Ben", status="Checking")
+    merged, stray = workspace.merge(dam, mast), posts(1, dam=1)[0]
+    workspace.move(stray, None)
+    workspace.set(mast, text="Something broke", note="=1+1")  # the old number leads to the claim
+    run_day(workspace.path, 2, [f"RT @a: {stray}", *posts(2, dam=3, mast=4)])
+    (row,) = claim_rows(workspace.path)
+    said = [row[name] for name in ("claim_id", "claim", "worded_by", "verdict", "status", "owner", "note")]
+    assert said == [dam, "Something broke", "person", "misinformation", "checking", "Ben", "=1+1"]
+    assert workspace.history()["posts"].to_list() == [17, 7]
+
+    workspace.undo()
+    workspace.undo(merged)
+    found = {name: (row["posts_all_days"], row["verdict"]) for name, row in by_story(workspace.path).items()}
+    assert found == {"dam": (14, None), "mast": (10, "misinformation")}
+    assert workspace.judgements().select("author", "undone").unique().sort("undone").rows() == [("Ana", 0), ("Ana", 1)]
+
+
+def test_an_edit_that_cannot_be_right_is_refused(workspace):
+    workspace.set(1, verdict="true")
+    workspace.set(2, verdict="false")
+    for edit, message in [
+        (lambda: workspace.merge(1, 2), "opposite verdicts"),
+        (lambda: workspace.merge(1, 1), "only claim 1"),
+        (lambda: workspace.set(9, note="x"), "no claim 9"),
+        (lambda: workspace.set(1), "something to set"),
+        (lambda: workspace.set(1, status="done"), "'published'"),
+        (lambda: workspace.label("never posted", "fake"), "never posted"),
+        (lambda: workspace.undo("nothing"), "No step"),
+    ]:
+        with pytest.raises(infodemic.InputError, match=message):
+            edit()
+    assert len(workspace.judgements()) == 2
+
+
+def test_hints_regroup_todays_claims_but_not_judged_ones_and_no_number_is_reused(workspace):
+    texts = posts(1, dam=12, mast=6)
+    hints = {text: Hint(0.9, "The dam broke the phone masts", "repeats") for text in texts[:18]}
+    run_day(workspace.path, 1, texts, {"hints": hints})
+    (row,) = claim_rows(workspace.path)
+    assert (row["claim_id"], row["claim"], row["worded_by"], row["posts"]) == (
+        1,
+        "The dam broke the phone masts",
+        "model",
+        18,
+    )
+    workspace.set(2, status="checking")
+    assert claim_rows(workspace.path)[0]["status"] == "checking"
+
+    apart = {text: Hint(0.9, STORIES["dam" if i < 12 else "mast"], "repeats") for i, text in enumerate(texts[:18])}
+    run_day(workspace.path, 1, texts, {"hints": apart})
+    assert [(row["claim_id"], row["posts"]) for row in claim_rows(workspace.path)] == [(1, 18)]
+    assert run_day(workspace.path, 2, well=5)["well"]["claim_id"] == 3
+
+
+def test_a_purge_keeps_numbers_figures_and_a_judged_claims_wording(workspace):
+    history, first = workspace.history().rows(), by_story(workspace.path)
+    workspace.set(first["mast"]["claim_id"], verdict="false")
+    run_day(workspace.path, 2, well=4)
+    with open_run(workspace.path).snapshot(writing=True) as snapshot:
+        assert purge(snapshot, 1) == 118
+    assert workspace.history().filter(date="2024-03-01").rows() == history
+    wordings = dict(workspace.claims().select("claim_id", "claim").rows())
+    assert [wordings[first[name]["claim_id"]] for name in ("dam", "mast")] == ["", first["mast"]["claim"]]
+    assert run_day(workspace.path, 3, mast=5)["mast"]["verdict"] == "misinformation"
+
+
+def test_an_account_that_disputes_a_claim_does_not_spread_it(workspace, tmp_path_factory):
+    folder, texts = tmp_path_factory.mktemp("accounts"), posts(1, dam=4, lone=50)
+    run_day(folder, 1, texts, {"authors": ["ann", "ann", "bob", "cat"] + ["dee"] * 50})
+    desk = infodemic.open(folder)
+    desk.set(1, verdict="false")
+    desk.move(texts[3], 1, "disputes")
+    found = {
+        author: rest for author, *rest in desk.accounts().select("author", "posts", "claims", "debunked_claims").rows()
+    }
+    assert found == {"ann": [2, 1, 1], "bob": [1, 1, 1], "cat": [1, 0, 0], "dee": [50, 0, 0]}

@@ -1,0 +1,165 @@
+"""Labels from several people's files, the list to read first, and the results in Python."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from desks import answer, tally
+from planted import texts, topic, truth, write_csv
+from reviewers import plant_claims
+
+import infodemic
+from infodemic.store.labels import LabelStore
+from infodemic.text.repeats import post_key
+
+POSTS = topic("new", 60)
+OPPOSITE = {"fake": "real", "real": "fake"}
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "run"
+
+
+@pytest.fixture
+def adapt(out, encoder):
+    def call(posts=POSTS, **options):
+        target = {"id": range(len(posts)), "text": texts(posts)}
+        return infodemic.adapt(target, out=out, encoder=encoder, **options).card.label_budget
+
+    return call
+
+
+def sheet(path, rows, posts=POSTS, columns=("id", "text", "label")):
+    path.parent.mkdir(exist_ok=True)
+    cells = ({"id": i, "text": text, "label": label if i in rows else None} for i, (text, label) in enumerate(posts))
+    path.write_text("".join(json.dumps({name: row[name] for name in columns}) + "\n" for row in cells))
+    return path
+
+
+@pytest.mark.parametrize("how", ["together", "in turn", "saved over the first"])
+def test_two_people_each_fill_in_half_of_a_sheet(adapt, tmp_path, how):
+    first = sheet(tmp_path / "ana" / "labels.jsonl", range(30))
+    if how != "together":
+        assert adapt(labels=first) == 30
+    second = sheet(first if how == "saved over the first" else tmp_path / "ben" / "labels.jsonl", range(30, 60))
+    assert adapt(labels=[first, second] if how == "together" else second) == 60
+    assert adapt(labels=sheet(second, range(31, 60))) == 59
+    if how == "in turn":
+        assert adapt(withdraw=first) == 29
+
+
+def test_an_emptied_cell_in_a_file_of_ids_takes_back_its_own_label(adapt, tmp_path):
+    for rows, count in ((range(20), 20), (range(1, 20), 19)):
+        assert adapt(labels=sheet(tmp_path / "labels.jsonl", rows, columns=("id", "label"))) == count
+
+
+@pytest.mark.parametrize("purged", [False, True])
+def test_ids_that_fit_two_days_are_refused_until_the_day_is_named(out, tmp_path, cli, encoder, purged):
+    days = {name: topic("new", 60, seed) for seed, name in enumerate(["monday.csv", "tuesday.csv"])}
+    for name, posts in days.items():
+        target = write_csv(tmp_path / name, list(enumerate(texts(posts))), ["id", "text"])
+        infodemic.adapt(target, out=out, encoder=encoder, keep_days=1 if purged else None)
+    file = sheet(tmp_path / "old.jsonl", range(50), days["monday.csv"], ("id", "label"))
+    command = ["adapt", "--target", target, "--labels", file, "--encoder", encoder, "--out", out]
+    code, _, notes = cli(*command)
+    assert code == 2 and "--labels-day 1" in notes and "monday.csv" in notes and not tally(out).verdicts
+    assert cli(*command, "--labels-day", "sunday.csv")[0] == 2
+    assert cli(*command, "--labels-day", "monday.csv")[0] == (2 if purged else 0)
+    expected = {
+        post_key(text): "misinformation" if label == "fake" else "reliable" for text, label in days["monday.csv"][:50]
+    }
+    assert tally(out).verdicts == ({} if purged else expected)
+
+
+def test_every_conflict_stays_listed_until_it_is_settled_and_labels_have_one_count(adapt, out, tmp_path, cli, encoder):
+    viral = [*POSTS, *[(f"RT @u{i}: {POSTS[0][0]}", POSTS[0][1]) for i in range(5)]]
+    adapt(viral)
+    answer(LabelStore(out), POSTS[20][0], "misinformation" if POSTS[20][1] == "real" else "reliable", "Ana")
+    flipped = [(text, OPPOSITE[label]) for text, label in POSTS[:12]]
+    adapt(
+        viral, labels=[write_csv(tmp_path / "a.csv", viral[:30] + viral[60:]), write_csv(tmp_path / "b.csv", flipped)]
+    )
+    target = write_csv(tmp_path / "posts.csv", texts(viral), ["text"])
+    _, output, _ = cli("adapt", "--target", target, "--encoder", encoder, "--out", out)
+    report, run = (out / "report.html").read_text(encoding="utf-8"), infodemic.run_summary(out)
+    in_conflict = {post_key(text) for text in texts([*POSTS[:12], POSTS[20]])}
+    assert {post_key(post["text"]) for post in run["conflicts"]} == in_conflict
+    assert all(text in report.partition('id="conflicts"')[2] for text in texts(flipped))
+    assert "conflict on 13 posts" in output and POSTS[1][0] in output and "b.csv: " in output
+    assert "Labels: 30 different posts" in output and "labelled <b>30 different posts" in report
+    assert run["label_budget"] == sum(run["labels"].values()) == 30
+
+    workspace = infodemic.open(out)
+    workspace.settle([POSTS[1][0], POSTS[20][0]], "fine")
+    adapt(viral, labels=[tmp_path / "a.csv", tmp_path / "b.csv"])
+    assert len(workspace.conflicts()) == 11
+    adapt(viral, withdraw="b.csv")
+    assert not len(workspace.conflicts()) and 'id="conflicts"' not in (out / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("budget", "size"), [(None, 6), (15, 15)])
+def test_the_list_to_read_counts_different_posts_with_no_label(adapt, out, budget, size):
+    false = [post for post in POSTS if post[1] == "fake"]
+    copies = [(f"RT @u{i}: {text}", label) for text, label in false for i in range(3)]
+    adapt(POSTS + copies, labels=false[:8], budget=budget)
+    queue = pl.read_csv(out / "queue.csv")
+    listed = queue.filter(read_first=1)
+    assert len(queue) == 150 and len(listed) == len(set(map(post_key, listed["text"]))) == size
+    assert listed["labelled"].is_null().all() and queue["labelled"].drop_nulls().to_list() == ["misinformation"] * 32
+    assert dict(queue["copies"].value_counts().rows()) == {4: 120, 1: 30}
+    assert infodemic.run_summary(out)["to_read"] == size and (not budget or queue["misinfo_flag"].sum() == budget)
+
+
+def test_triage_gives_the_queue_and_the_claims_with_no_folder(encoder, out):
+    frame = pd.DataFrame({"text": [None, *texts(POSTS)], "copies": "mine"}, index=range(100, 161))
+    labels = np.array([np.nan, *truth(POSTS)[:20], *[np.nan] * 40])
+    found = infodemic.triage(frame, labels=labels, hints=[None] * 31 + truth(POSTS)[30:].tolist(), encoder=encoder)
+    assert found.detector.card.label_budget == 20 and found.detector.card.details["hints"]["count"] == 30
+    assert found.queue.index[-1] == 100 and found.queue["copies_previous"].eq("mine").all()
+
+    again = infodemic.triage(
+        pl.from_pandas(frame), None, labels, out, hints=[None] * 31 + truth(POSTS)[30:].tolist(), encoder=encoder
+    )
+    written = pl.read_csv(out / "queue.csv")
+    assert again.queue.columns == written.columns == list(found.queue) and list(found.claims) == again.claims.columns
+    assert written["misinfo_score"].to_list()[:-1] == found.queue["misinfo_score"].to_list()[:-1]
+
+
+def test_a_model_is_paid_once_for_a_post_even_if_the_run_fails(adapt, out, monkeypatch):
+    shown = []
+
+    def model(posts):
+        shown.extend(posts)
+        return [float(dict(POSTS).get(post) == "fake") for post in posts]
+
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("infodemic.workflows.adapting.score_posts", lambda *_: 1 / 0)
+        adapt(hints=model, count=25)
+    for count in (25, 40):
+        adapt(hints=model, count=count)
+        assert len(shown) == len(set(shown)) == infodemic.run_summary(out)["hints"] == count
+    adapt(withdraw="model")
+    assert infodemic.run_summary(out)["hints"] == 0
+
+
+def test_an_edit_refreshes_the_claims_and_the_report_without_a_fit(adapt, out, cli):
+    adapt()
+    plant_claims(out, (texts(POSTS[:4]), [], None), (texts(POSTS[4:7]), [], None))
+    model = (out / "model" / "manifest.json").stat().st_mtime_ns
+    assert cli("claims", out, "merge", 2, 1)[0] == 0
+    assert cli("claims", out, "set", 1, "--text", "=<b>The well</b>", "--verdict", "false", "--owner", "Ben")[0] == 0
+    (row,) = pl.read_csv(out / "claims.csv").to_dicts()
+    assert (row["claim_id"], row["posts"], row["verdict"], row["claim"]) == (
+        2,
+        7,
+        "misinformation",
+        "'=<b>The well</b>",
+    )
+    assert "=&lt;b&gt;The well" in (out / "report.html").read_text(encoding="utf-8")
+    assert "#2   =<b>The well</b>" in cli("claims", out)[1] and cli("claims", out, "set", 5, "--note", "x")[0] == 2
+    assert "text, verdict, owner" in cli("claims", out, "undo")[1]
+    assert pl.read_csv(out / "claims.csv")["verdict"].to_list() == [None] and not list(out.glob("*edited*"))
+    assert (out / "model" / "manifest.json").stat().st_mtime_ns == model
