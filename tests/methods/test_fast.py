@@ -7,6 +7,7 @@ from planted import OWN, SHARED, texts, topic, truth
 import infodemic
 from infodemic.detect.evaluation.metrics import balanced_accuracy, calibration_error
 from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder
+from infodemic.text.repeats import post_key
 
 TARGET, TEST = texts(topic("new", 600, shared=0.6)), topic("new", 300, 1, shared=0.6)
 DESCRIBED = {
@@ -116,10 +117,12 @@ def test_until_something_places_the_cut_only_the_top_tenth_is_flagged(encoder, p
     assert detector.card.details["cut"] == "top tenth" and 28 <= detector.predict(texts(posts)).sum() <= 30
 
 
-def test_repeats_of_a_flagged_post_count_towards_the_tenth(encoder):
-    scores = infodemic.adapt(TARGET, encoder=encoder).predict_proba(TARGET)
-    viral = TARGET + [TARGET[np.argsort(-scores)[5]]] * 40
-    assert 60 <= infodemic.adapt(viral, encoder=encoder).predict(viral).sum() <= len(viral) / 10
+def test_the_tenth_is_of_different_posts_even_past_the_sample_that_is_fitted(encoder):
+    different = list({post_key(post): post for post in TARGET}.values())
+    top = different[np.argmax(infodemic.adapt(different, encoder=encoder).predict_proba(different))]
+    viral = different + [f"RT @user{i}: {top}" for i in range(200)]
+    flags = infodemic.adapt(viral, encoder=encoder, max_target_posts=300).predict(viral)
+    assert len(set(map(post_key, np.array(viral)[flags == 1]))) == len(different) // 10
 
 
 def test_two_labelled_posts_train_a_detector_that_tells_them_apart(encoder):

@@ -66,7 +66,8 @@ def test_the_interval_holds_the_detectors_accuracy_on_the_whole_topic(budget, pr
         rows = rng.choice(len(truth), budget, replace=False)
         features, labels = topic.take(rows), truth[rows]
         if not missing_for_accuracy(labels):
-            trial = selection.cross_validate(learner, features, labels, selection.stratified_folds(labels, 0))
+            folds = selection.stratified_folds(labels, 0)
+            trial = selection.cross_validate(learner, features, labels, folds, np.ones(len(labels), dtype=bool))
             flags = learner(features, labels)(topic) >= balanced_threshold(trial.margins, labels)
             estimate = balanced_accuracy_estimate(labels, trial.flags, np.arange(budget))
             held.append(estimate.low <= selection.balanced_accuracy(truth, flags) <= estimate.high)

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from infodemic.detect.shift.calibration import Calibration, calibrate, calibrate_for_cut
 from infodemic.detect.shift.correction import confident, fit_corrections, select_pseudo_labels
 from infodemic.detect.shift.prevalence import em_prevalence
-from infodemic.detect.shift.thresholds import balanced_threshold, top_share_threshold
+from infodemic.detect.shift.thresholds import balanced_threshold, is_like_a_draw, top_share_threshold
 
 
 def shifted(prevalence, n=20_000):
@@ -74,10 +74,29 @@ def test_the_balanced_threshold_ignores_prevalence():
     assert balanced_threshold(margins, labels) == pytest.approx(0, abs=0.1)
 
 
-@given(st.lists(st.tuples(st.integers(-5, 5), st.integers(1, 9)), min_size=1, max_size=40), st.floats(0.05, 0.9))
-def test_the_top_share_is_as_large_as_it_may_be(posts, share):
-    margins, counts = np.array(posts, dtype=float).T
-    passed = margins >= top_share_threshold(margins, counts, share)
-    allowed = share * counts.sum() + 1e-6
-    assert counts[passed].sum() <= allowed or set(margins[passed]) == {margins.max()}
-    assert passed.all() or counts[margins >= margins[~passed].max()].sum() > allowed - 2e-6
+@given(st.lists(st.integers(-9, 9), min_size=1, max_size=100), st.floats(0.05, 0.9))
+def test_the_top_share_is_as_large_as_it_may_be(values, share):
+    margins = np.array(values, dtype=float)
+    passed, allowed = margins >= top_share_threshold(margins, share), share * len(values) + 1e-6
+    assert passed.sum() <= allowed or set(margins[passed]) == {margins.max()}
+    assert passed.all() or (margins >= margins[~passed].max()).sum() > allowed - 2e-6
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_draw_is_told_from_the_top_of_a_queue_and_from_whole_claims(seed):
+    rng = np.random.default_rng(seed)
+    claims, labels = np.arange(2000) // 10, (rng.random(2000) < 0.1).astype(int)
+    scores, vectors = (
+        2 * labels + rng.normal(size=2000),
+        rng.normal(size=(200, 30))[claims] + rng.normal(size=(2000, 30)),
+    )
+    shuffled = rng.permutation(2000)
+    balanced = np.concatenate([shuffled[labels[shuffled] == k][:50] for k in (0, 1)])
+    for rows, expected in (
+        (shuffled[:100], True),
+        (balanced, True),
+        (np.arange(2000), True),
+        (np.argsort(-scores)[:100], False),
+        (np.flatnonzero(claims < 8), False),
+    ):
+        assert is_like_a_draw(labels[rows], scores[rows], vectors[rows], scores, vectors) == expected

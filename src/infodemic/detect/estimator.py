@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from infodemic.detect.detector import masked_flags
 from infodemic.detect.methods import DEFAULT, methods_for
-from infodemic.detect.methods.fitting import check_not_collapsed, detector_of
+from infodemic.detect.methods.fitting import MOST_SCORED, check_not_collapsed, detector_and_margins
 from infodemic.detect.methods.interface import Method, Task, require_both_classes
 from infodemic.errors import InputError, listing
 from infodemic.records.arrays import as_hints, as_labelled, as_labels, as_sources, as_texts
@@ -23,7 +23,6 @@ from infodemic.text.repeats import sample_of
 log = logging.getLogger(__name__)
 
 _NAMED_SETTINGS = ("encoder", "prevalence", "describe_misinfo", "describe_reliable", "seed", "device")
-_POSTS_CHECKED_FOR_COLLAPSE = 10_000
 _SCORE_WITHOUT_TEXT = 1e-15
 
 
@@ -101,9 +100,9 @@ class MisinfoClassifier(ClassifierMixin, BaseEstimator):
         )
         task = _suited(task, method)
         method.check(task)
-        detector = detector_of(method.fit(task, settings), method, settings, task)
-        probed = sample_of(task.target, _POSTS_CHECKED_FOR_COLLAPSE, settings.seed)
-        check_not_collapsed(detector, method, task, detector.score_texts(probed))
+        scored = sample_of(task.target, MOST_SCORED, settings.seed)
+        detector, margins = detector_and_margins(method.fit(task, settings), method, settings, task, scored)
+        check_not_collapsed(detector, method, task, detector.calibration(margins))
         self.detector_, self.threshold_, self.classes_ = detector, detector.threshold, np.array([0, 1])
         return self
 

@@ -28,6 +28,8 @@ def fit(task: Task, settings: FastSettings) -> Fit:
         log.info("Chose '%s': %s in cross-validation on the labels (%s).", outcome.chosen, reason, figures)
     elif len(task.labels):
         log.warning("The labels are used, but checking against the baselines needs 3 posts of each class.")
+    if outcome.cross_validation and outcome.cut != "labels":
+        log.info("The labels improve the ranking, but are not spread as the posts are, so they do not place the cut.")
     details: dict[str, Any] = {
         "cut": outcome.cut,
         "chosen": outcome.chosen,

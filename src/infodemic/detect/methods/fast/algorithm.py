@@ -11,17 +11,19 @@
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from infodemic.detect.methods.fast import cuts, selection
 from infodemic.detect.methods.fast.built_in import BuiltIn, chances
-from infodemic.detect.methods.fast.constants import CONTENT_REACH, LEAST_PER_CLASS, STYLE_REACH
+from infodemic.detect.methods.fast.constants import CONTENT_REACH, STYLE_REACH
 from infodemic.detect.methods.fast.graph import Spreader
 from infodemic.detect.methods.fast.learning import Evidence, Outcome, heeding_repeats, with_stand_ins
 from infodemic.detect.methods.fast.prior import Prior
 from infodemic.detect.methods.fast.sources import Source, weigh_sources
 from infodemic.detect.methods.fast.space import Features, Linear, Space
+from infodemic.detect.shift.thresholds import has_both_classes
 
 
 def first_score(
@@ -67,16 +69,21 @@ def learn(
 ) -> Outcome:
     """`rows` (n,) is how many of the target's rows each post stands for."""
     features, labels = evidence.features, evidence.labels
-    if np.bincount(labels, minlength=2).min() < LEAST_PER_CLASS:
+    if not has_both_classes(labels):
         score = with_stand_ins(posts, prior, evidence, seed) if len(labels) else prior.score_given(features, labels)
         chosen = selection.ADAPTED if len(labels) else selection.NO_LABELS
-        return cuts.without_validation(score, chosen, posts, rows, prior, evidence, prevalence)
+        return cuts.without_labels(score, chosen, posts, rows, prior, evidence, prevalence)
 
+    placing = cuts.placing_labels(posts.take(rows > 0), prior, evidence)
     folds = selection.stratified_folds(labels, seed)
     trials = {
-        name: selection.cross_validate(learner, features, labels, folds)
+        name: selection.cross_validate(learner, features, labels, folds, placing)
         for name, learner in selection.candidates(prior).items()
     }
     chosen = selection.choose(trials, labels)
     score = heeding_repeats(trials[chosen], evidence)
-    return cuts.from_validation(score, chosen, trials, evidence, prevalence)
+    if placing.any():
+        outcome = cuts.from_labels(score, chosen, trials[chosen], evidence, placing, prevalence)
+    else:
+        outcome = cuts.without_labels(score, chosen, posts, rows, prior, evidence, prevalence)
+    return replace(outcome, cross_validation={name: trial.balanced_accuracy for name, trial in trials.items()})

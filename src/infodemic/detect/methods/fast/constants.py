@@ -4,6 +4,8 @@ None is set for one corpus. Unless a note says otherwise, each was chosen for th
 languages, using only the training split of those that have one, and lies on a flat part of that mean.
 """
 
+from infodemic.detect.shift import thresholds
+
 # Features
 
 LAYER_WEIGHTS = (1.0, 1.0, 2.5)
@@ -65,8 +67,7 @@ PRIOR_MEAN = 0.25
 """The regression of ±1 labels on the standardised first score, at the AUROC that it has on harder topics."""
 PART_VARIANCE = 0.02
 """How freely the labels may reweigh each part of the first score."""
-LEAST_PER_CLASS = 3
-"""Fewer labels of a class cannot be cross-validated, nor place a cut."""
+LEAST_PER_CLASS = thresholds.LEAST_PER_CLASS
 STAND_INS = 10
 """Confident posts that stand in for a class with too few labels."""
 MANY_COPIES = 10
@@ -86,8 +87,6 @@ LEAST_HINTS_TO_TEST = 50
 
 # The cut
 
-READ_FIRST = 0.1
-"""The share that is flagged while nothing places the cut. No fixed cut on the score carries between topics."""
 UNMEASURED_SLOPE = 1.5
 """Log-odds for each standard deviation of the score, where no labels calibrate it: about that of an AUROC of 0.85."""
 LEAST_TO_CALIBRATE = 100

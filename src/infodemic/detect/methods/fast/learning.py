@@ -1,7 +1,6 @@
 """The target labels, what is learned from them, and the fits for when they are few or repeated."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -14,9 +13,7 @@ from infodemic.detect.methods.fast.ridge import fit_ridge
 from infodemic.detect.methods.fast.selection import Trial
 from infodemic.detect.methods.fast.space import Features, Linear
 from infodemic.detect.shift.calibration import Calibration
-from infodemic.detect.shift.thresholds import balanced_threshold
-
-Cut = Literal["labels", "hints", "prevalence", "top tenth"]
+from infodemic.detect.shift.thresholds import Cut, balanced_threshold
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,6 @@ class Outcome:
     calibration: Calibration
     threshold: float
     cut: Cut
-    """What placed the threshold."""
     chosen: str
     trust: Trust = field(default_factory=Trust)
     cross_validation: dict[str, float] = field(default_factory=dict)

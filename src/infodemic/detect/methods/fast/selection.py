@@ -47,12 +47,16 @@ def stratified_folds(labels: np.ndarray, seed: int) -> list[np.ndarray]:
     return [fold == k for k in range(count)]
 
 
-def cross_validate(learn: Learner, features: Features, labels: np.ndarray, folds: list[np.ndarray]) -> Trial:
+def cross_validate(
+    learn: Learner, features: Features, labels: np.ndarray, folds: list[np.ndarray], placing: np.ndarray
+) -> Trial:
+    """`placing` marks the labels that place the cut."""
     margins, flags = np.zeros(len(labels)), np.zeros(len(labels), dtype=np.int64)
     for held in folds:
         margins[held] = learn(features.take(~held), labels[~held])(features.take(held))
     for held in folds:
-        flags[held] = margins[held] >= balanced_threshold(margins[~held], labels[~held])
+        rest = ~held & placing if len(set(labels[~held & placing])) == 2 else ~held
+        flags[held] = margins[held] >= balanced_threshold(margins[rest], labels[rest])
     return Trial(learn, margins, flags, balanced_accuracy(labels, flags))
 
 
