@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from infodemic.detect.evaluation.intervals import share_estimate
-from infodemic.detect.evaluation.prediction_powered import Share, change_p_value, powered_share
+from infodemic.detect.evaluation.intervals import Share, change_p_value, powered_share, share_estimate
 
 POSTS, SAMPLES = 5000, 1000
 

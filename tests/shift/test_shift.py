@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from infodemic.detect.shift.calibration import Calibration, calibrate, calibrate_for_cut
-from infodemic.detect.shift.correction import confident, fit_corrections, select_pseudo_labels
-from infodemic.detect.shift.prevalence import em_prevalence
+from infodemic.detect.shift.correction import confident, em_prevalence, fit_corrections, select_pseudo_labels
 from infodemic.detect.shift.thresholds import balanced_threshold, is_like_a_draw, top_share_threshold
 
 

@@ -25,6 +25,7 @@ from infodemic.text.cleaning import Style, clean, text_key
 from infodemic.text.repeats import post_key
 
 SCORE_DIGITS = 6
+"""In what is written out. Further digits are rounding noise."""
 _SEEN = "seen.safetensors"
 
 

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _NAMED_SETTINGS = ("encoder", "prevalence", "describe_misinfo", "describe_reliable", "seed", "device")
 _SCORE_WITHOUT_TEXT = 1e-15
+"""As low as a score can be while its log-odds stay finite."""
 
 
 class MisinfoClassifier(ClassifierMixin, BaseEstimator):

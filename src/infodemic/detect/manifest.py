@@ -17,6 +17,7 @@ FORMAT_VERSION = 3
 Version 3 adds the cleaning `spaced`, and a hidden layer in a classifier's head.
 """
 _LEAST_TO_MEASURE = 10
+"""Random labels, before a share is given. Set by eye."""
 
 
 class Record(BaseModel):

@@ -21,6 +21,7 @@ _CLEARLY_MIXED = 0.15
 """The same by the language model, which misjudges many short English posts."""
 
 _READ_CHARACTERS = 600
+"""About a hundred words, which tell a language and bound the time that a long post takes."""
 _LEAST_LETTERS = 4
 """Of another script. Fewer are an emoticon, a symbol or a name."""
 _LEAST_WORDS, _LEAD = 3, 2

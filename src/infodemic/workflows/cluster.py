@@ -19,6 +19,7 @@ _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _OPTIONS = {"logging_level": logging.ERROR, "log_to_driver": False}
 _STORE_BYTES = 200 << 20  # only file names and a few megabytes of posts at a time pass through Ray's store
 _CONNECT_SECONDS = 10
+"""Set by eye."""
 
 
 class _TextToStandardError:
@@ -66,7 +67,8 @@ def without_metadata_queries() -> Iterator[None]:
     """Hold while a node starts.
 
     With the dashboard and usage reports off, Ray still starts a process that asks cloud metadata addresses where it
-    runs. No option turns that off, and scoring does not need the process.
+    runs. No option turns that off: in Ray 2.61 a head node always starts it, and it asks before it checks whether
+    reports are on. Scoring does not need the process.
     """
     with mock.patch("ray._private.node.Node.start_api_server"):
         yield

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from infodemic.detect import bundle
 from infodemic.detect.detector import Detector, Model, check_replaceable, margins_by
-from infodemic.detect.exporting import kinds
 from infodemic.detect.exporting.agreement import LEAST_AGREEMENT, in_words, is_close
-from infodemic.detect.exporting.bulk import LEAST_TO_DISTIL
+from infodemic.detect.exporting.distilling import LEAST_TO_DISTIL, student_of
+from infodemic.detect.exporting.quantising import int8_of
 from infodemic.detect.methods.fast import descriptions
 from infodemic.detect.models.probe import Probe
 from infodemic.encoders.cache import EmbeddingCache
@@ -27,7 +27,9 @@ from infodemic.workflows.scoring import PathLike, load
 log = logging.getLogger(__name__)
 
 RESCORED = 0.2
+"""Set by eye. The speed benchmark shows what it costs and gains."""
 _MOST_POSTS = {"int8": 1000, "student": 20_000, "cascade": 20_000}
+"""They bound the encoder's time. Set by eye."""
 _MADE_FROM = {
     "int8": ("probe", "classifier"),
     "student": ("probe", "classifier", "words", "int8"),
@@ -69,9 +71,9 @@ def export(
     texts = _enough(original.readable(texts), kind)
     margins = margins_by(_with_cache(original.model), original.cleaning, texts)
     if kind == "int8":
-        exported = kinds.int8_of(original, texts, margins)
+        exported = int8_of(original, texts, margins)
     else:
-        exported = kinds.student_of(original, texts, margins, chosen.rescored if kind == "cascade" else 0.0)
+        exported = student_of(original, texts, margins, chosen.rescored if kind == "cascade" else 0.0)
 
     least = LEAST_AGREEMENT[kind] if chosen.least_agreement is None else chosen.least_agreement
     if exported.card.export and not is_close(agreement := exported.card.export.agreement, least):

@@ -25,6 +25,7 @@ from infodemic.text.repeats import post_key
 UNREAD = "misinfo_unread"
 """The column that says why a post has no score."""
 _KEYS_AT_ONCE = 256
+"""It changes the speed and no result."""
 
 
 class ChunkScorer(Protocol):
@@ -169,14 +170,6 @@ def _score_here(detector: Detector, chunks: Iterable[list[str]], advance: Advanc
 def ranking(scores: np.ndarray) -> np.ndarray:
     """Row numbers from the highest score down, with the rows that have none last."""
     return np.argsort(-scores, kind="stable")
-
-
-def flags_of(scores: np.ndarray, threshold: float, budget: int | None) -> np.ndarray:
-    if budget is None:
-        return scores >= threshold
-    flags = np.zeros(len(scores), dtype=bool)
-    flags[ranking(scores)[:budget]] = True
-    return flags & ~np.isnan(scores)
 
 
 def reading_list(

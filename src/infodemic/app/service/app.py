@@ -19,6 +19,7 @@ from infodemic.detect.detector import SCORE_DIGITS, Detector
 from infodemic.text.cleaning import whole_characters
 
 MOST_TEXTS = 1000
+"""In one request: seconds of an encoder's work. Set by eye."""
 _CLIENT_GONE = 499  # nginx's status, which only the metrics see
 
 

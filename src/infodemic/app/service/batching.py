@@ -18,7 +18,9 @@ _BATCH_CHARACTERS = 8000
 """About 40 tweets: enough to score at full speed, and half a second of an encoder's time on a laptop."""
 
 _LEAST_COST = 50
+"""In characters: a short post still takes a row of a batch. Set by eye."""
 _LINGER, _MOST_LINGER_SECONDS = 0.25, 0.1
+"""The wait for more requests, as a share of the last batch's time and at most. Set by eye."""
 
 
 class Busy(Exception):

@@ -1,8 +1,17 @@
 """Metrics for two classes, of which 1 is misinformation. One that is undefined is NaN."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 CALIBRATION_BINS = 10
+"""As is usual for the expected calibration error."""
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    scores: np.ndarray
+    labels: np.ndarray
 
 
 def confusion(labels: np.ndarray, flags: np.ndarray) -> np.ndarray:

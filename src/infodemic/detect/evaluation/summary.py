@@ -9,6 +9,7 @@ import numpy as np
 from infodemic.detect.evaluation.metrics import all_metrics, confusion
 
 RESAMPLES = 1000
+"""As is usual for a 95% percentile interval."""
 
 
 @dataclass(frozen=True)

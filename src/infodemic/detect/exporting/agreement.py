@@ -6,7 +6,9 @@ from infodemic.detect.detector import Detector
 from infodemic.detect.manifest import Agreement
 
 LEAST_AGREEMENT = {"int8": 0.9, "student": 0.7, "cascade": 0.7}
+"""Set by eye, to refuse an export that has failed and pass one that is merely rough."""
 _LEAST_IN_CLASS = 30
+"""Posts with each flag, below which the balanced share is too noisy to refuse by. Set by eye."""
 
 
 def agreement_of(original: Detector, expected: np.ndarray, found: np.ndarray) -> Agreement:

@@ -1,4 +1,4 @@
-"""The same model with 8-bit weights."""
+"""The int8 export: the same model with 8-bit weights, and its original's calibration and threshold."""
 
 import logging
 from dataclasses import replace
@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from infodemic.detect.detector import Detector, margins_by
+from infodemic.detect.exporting.agreement import agreement_of
+from infodemic.detect.manifest import Export
 from infodemic.detect.models.classifier import Classifier
 from infodemic.detect.models.int8 import Int8
 from infodemic.detect.models.probe import Probe
@@ -14,6 +17,14 @@ from infodemic.detect.models.words import Words
 from infodemic.encoders.bert import BertEncoder
 
 log = logging.getLogger(__name__)
+
+
+def int8_of(original: Detector, texts: list[str], margins: np.ndarray) -> Detector:
+    model = quantised(original.model)
+    found = margins_by(model, original.cleaning, texts)
+    shift = float(np.mean(margins - found))  # rounding moves every embedding a little the same way
+    export = Export(kind="int8", agreement=agreement_of(original, margins, found + shift))
+    return replace(original, model=shifted(model, shift), card=original.card.model_copy(update={"export": export}))
 
 
 def quantised(model: Any) -> Probe | Classifier | Int8:

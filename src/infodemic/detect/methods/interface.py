@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from infodemic.detect.detector import EmbeddingModel
-from infodemic.detect.evaluation.held_out import HeldOut
+from infodemic.detect.evaluation.metrics import HeldOut
 from infodemic.detect.manifest import Trust
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.errors import InputError

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from infodemic.detect.evaluation.held_out import HeldOut
+from infodemic.detect.evaluation.metrics import HeldOut
 from infodemic.detect.methods.interface import Fit, Method, Task, require_both_classes_without_repeats
 from infodemic.detect.shift.calibration import calibrate_for_cut
 from infodemic.errors import InputError
@@ -11,6 +11,7 @@ from infodemic.records.labelled import distinct_labels
 from infodemic.settings import MethodSettings
 
 _FOLDS = 5
+"""scikit-learn's default."""
 
 
 class SvmSettings(MethodSettings):

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 _LEAST_SLOPE = 0.02
+"""Above 0, so that scores keep their order. Set by eye."""
 
 
 def expit(log_odds: np.ndarray) -> np.ndarray:

@@ -1,14 +1,19 @@
-"""Label correction and pseudo-labels (Yue et al. 2022, section 3.3)."""
+"""Correcting for a shift in the share of misinformation: pseudo-labels (Yue et al. 2022, section 3.3), and EM."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from infodemic.detect.shift.calibration import Calibration, calibrate
 
 MOST_RATIO_ERROR = 20
+"""As in the authors' code."""
 _FALLBACK_SHARE = 0.5
+"""Of the posts, kept by rank when no correction gives a usable set. Set by eye."""
 _LEAST_SHARE = 0.1  # a weak model can be confident of only a handful of posts, and an epoch on those teaches nothing
+EM_BOUNDS = (0.1, 0.9)
+"""Set by eye."""
 
 
 def fit_corrections(margins: np.ndarray, labels: np.ndarray) -> list[Calibration]:
@@ -56,3 +61,19 @@ def select_pseudo_labels(candidates: list[np.ndarray], prevalence: float, thresh
         if kept.plausible(prevalence) and len(kept.rows) >= _LEAST_SHARE * len(probabilities):
             return kept
     return most_confident(candidates[0], prevalence, _FALLBACK_SHARE)
+
+
+def em_prevalence(probabilities: np.ndarray, source_prior: float, bounds: tuple[float, float] = EM_BOUNDS) -> float:
+    """Saerens et al. 2002, from target probabilities (n,) that were calibrated on the source.
+
+    It assumes that each class reads the same in both topics. Where that is false it runs towards 0 or
+    1, hence the bounds.
+    """
+    expit, logit = scipy.special.expit, scipy.special.logit
+    evidence = logit(np.clip(probabilities, 1e-9, 1 - 1e-9)) - logit(source_prior)
+    estimate = source_prior
+    for _ in range(10_000):
+        previous, estimate = estimate, float(np.clip(expit(evidence + logit(estimate)).mean(), *bounds))
+        if abs(estimate - previous) < 1e-8:
+            break
+    return estimate

@@ -11,19 +11,35 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from infodemic.detect.methods.fast import cuts, selection
+from infodemic.detect.methods.fast import learning, selection
 from infodemic.detect.methods.fast.built_in import BuiltIn, chances
-from infodemic.detect.methods.fast.constants import CONTENT_REACH, STYLE_REACH
+from infodemic.detect.methods.fast.constants import (
+    CONTENT_REACH,
+    FULL_AGREEMENT,
+    SAME_TOPIC_DISTANCE,
+    SAME_TOPIC_WEIGHT,
+    SOURCE_POSTS_FOR_HALF_WEIGHT,
+    SOURCE_RIDGE,
+    SOURCE_WEIGHT,
+    STYLE_REACH,
+)
 from infodemic.detect.methods.fast.graph import Spreader
-from infodemic.detect.methods.fast.learning import Evidence, Outcome, heeding_repeats, with_stand_ins
+from infodemic.detect.methods.fast.learning import Evidence, Outcome
 from infodemic.detect.methods.fast.prior import Prior
-from infodemic.detect.methods.fast.sources import Source, weigh_sources
-from infodemic.detect.methods.fast.space import Features, Linear, Space
+from infodemic.detect.methods.fast.space import Features, LeastSquares, Linear, Space
 from infodemic.detect.shift.thresholds import has_both_classes
+
+
+@dataclass(frozen=True)
+class Source:
+    """Labelled posts on an older topic."""
+
+    embeddings: np.ndarray
+    labels: np.ndarray
 
 
 def first_score(
@@ -70,20 +86,47 @@ def learn(
     """`rows` (n,) is how many of the target's rows each post stands for."""
     features, labels = evidence.features, evidence.labels
     if not has_both_classes(labels):
-        score = with_stand_ins(posts, prior, evidence, seed) if len(labels) else prior.score_given(features, labels)
+        score = (
+            learning.with_stand_ins(posts, prior, evidence, seed)
+            if len(labels)
+            else prior.score_given(features, labels)
+        )
         chosen = selection.ADAPTED if len(labels) else selection.NO_LABELS
-        return cuts.without_labels(score, chosen, posts, rows, prior, evidence, prevalence)
+        return learning.without_labels(score, chosen, posts, rows, prior, evidence, prevalence)
 
-    placing = cuts.placing_labels(posts.take(rows > 0), prior, evidence)
+    placing = learning.placing_labels(posts.take(rows > 0), prior, evidence)
     folds = selection.stratified_folds(labels, seed)
     trials = {
         name: selection.cross_validate(learner, features, labels, folds, placing)
         for name, learner in selection.candidates(prior).items()
     }
     chosen = selection.choose(trials, labels)
-    score = heeding_repeats(trials[chosen], evidence)
+    score = learning.heeding_repeats(trials[chosen], evidence)
     if placing.any():
-        outcome = cuts.from_labels(score, chosen, trials[chosen], evidence, placing, prevalence)
+        outcome = learning.from_labels(score, chosen, trials[chosen], evidence, placing, prevalence)
     else:
-        outcome = cuts.without_labels(score, chosen, posts, rows, prior, evidence, prevalence)
+        outcome = learning.without_labels(score, chosen, posts, rows, prior, evidence, prevalence)
     return replace(outcome, cross_validation={name: trial.balanced_accuracy for name, trial in trials.items()})
+
+
+def weigh_sources(
+    sources: Sequence[Source], space: Space, posts: Features, spread: Spreader, score: Linear, skill: float
+) -> tuple[list[Linear], list[float]]:
+    """Return each source's score on the target, and its weight beside `score`, which can judge it as far as `skill`.
+
+    Sources on other topics share one small vote, so that ten of them cannot outvote what is known of this topic.
+    """
+    scores, weights = [], []
+    for source in sources:
+        own = Space.fit(source.embeddings)
+        plain = Linear(LeastSquares(own(source.embeddings), SOURCE_RIDGE)(source.labels - source.labels.mean()))
+        distance = 2 * float(np.square(own.mean - space.mean).sum()) / (own.spread + space.spread)
+        nearness = float(np.exp(-((distance / SAME_TOPIC_DISTANCE) ** 2)))
+        # On its own topic a source is sharp, and spreading would only blur it.
+        blend = nearness * plain.standardised(posts) + (1 - nearness) * spread(plain, CONTENT_REACH)
+        scores.append(blend.standardised(posts))
+        agreement, rarest = score.agreement(scores[-1], posts), int(np.bincount(source.labels).min())
+        soundness = min(1, agreement / FULL_AGREEMENT) * rarest / (rarest + SOURCE_POSTS_FOR_HALF_WEIGHT)
+        same_topic = SAME_TOPIC_WEIGHT * nearness * (skill * soundness + 1 - skill)
+        weights.append(SOURCE_WEIGHT * agreement**2 / len(sources) + same_topic)
+    return scores, weights

@@ -23,6 +23,7 @@ _EDITED_GENRES = ("article", "headline", "claim")
 _SOBER_KINDS = ("news", "official", "explainer")
 _CHATTER_KINDS = ("opinion", "joke", "chatter", "question")
 _FOLDS = 5
+"""scikit-learn's default."""
 
 _learned: dict[str, "BuiltIn"] = {}
 

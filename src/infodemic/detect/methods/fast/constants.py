@@ -37,6 +37,7 @@ POSTS_FOR_HALF_SPREAD = 50
 """In a file this small a post's neighbours say little, so the spread score and the plain one count equally."""
 
 SOURCE_RIDGE = 0.01
+"""For learning a direction from a source's labels."""
 SOURCE_WEIGHT = 0.25
 """Times its squared agreement. Older topics add little to the built-in score, and with more say they cost AUROC.
 It was halved with whole files' figures in view, test splits included."""

@@ -7,7 +7,9 @@ from infodemic.detect.methods.fast.constants import DISTILLING_RIDGE, NEIGHBOURS
 from infodemic.detect.methods.fast.space import Features, LeastSquares, Linear, centred_within
 
 _BLOCK = 1024
+"""Rows of distances held at once. It bounds memory and changes no result."""
 _STEPS = 60
+"""At the longest reach, 0.95, the error is then under 5% of what it was."""
 
 
 class Spreader:

@@ -47,7 +47,10 @@ class Linear:
     def standardised(self, features: Features) -> "Linear":
         """The same ranking, with a mean of 0 and a standard deviation of 1 over `features`."""
         scores = self(features)
-        return (1 / max(float(scores.std()), 1e-12)) * Linear(self.dense, self.ngrams, self.bias - float(scores.mean()))
+        spread = float(scores.std())  # a constant score stays as it is: scaled up, its weights would overflow
+        return (1 / spread if spread > 1e-12 else 1.0) * Linear(
+            self.dense, self.ngrams, self.bias - float(scores.mean())
+        )
 
 
 @dataclass(frozen=True)
