@@ -6,12 +6,12 @@ import numpy as np
 
 from benchmarks.context import Context
 from benchmarks.hints.files import MOST_OF_AN_EVENT, PATHS, POSTS, WHOLE
-from benchmarks.hints.protocol import COUNTS, DRAWS, LARGEST, TOKENIZER
+from benchmarks.hints.protocol import COUNTS, DRAWS, LARGEST, TOKENIZER, USUAL
 from benchmarks.store import Row
 from benchmarks.tables import figure, machines, select, table, values, write_page
 from infodemic.asking.prompt import BATCH, LISTED_CLAIMS
 
-_RANKED, _GROUPED, _USUAL = ("mpox", "mediaeval", "pheme", "whatsapp"), ("fnc", "mediaeval"), 200
+_RANKED, _GROUPED = ("mpox", "mediaeval", "pheme", "whatsapp"), ("fnc", "mediaeval")
 _RUNS = {
     "no hints": ("none", 0),
     **{
@@ -20,6 +20,8 @@ _RUNS = {
         for choice, words in (("random", "at random"), ("one round", "in one round"), ("rounds", "in rounds"))
     },
     "the model on every post": ("every post", 0),
+    f"{USUAL} in rounds, given for the wrong posts": ("shuffled", USUAL),
+    f"{USUAL} in rounds, with the chances inverted": ("inverted", USUAL),
 }
 
 
@@ -56,7 +58,7 @@ shares. A post in no claim is in no pair. The few sentences that copied a post a
 posts that they were given for.""",
         table(["answers", *_GROUPED], _grouping(rows)),
         "## Tokens",
-        f"""For each of {_USUAL} posts read in rounds, prompts and replies together, by the tokenizer of {TOKENIZER}.
+        f"""For each of {USUAL} posts read in rounds, prompts and replies together, by the tokenizer of {TOKENIZER}.
 "Alone" is one request for each post, with the prompt of version 0.3 and the claim in place of the reason that it asked
 for. "Listed" is how often a post's claim, if an earlier reply had named it, was among the {LISTED_CLAIMS} in
 its prompt.""",
@@ -76,8 +78,8 @@ def _ranking(rows: list[Row], run: str) -> list[str]:
         return float(np.mean([np.mean(one) for one in found])) if all(found) else np.nan
 
     least, most = mean("no hints"), mean("the model on every post")
-    totals = {"{:.3f}": mean(run), "{:.0%}": (mean(run) - least) / (most - least)}
-    means = [*totals.items(), ("{:.3f}", mean(run, "passed_auroc"))]
+    means = [("{:.3f}", mean(run)), ("{:.0%}", (mean(run) - least) / (most - least))]
+    means.append(("{:.3f}", mean(run, "passed_auroc")))
     each = (figure(_of(rows, run, name), "auroc") for name in _RANKED)
     return [run, *each, *("n/a" if np.isnan(value) else form.format(value) for form, value in means)]
 
@@ -94,7 +96,7 @@ def _tokens(rows: list[Row]) -> list[list[str]]:
         alone, batched, listed = (np.mean(values(found, field)) for field in ("tokens_alone", "tokens", "listed"))
         return [title, f"{alone:.0f}", f"{batched:.0f}", f"{batched / alone:.1%}", f"{listed:.0%}"]
 
-    usual = select(rows, choice="rounds", answers=_USUAL)
+    usual = select(rows, choice="rounds", answers=USUAL)
     each = [line(name, found) for name in PATHS if (found := select(usual, file=name))]
     return [*each, line("mean", usual)] if each else []
 
@@ -105,15 +107,17 @@ def _whole_file(rows: list[Row]) -> list[str]:
         return []
     before, after = without[0], read[0]
     lines = (
-        [f"{new['posts']:,}", old["in_its_claim"], new["in_its_claim"], "yes" if new["named"] else "no"]
-        for old, new in zip(before["rumours"], after["rumours"], strict=True)
+        [*(f"{one[key]:,}" for key in ("posts", "inside", "claim_posts")), one["sentence"] or "none"]
+        for one in after["rumours"]
     )
+    own = sum(one["inside"] > one["claim_posts"] / 2 for one in after["rumours"])
     return [
         "## A large file",
         f"""All {after["posts"]:,} of MediaEval's posts went through `ask --prompts` and `--answers`, in three rounds of
 100, after the settings were chosen. A Claude model answered the prompts from their text alone, and those answers are
 replayed here. AUROC goes from {before["auroc"]:.3f} to {after["auroc"]:.3f}, and pairwise F1 from {before["f1"]:.2f} to
-{after["f1"]:.2f}. Below are the {LARGEST} fake images with the most posts. A rumour's claim is the one that holds most
-of its posts, among the claims that are mostly its posts. Many posts say no more than a hashtag about their image.""",
-        table(["the rumour's posts", "in its claim, with no hints", "with 300 answers", "worded by the model"], lines),
+{after["f1"]:.2f}. Below are the {LARGEST} fake images with the most posts, each with the claim that holds most of them.
+Only {own} are most of that claim's posts. The product sees no image here, many posts say no more than a hashtag, and
+several images fit one sentence.""",
+        table(["the rumour's posts", "those in the claim", "all the claim's posts", "the model's sentence"], lines),
     ]

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from infodemic.text.cleaning import clean
 from infodemic.text.repeats import post_key
 from infodemic.workflows.asking import read_in_rounds
 
-COUNTS, DRAWS, LARGEST = (50, 100, 200, 400), 5, 10
+COUNTS, USUAL, DRAWS, LARGEST = (50, 100, 200, 400), 200, 5, 10
 TOKENIZER = "openai-community/gpt2"
 _ONE_POST_PROMPT = Path(__file__).with_name("one_post_prompt.txt")
 _ONE_POST_CHARACTERS = 3000
@@ -38,6 +39,7 @@ def cells(context: Context) -> list[Cell]:
     runs = [("none", 0, 0), ("every post", 0, 0)]
     runs += [(choice, count, 0) for choice in ("rounds", "one round") for count in COUNTS]
     runs += [("random", count, draw) for count in COUNTS for draw in range(DRAWS)]
+    runs += [("shuffled", USUAL, draw) for draw in range(DRAWS)] + [("inverted", USUAL, 0)]
     keys = [(name, *run) for name in PATHS if is_here(context, name) for run in runs]
     keys += [(WHOLE, choice, 0, 0) for choice in ("none", "pasted") if is_here(context, "mediaeval")]
     return [
@@ -77,8 +79,8 @@ def _run(context: Context, name: str, choice: str, count: int, draw: int) -> Row
     answers = {text: stored[hash_of(text)] for text in sorted(set(file.texts)) if hash_of(text) in stored}
     hints: Hints = {} if choice == "none" else answers
     row: Row = {"posts": len(file.texts), "model": topic.encoder}
-    if choice == "rounds":
-        chat, nothing = Replay(answers), Labelled.of()
+    if choice in ("rounds", "shuffled", "inverted"):
+        chat, nothing = Replay(_spoiled(answers, choice, draw)), Labelled.of()
         hints = read_in_rounds(file.texts, ChatHints(chat), count, topic.settings, {}, [], nothing, lambda _: None)
         row |= _tokens(chat, hints)
     elif choice == "one round":
@@ -101,6 +103,16 @@ def _run(context: Context, name: str, choice: str, count: int, draw: int) -> Row
     return row | (_largest_rumours(file, assigned) if name == WHOLE else {})
 
 
+def _spoiled(answers: Hints, how: str, draw: int) -> Hints:
+    """What a useless or a hostile model would say."""
+    hints = list(answers.values())
+    if how == "shuffled":
+        hints = [hints[i] for i in np.random.default_rng(draw).permutation(len(hints))]
+    if how == "inverted":
+        hints = [replace(hint, chance=round(1 - (hint.chance or 0), 2)) for hint in hints]
+    return dict(zip(answers, hints, strict=True))
+
+
 @lru_cache(maxsize=1)
 def _topic(context: Context, name: str) -> Topic:
     return Topic.of(read_file(context, name).texts, Labelled.of(), FastSettings(encoder=context.encoder))
@@ -121,15 +133,15 @@ def _f1(file: File, found: list[object]) -> float:
 
 
 def _largest_rumours(file: File, assigned: Assignment) -> Row:
-    """A rumour is found if it is most of some claim's posts, and is named if a model worded that claim."""
+    """For each, the claim that holds most of its posts."""
     sizes = Counter(group for group, label in zip(file.groups, file.labels, strict=True) if label)
-    claim_sizes, shared = Counter(assigned.ids.tolist()), Counter(zip(file.groups, assigned.ids.tolist(), strict=True))
-    named, rumours = {claim.id for claim in assigned.claims if claim.by_model}, []
+    sentences, rumours = {claim.id: claim.wording for claim in assigned.claims if claim.by_model}, []
     for rumour, size in sizes.most_common(LARGEST):
-        own = {i: n for (group, i), n in shared.items() if group == rumour and i and n > claim_sizes[i] / 2}
-        best = max(own, key=own.__getitem__, default=0)
-        rumours.append({"posts": size, "in_its_claim": own.get(best, 0), "named": best in named})
-    return {"rumours": rumours, "claims": len(assigned.claims)}
+        ids = assigned.ids[np.array(file.groups) == rumour]
+        claim = int(np.bincount(ids[ids > 0], minlength=1).argmax())
+        inside, claim_size = ((among == claim).sum().item() if claim else 0 for among in (ids, assigned.ids))
+        rumours.append({"posts": size, "inside": inside, "claim_posts": claim_size, "sentence": sentences.get(claim)})
+    return {"rumours": rumours}
 
 
 def _tokens(chat: Replay, hints: Hints) -> Row:
@@ -144,7 +156,7 @@ def _tokens(chat: Replay, hints: Hints) -> Row:
 
     return {
         "tokens": for_each(chat.exchanges),
-        "listed": float(np.mean(chat.listed)),
+        "listed": float(np.mean(chat.listed)) if chat.listed else None,
         "tokens_alone": for_each([alone(text, hint) for text, hint in hints.items()]),
     }
 

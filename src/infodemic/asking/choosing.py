@@ -20,7 +20,7 @@ in 300 still has about ten of them."""
 
 
 class Chooser:
-    """Copies of a post count once, and the shortest is shown. The encoder is loaded only if there is a choice to make."""
+    """Copies of a post count once, as their shortest. The encoder is loaded only if there is a choice to make."""
 
     def __init__(self, texts: Sequence[str], labelled: Labelled, settings: FastSettings) -> None:
         self._settings = settings
