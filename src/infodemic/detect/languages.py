@@ -18,7 +18,7 @@ _MANY_POSTS, _MANY_SHARE = 50, 0.25
 """So many labelled posts, or that share of fewer, teach a model their language. Set by eye."""
 _KNOWN_IN_LANGUAGE, _KNOWN_IN_POST = 0.5, 1 / 3
 """The share of letters in known words, on average and in one post. The English encoder has about 0.8 of English posts,
-and 0.3 or less of Portuguese, Chinese or Arabic ones."""
+and a third or less of Portuguese, Chinese or Arabic ones."""
 _TRIED_POSTS = 100
 """Of each language, against the vocabulary. Set by eye."""
 _GOVERNMENT = ("правительство", "الحكومة", "सरकार")

@@ -71,7 +71,7 @@ _OTHER_WORDS = frozenset(
 )
 _LINK_OR_TAG = re.compile(rf"{LINK_START}[!-~]+|[@#][a-zA-Z0-9_]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_WORD = re.compile(rf"[{UNSPACED}]|[^\s!-@{UNSPACED}]+")
+_WORD = rf"[{UNSPACED}]|[^\s!-@{UNSPACED}]+"  # slow to compile, and seldom needed
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff]")
 _SCRIPTS = {"CJK": "Chinese or Japanese", "HIRAGANA": "Chinese or Japanese", "KATAKANA": "Chinese or Japanese"}
 _SCRIPTS |= {"HANGUL": "Korean"}
@@ -88,12 +88,12 @@ def language_of(text: str) -> str:
     bare = _bare(text)
     if not bare.isascii():
         bare = unicodedata.normalize("NFKC", bare)  # bold and other fancy letters are Latin
-        if script := _other_script(bare):
+        if _NOT_LATIN.search(bare) and (script := _other_script(bare)):
             return script
-    words = set(_LETTERS.findall(bare.lower() if bare.isupper() else bare))
-    small = {word for word in words if word.islower()}  # a capital may be a name's
-    english = {word.lower() for word in words} & _ENGLISH_WORDS
-    foreign = len(small & _OTHER_WORDS) + sum(not word.isascii() for word in small)
+    words = _LETTERS.findall(bare.lower() if bare.isupper() else bare)
+    small = set(filter(str.islower, words))  # a capital may be a name's
+    english = _ENGLISH_WORDS.intersection(map(str.lower, words))
+    foreign = len(small & _OTHER_WORDS) + len(small) - sum(map(str.isascii, small))
     if foreign >= _LEAST_WORDS + _LEAD * len(english & _ONLY_ENGLISH):
         return OTHER_LATIN
     if len(english) >= _LEAST_WORDS and len(english) > _LEAD * foreign:
@@ -103,7 +103,7 @@ def language_of(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """The words of a post's start in small letters, without links, handles and hashtags."""
-    return _WORD.findall(_bare(text).lower())
+    return re.findall(_WORD, _bare(text).lower())
 
 
 def foreign_share(texts: Sequence[str]) -> float:
