@@ -84,7 +84,7 @@ def contents(folder):
 def test_a_folder_gets_the_local_scores_on_loopback_though_a_worker_is_killed(finished_run, tmp_path):
     infodemic.export(finished_run, "student", student := tmp_path / "student", posts=POSTS)
     (folder := tmp_path / "in").mkdir()
-    pl.DataFrame({"text": POSTS * 40}).write_csv(folder / "huge.csv")
+    pl.DataFrame({"text": [*POSTS * 40, "自来水今天早上变蓝了"]}).write_csv(folder / "huge.csv")
     for i in range(3):
         pl.DataFrame({"text": POSTS[100 * i :][:100]}).write_parquet(folder / f"part-{i}.parquet")
     (folder / "empty.jsonl").touch()

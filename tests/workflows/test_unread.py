@@ -20,6 +20,7 @@ PORTUGUESE = "Atenção: a água da torneira ficou azul hoje e ninguém sabe por
 FOREIGN = {
     CHINESE: "Chinese or Japanese",
     "@reporter https://example.org/a水道の水が青くなった": "Chinese or Japanese",
+    "مياه الصنبور أصبحت زرقاء poison hoax n1 n2 n3": "Arabic script",
     "Вода из-под крана стала синей #water": "Cyrillic script",
     "مياه الصنبور أصبحت زرقاء اليوم": "Arabic script",
     "नल का पानी आज नीला हो गया": "Devanagari script",

@@ -13,9 +13,9 @@ import numpy as np
 import safetensors.numpy
 
 from infodemic.detect import bundle
-from infodemic.detect.languages import why_unread
+from infodemic.detect.languages import unfamiliar, why_unread
 from infodemic.detect.manifest import Card, Kind, Manifest
-from infodemic.detect.models.student import FAMILIAR_SHARE, Student
+from infodemic.detect.models.student import Student
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.errors import InputError, ModelError
 from infodemic.files import whole_folder
@@ -92,7 +92,7 @@ class Detector:
         # One pass gives a student's margins and the few posts that are worth the time of a look at their language.
         distinct, rows = _distinct(texts)
         margins, known_shares = self.model.estimates(distinct)
-        doubtful = np.flatnonzero(known_shares < FAMILIAR_SHARE)
+        doubtful = np.flatnonzero(unfamiliar(self.card, distinct, known_shares))
         reasons = why_unread(self.model, self.card, [distinct[place] for place in doubtful.tolist()])
         margins[doubtful[np.array(reasons, dtype=object) != ""]] = np.nan
         self.model.warn_of_guesses(margins)
@@ -101,8 +101,8 @@ class Detector:
     def unread(self, texts: Sequence[str]) -> list[str]:
         """Return for each text why this detector cannot read it, or "" if it can or the text is empty."""
         if isinstance(self.model, Student):
-            shares = self.model.estimates(texts)[1].tolist()
-            texts = [text if share < FAMILIAR_SHARE else "" for text, share in zip(texts, shares, strict=True)]
+            doubtful = unfamiliar(self.card, texts, self.model.estimates(texts)[1])
+            texts = [text if is_doubtful else "" for text, is_doubtful in zip(texts, doubtful, strict=True)]
         return why_unread(self.model, self.card, texts)
 
     def readable(self, texts: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from infodemic.detect.manifest import Card
 from infodemic.encoders.published import ENGLISH as ENGLISH_ENCODER
-from infodemic.text.language import ENGLISH, evenly, foreign_share, language_of, words_of
+from infodemic.text.language import ENGLISH, OTHER_LATIN, evenly, foreign_share, has_other_script, language_of, words_of
 
 if TYPE_CHECKING:
     from infodemic.encoders.tokens import WindowTokenizer
@@ -21,6 +21,9 @@ _KNOWN_IN_LANGUAGE, _KNOWN_IN_POST = 0.5, 1 / 3
 and a third or less of Portuguese, Chinese or Arabic ones."""
 _TRIED_POSTS = 100
 """Of each language, against the vocabulary. Set by eye."""
+_FAMILIAR_SHARE = 0.35
+"""Of a post's n-grams. A student of English tweets knows less of about 19 in 20 Portuguese or Spanish posts, and a
+higher share would slow it on English ones."""
 _GOVERNMENT = ("правительство", "الحكومة", "सरकार")
 """A vocabulary that has most of these words was made for many languages."""
 _NO_WORD = "\U00010330"
@@ -62,6 +65,14 @@ def why_unread(model: Any, card: Card, texts: Sequence[str]) -> list[str]:
         shares = np.ones(len(posts)) if tokenizer and _is_multilingual(tokenizer) else _known_shares(model, posts)
         foreign = {text: foreign[text] for text, share in zip(posts, shares, strict=True) if share < _KNOWN_IN_POST}
     return [f"Written in {foreign[text]}, which this detector cannot read" if text in foreign else "" for text in texts]
+
+
+def unfamiliar(card: Card, texts: Sequence[str], known_shares: np.ndarray) -> np.ndarray:
+    """Mark the posts whose language a student must look at. It would take as long as scoring to look at all."""
+    marked = known_shares < _FAMILIAR_SHARE
+    if {ENGLISH, OTHER_LATIN} >= set(card.languages or ()) and (card.languages or card.encoder in _ONLY_ENGLISH):
+        marked |= np.fromiter(map(has_other_script, texts), bool, len(texts))  # its links and marks may be known
+    return marked
 
 
 def _by_language(texts: Sequence[str]) -> dict[str, list[str]]:

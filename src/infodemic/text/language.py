@@ -72,7 +72,7 @@ _OTHER_WORDS = frozenset(
 _LINK_OR_TAG = re.compile(rf"{LINK_START}[!-~]+|[@#][a-zA-Z0-9_]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORD = rf"[{UNSPACED}]|[^\s!-@{UNSPACED}]+"  # slow to compile, and seldom needed
-_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff]")
+_NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u1eff\W\d]")
 _SCRIPTS = {"CJK": "Chinese or Japanese", "HIRAGANA": "Chinese or Japanese", "KATAKANA": "Chinese or Japanese"}
 _SCRIPTS |= {"HANGUL": "Korean"}
 _DENSE_LETTERS = 3
@@ -88,7 +88,7 @@ def language_of(text: str) -> str:
     bare = _bare(text)
     if not bare.isascii():
         bare = unicodedata.normalize("NFKC", bare)  # bold and other fancy letters are Latin
-        if _NOT_LATIN.search(bare) and (script := _other_script(bare)):
+        if has_other_script(bare) and (script := _other_script(bare)):
             return script
     words = _LETTERS.findall(bare.lower() if bare.isupper() else bare)
     small = set(filter(str.islower, words))  # a capital may be a name's
@@ -99,6 +99,10 @@ def language_of(text: str) -> str:
     if len(english) >= _LEAST_WORDS and len(english) > _LEAD * foreign:
         return ENGLISH
     return OTHER_LATIN if not english and len(small) >= _LEAST_UNLISTED_WORDS else ""
+
+
+def has_other_script(text: str) -> bool:
+    return not text.isascii() and bool(_NOT_LATIN.search(text))
 
 
 def words_of(text: str) -> list[str]:

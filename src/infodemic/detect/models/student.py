@@ -12,9 +12,6 @@ from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 
 log = logging.getLogger(__name__)
 
-FAMILIAR_SHARE = 0.35
-"""A post with this share of known n-grams is read, whatever its language. A student of English tweets knows
-less of about 19 in 20 Portuguese or Spanish posts, and a higher share would slow it on English ones."""
 _UNKNOWN_SHARE, _KNOWN_SHARE = 0.15, 0.3
 """The shares of known n-grams at which a margin starts to count, and counts in full. Set by eye."""
 _MANY_POSTS, _MANY_SHARE = 10, 0.1
