@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -38,7 +40,7 @@ _REFUSED = 2
 def cells(context: Context) -> list[Cell]:
     if context.data_dir is None:
         raise InputError(f"--data-dir: expected the folder that holds {', '.join(FILES.values())}.")
-    grids = {
+    grids: dict[Callable[..., Row], dict[str, Any]] = {
         _ring: {"file": FILES, "habit": HABITS, "size": SIZES, "draw": range(DRAWS)},
         _shuffle: {"file": FILES, "draw": range(DRAWS)},
         _audience: {"size": AUDIENCES, "delay": DELAYS, "draw": range(DRAWS)},

@@ -64,6 +64,16 @@ def test_a_group_says_what_was_seen_and_where():
     assert groups_of(among_others(rows), window=59) == []
 
 
+def test_a_pair_that_is_often_a_little_late_is_still_tied():
+    lags = [10] * 10 + [100] * 6
+    rows = [
+        (name, 100 + i * 9000 + late, sentence(i), ())
+        for i, lag in enumerate(lags)
+        for name, late in (("a", 0), ("b", lag))
+    ]
+    assert [group.ties for group in groups_of(among_others(rows))] == [[Tie("a", "b", 10)]]
+
+
 def test_reworded_copies_tie_and_a_post_counts_once():
     def copy(i, member):
         words = sentence(i).split()

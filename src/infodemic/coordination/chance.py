@@ -90,7 +90,9 @@ def _usual_crowds(shares: Shares, window: int) -> np.ndarray:
     reach = (window // step + 0.5) * step  # times to the minute that are a minute apart may be nearly two apart
     attention = max(_ATTENTION_WINDOWS * reach, _LEAST_ATTENTION)
     smoothed = shares.crowds(int(attention)) * reach / attention
-    return np.maximum(smoothed, shares.crowds(int(3 * reach)) - shares.crowds(window))
+    beside = shares.crowds(int(3 * reach)) - shares.crowds(window)
+    has_bystanders = np.bincount(shares.things)[shares.things] > 2  # or a pair's own late share would pass for a rush
+    return np.maximum(smoothed, np.where(has_bystanders, beside, 0))
 
 
 def _at_least(hits: np.ndarray, draws: np.ndarray, chance: np.ndarray) -> np.ndarray:
