@@ -102,7 +102,7 @@ class Embedder(Generic[SomeNetwork]):
     def _parts(self, texts: Sequence[str]) -> Iterator[tuple[list[int], np.ndarray]]:
         """Yield row numbers with their embeddings: first those in the cache, then the others, longest first."""
         missing = []
-        for rows in chunks(range(len(texts)), POSTS_AT_ONCE):
+        for rows in chunks(list(range(len(texts))), POSTS_AT_ONCE):
             keys = {i: self._key(texts[i]) for i in rows} if self.cache else {}
             known = self.cache.read(list(keys.values())) if self.cache else {}
             if found := [i for i in keys if keys[i] in known]:
