@@ -41,9 +41,10 @@ def test_two_processes_share_pseudo_labels_and_end_with_the_same_weights(encoder
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2", "--main_process_port", port]
+    folders = os.pathsep.join(str(Path(file).parents[1]) for file in (__file__, infodemic.__file__))
     ran = subprocess.run(
         [sys.executable, *map(str, launch), tmp_path / "program.py", encoder, tmp_path],
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1]), "CUDA_VISIBLE_DEVICES": ""},
+        env=os.environ | {"PYTHONPATH": folders, "CUDA_VISIBLE_DEVICES": ""},
         capture_output=True,
         text=True,
     )
