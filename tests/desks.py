@@ -37,7 +37,7 @@ def add_run(folder, *files, scores=0.5, matches=None, hints=None, **columns):
         count, pool = len(arrival.posts), Pool(arrival.posts.texts, arrival.posts.ids)
         scores = np.broadcast_to(scores, count).astype(float)
         flags, blind = scores > 0.8, np.full(count, np.nan)
-        scored = recording.Scored(scores, flags, flags, matches or [None] * count, range(count), pool, blind)
+        scored = recording.Scored(scores, flags, matches or [None] * count, range(count), pool, blind)
         figures = {"reach_unit": arrival.posts.reach_unit, "to_read": int(flags.sum()), "flagged": int(flags.sum())}
         figures |= {"warnings": [], "budget": None, "unread": 0, "fact_checks": int(matches is not None)}
         recording.add_posts(posts, recording.add_run(posts, "", "fast", figures), arrival, scored)

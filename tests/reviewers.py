@@ -30,7 +30,8 @@ def plant_claims(folder, *claims):
         for number, (making, against, check) in enumerate(claims, 1):
             key = check and post_key(check["claim"])
             database.execute(
-                "INSERT INTO claims (id, wording, last_run, fact_check, fact_check_stance) VALUES (?, ?, 1, ?, ?)",
+                "INSERT INTO claims (id, wording, first_run, last_run, fact_check, fact_check_stance) "
+                "VALUES (?, ?, 1, 1, ?, ?)",
                 (number, making[0], key, "repeats"),
             )
             if check:

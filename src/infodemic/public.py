@@ -15,6 +15,7 @@ from infodemic.workflows.adapting import adapt, triage
 from infodemic.workflows.asking import Asked, ask
 from infodemic.workflows.auditing import audit
 from infodemic.workflows.cleansing import Cleansing, cleanse
+from infodemic.workflows.editing import Edit
 from infodemic.workflows.exporting import export
 from infodemic.workflows.folders import score_folder
 from infodemic.workflows.matching import match
@@ -32,6 +33,7 @@ __all__ = [
     "Cleansing",
     "CollapseError",
     "Detector",
+    "Edit",
     "Evaluation",
     "FactCheck",
     "InfodemicError",

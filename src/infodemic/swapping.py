@@ -16,11 +16,11 @@ from infodemic.files import checksum
 log = logging.getLogger(__name__)
 
 WORK = ".infodemic"
-MODEL, QUEUE, CLAIMS, REPORT = "model", "queue.csv", "claims.csv", "report.html"
-OUTPUTS = (QUEUE, CLAIMS, REPORT, MODEL)
+MODEL, QUEUE, CLAIMS, ACCOUNTS, REPORT = "model", "queue.csv", "claims.csv", "accounts.csv", "report.html"
+OUTPUTS = (QUEUE, CLAIMS, ACCOUNTS, REPORT, MODEL)
 """In the order in which they leave: first those that another program may hold open."""
 
-_TABLES = (QUEUE, CLAIMS)
+_TABLES = (QUEUE, CLAIMS, ACCOUNTS)
 _READY, _ARRIVING, _PREVIOUS = "ready", "arriving", "previous"
 
 

@@ -10,8 +10,8 @@ from planted import NAMES, texts, topic, truth
 
 import infodemic
 from infodemic.claims.matching import Match
-from infodemic.detect.evaluation.held_out import HeldOut
 from infodemic.detect.evaluation.intervals import Estimate
+from infodemic.detect.evaluation.metrics import HeldOut
 from infodemic.records.fact_checks import FactCheck
 from infodemic.report.rendering import Report, render
 from infodemic.report.workload import workload
@@ -80,7 +80,7 @@ def test_labels_are_marked_as_peoples_and_only_web_links_are_links(made_up):
     check = FactCheck("1", "The dam will burst", "It is sound", "https://example.com/dam", "debunked", "False")
     matches = [Match(check, 0.9, "repeats")] * 4 + [None] * 40
     page = render(made_up(labels=[(RUMOUR, "misinformation")], matches=matches, links=["javascript:alert(1)"] * 44))
-    assert "People labelled 4 misinformation and 0 fine" in page and "Matches a debunked claim" in page
+    assert "People labelled 4 misinformation and 0 fine" in page and "Seems to match a debunked claim" in page
     assert set(re.findall(r'href="([^#"]+)"', page)) == {check.url}
 
 
@@ -151,3 +151,49 @@ def test_how_much_to_review_agrees_with_the_queue_and_the_truth(encoder, tmp_pat
     for read, count, share in rows:
         assert int(count) == pytest.approx(found[int(read) - 1], rel=0.15)
         assert int(share) / 100 == pytest.approx(found[int(read) - 1] / found[-1], abs=0.06)
+
+
+def test_the_brief_sets_the_desks_decisions_apart_from_guesses(finished_run, tmp_path):
+    claims = [RUMOUR, "phone masts killed every starling here", "agents poured blue powder into wells", "a cat can fly"]
+    add_run(
+        tmp_path, [f"RT @u{i}: {text}" for text in claims for i in range(4)] + POSTS[4:], scores=[0.9] * 16 + [0.1] * 40
+    )
+    desk, detector = infodemic.Workspace(tmp_path, "Ana", refresh=False), infodemic.load(finished_run)
+    desk.set(1, verdict="false")
+    desk.set(2, owner="Ben")
+    desk.set(3, status="ignored")
+    with open_run(tmp_path).snapshot() as snapshot:
+        page = render(Report.of(snapshot, snapshot.register(snapshot.queue), detector.card, detector.threshold))
+    sections = {
+        name: re.findall(r"Claim (\d)", body)
+        for name, body in re.findall(r'<section id="(\w+)">(.*?)</section>', page, re.S)
+    }
+    assert [sections[name] for name in ("decided", "checking", "claims")] == [["1"], ["2"], ["4"]]
+    assert "Claim 3" not in page and "1 claim that the desk has found to be misinformation is among" in words(page)
+
+
+def test_a_report_for_outside_names_no_account(encoder, tmp_path, cli):
+    ring = [
+        (
+            f"poison chip glow hoax n{i} n{i + 1} @victim ask Carla Diaz https://t.example/ringleader/{i}",
+            name,
+            f"2024-03-01 {i:02}:10:{j:02}",
+        )
+        for i in range(1, 13)
+        for j, name in enumerate(["ringleader", "Carla Diaz"])
+    ]
+    others = [
+        (text, f"user{i % 40}", f"2024-03-01 {i % 24:02}:{20 + i % 39}:00")
+        for i, text in enumerate(texts(topic("new", 200)))
+    ]
+    rows = [
+        {"text": text, "author": name, "date": date, "url": f"https://x.example/{name[:4]}/{i}"}
+        for i, (text, name, date) in enumerate(ring + others)
+    ]
+    infodemic.adapt(rows, out=tmp_path / "run", encoder=encoder)
+    assert "ringleader" in (tmp_path / "run" / "report.html").read_text(encoding="utf-8").partition('id="groups"')[2]
+    with (tmp_path / "run" / "accounts.csv").open(encoding="utf-8-sig") as file:
+        assert {row["author"] for row in csv.DictReader(file) if row["group"]} == {"ringleader", "Carla Diaz"}
+    assert cli("report", tmp_path / "run", "--pseudonyms", "--out", tmp_path / "outside.html")[0] == 0
+    page = (tmp_path / "outside.html").read_text(encoding="utf-8")
+    assert "Account 2" in page and not re.search(r"ringleader|Carla|victim|user\d|[tx]\.example", page)

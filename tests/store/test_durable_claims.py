@@ -8,6 +8,9 @@ import infodemic
 from infodemic.claims.matching import Match
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Hint
+from infodemic.sources.fact_checks import read_fact_checks
+from infodemic.sources.options import ReadOptions
+from infodemic.sources.reader import Reader
 from infodemic.store.labels import LabelStore
 from infodemic.store.recording import purge
 from infodemic.store.run_folder import open_run
@@ -189,3 +192,73 @@ def test_an_account_that_disputes_a_claim_does_not_spread_it(workspace, tmp_path
         author: rest for author, *rest in desk.accounts().select("author", "posts", "claims", "debunked_claims").rows()
     }
     assert found == {"ann": [2, 1, 1], "bob": [1, 1, 1], "cat": [1, 0, 0], "dee": [50, 0, 0]}
+
+
+def test_a_split_holds_tomorrow_and_its_undoing_takes_its_verdict_and_later_posts_back(workspace):
+    texts = [f"the ferry sank at the northern dam with all aboard {i}" for i in range(3)]
+    run_day(workspace.path, 2, [*texts, *posts(2, dam=5)])
+    dam = by_story(workspace.path)["dam"]["claim_id"]
+    workspace.move(texts, dam)
+    split = workspace.split(dam, texts, step="once")
+    assert workspace.split(dam, texts, step="once") == split and split.claim not in (1, 2)
+    workspace.set(split.claim, verdict="false")
+    run_day(workspace.path, 3, ["the ferry sank at the northern dam with all aboard, they say", *posts(3, dam=2)])
+    today = workspace.posts().filter(day="2024-03-03").drop_nulls("claim_id")
+    assert today.select("claim_id", "inherited").rows() == [(split.claim, "misinformation"), (dam, None), (dam, None)]
+    workspace.undo(split)
+    assert [(row["claim_id"], row["posts"], row["verdict"]) for row in claim_rows(workspace.path) if row["posts"]] == [
+        (dam, 3, None)
+    ]
+
+
+def test_a_claim_that_is_watched_for_gets_the_posts_at_hand_and_later_ones(workspace):
+    texts = posts(2, well=1)
+    run_day(workspace.path, 2, texts)
+    watched = workspace.watch(STORIES["well"])
+    assert by_story(workspace.path)["well"]["posts"] == 0
+    assert run_day(workspace.path, 2, texts)["well"]["posts"] == 1
+    assert run_day(workspace.path, 3, well=2)["well"]["posts_all_days"] == 3
+    workspace.undo(watched)
+    assert watched.claim not in workspace.claims()["claim_id"] and watched.claim not in workspace.posts()["claim_id"]
+
+
+def test_a_rejected_fact_check_stays_rejected_and_an_attached_one_covers_the_posts(workspace):
+    options = {"matches": [Match(CHECK, 0.9, "repeats")] * 4 + [None] * 100}
+    mast = run_day(workspace.path, 2, None, options, mast=4)["mast"]
+    workspace.fact_check(mast["claim_id"], None)
+    assert mast["fact_check"] == "7" and run_day(workspace.path, 3, None, options, mast=4)["mast"]["fact_check"] is None
+    assert workspace.posts()["fact_check"].is_null().all()
+    workspace.fact_check(mast["claim_id"], FactCheck("own", "Masts kill birds", url="https://example.com/masts"))
+    assert workspace.posts()["fact_check"].drop_nulls().to_list() == ["own"] * 14
+    with pytest.raises(infodemic.InputError, match="http or https"):
+        workspace.fact_check(1, FactCheck("x", "x", url="javascript:alert(1)"))
+
+
+def test_verdicts_are_read_back_as_fact_checks(workspace, cli, tmp_path_factory):
+    for number, verdict in ((1, "false"), (2, "true"), (workspace.watch("Nobody knows").claim, "unsure")):
+        workspace.set(number, verdict=verdict, text=f"Claim “{number}”")
+    file = tmp_path_factory.mktemp("export") / "verdicts.json"
+    assert [cli("claims", workspace.path, "export", file)[0] for _ in range(2)] == [0, 0]
+    checks = read_fact_checks([file], Reader(ReadOptions()))
+    assert [(one.claim, one.verdict) for one in checks] == [
+        ("Claim “1”", "debunked"),
+        ("Claim “2”", "confirmed"),
+        ("Claim “3”", "neither"),
+    ]
+
+
+def test_a_claims_spread_leaves_out_those_who_dispute_it(workspace, tmp_path_factory):
+    folder, texts = tmp_path_factory.mktemp("spread"), posts(1, dam=8, lone=50)
+    options = {
+        "authors": ["critic", *"aabcdef", *["other"] * 50],
+        "dates": np.datetime64("2024-03-01T09:00") + np.arange(58),
+        "reach": [1000, 10, 30, 20, 15, 10, 10, 5, *[0] * 50],
+        "shared_links": [("https://www.news.example/a",)] * 3 + [("http://news.example/b",)] + [()] * 54,
+    }
+    run_day(folder, 1, texts, options)
+    infodemic.open(folder).move(texts[0], 1, "disputes")
+    with open_run(folder).snapshot() as snapshot:
+        spread = snapshot.spread(1)
+    assert (spread.accounts, spread.top[0].author, spread.top_share) == (6, "a", 0.95)
+    assert (spread.links, spread.domains) == ([("https://www.news.example/a", 2)], [("news.example", 3)])
+    assert spread.queue.posts.texts[spread.earliest[0]] == texts[1] and by_story(folder)["dam"]["first_author"] == "a"

@@ -14,7 +14,7 @@ from infodemic.files import whole_file, whole_folder
 from infodemic.store.run_folder import open_run
 
 POSTS = texts(topic("new", 40, seed=9))
-ADDED = ["claim_id", "claim_stance", "story_id", "read_first", "labelled", "copies"]
+ADDED = ["claim_id", "claim_stance", "story_id", "read_first", "labelled", "inherited", "copies"]
 
 
 def contents(folder):

@@ -9,7 +9,7 @@ from infodemic.detect.methods import DEFAULT
 from infodemic.errors import counted
 from infodemic.launch import is_first_process
 from infodemic.store.run_folder import Store
-from infodemic.swapping import CLAIMS, MODEL, QUEUE, REPORT
+from infodemic.swapping import ACCOUNTS, CLAIMS, MODEL, QUEUE, REPORT
 from infodemic.text.display import reach_in_words, readable
 from infodemic.workflows.workspace import run_summary
 
@@ -31,7 +31,9 @@ def show_run(out: Path, as_json: bool) -> None:
     lines = [f"Detector: {out / MODEL} ({run['method']} on {encoder})"]
     lines.append(f"Report: {out / REPORT}")
     if "posts" in run:
-        lines += [f"Queue: {out / QUEUE}", f"Claims: {out / CLAIMS}", "", *_trust(run, out), ""]
+        lines += [f"Queue: {out / QUEUE}", f"Claims: {out / CLAIMS}"]
+        lines += [f"Accounts: {out / ACCOUNTS}"] if (out.expanduser() / ACCOUNTS).exists() else []
+        lines += ["", *_trust(run, out), ""]
         lines += [*_conflicts(run, out), *_read_first(run), "", *_top_claims(run)]
     else:
         lines.append(f"Labels: {counted(run['label_budget'], 'different post')}")

@@ -49,9 +49,17 @@ class Answer:
 
 @dataclass(frozen=True)
 class Judgement:
-    """`merge` joins `claim` to the one in `value`. `move` puts `post` in `claim`, or with 0 in none."""
+    """`value` is what was set, but for these kinds:
 
-    kind: Literal["text", "verdict", "status", "owner", "note", "merge", "move", "stance"]
+    - `new` made the claim, by a split of the one in `value` if there is one;
+    - `merge` joins it to the one in `value`;
+    - `move` puts `post` in it, or with 0 in none, from the one in `value`;
+    - `fact_check` has one as JSON, and `rejection` the claim of one that does not fit.
+    """
+
+    kind: Literal[
+        "text", "verdict", "status", "owner", "note", "new", "merge", "move", "stance", "fact_check", "rejection"
+    ]
     claim: int
     value: str = ""
     post: str = ""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from infodemic.detect.evaluation.held_out import HeldOut
 from infodemic.detect.evaluation.intervals import share_estimate
+from infodemic.detect.evaluation.metrics import HeldOut
 from infodemic.store.shares import Measured
 
 # These were set by looking at the page.

@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from infodemic.detect.evaluation.held_out import HeldOut
+from infodemic.coordination.groups import Group
+from infodemic.detect.evaluation.metrics import HeldOut
 from infodemic.detect.manifest import Card
 from infodemic.errors import counted
 from infodemic.files import whole_file
 from infodemic.quality.auditing.findings import Finding
 from infodemic.report import plots, workload
+from infodemic.report.pseudonyms import Pseudonyms
 from infodemic.report.selection import select
 from infodemic.store.queue import Queue
 from infodemic.store.register import Register
@@ -23,6 +26,7 @@ from infodemic.text.display import reach_in_words, readable
 
 # These were set by looking at the page.
 _SHORT_CHARACTERS, _SHORT_LINES = 300, 4
+_SPREADERS = 8
 _READING_STEPS = (25, 50, 100, 250, 500, 1000, 5000, 25_000, 100_000)
 
 
@@ -47,6 +51,8 @@ class Report:
     """Oldest first, and this run's last."""
     labels: Mapping[str, int] = field(default_factory=dict)
     conflicts: list[dict[str, Any]] = field(default_factory=list)
+    accounts: pl.DataFrame = field(default_factory=pl.DataFrame)
+    groups: list[Group] = field(default_factory=list)
 
     @classmethod
     def of(cls, snapshot: Snapshot, claims: Register, card: Card, threshold: float) -> "Report":
@@ -67,17 +73,20 @@ class Report:
             snapshot.shares,
             snapshot.tally.counts(),
             snapshot.conflicts(),
+            snapshot.accounts,
+            snapshot.groups(),
         )
 
 
-def write_report(report: Report, path: Path) -> None:
+def write_report(report: Report, path: Path, pseudonyms: bool = False) -> None:
     with whole_file(path) as draft:
-        draft.write_text(render(report), encoding="utf-8")
+        draft.write_text(render(report, pseudonyms), encoding="utf-8")
 
 
-def render(run: Report) -> str:
+def render(run: Report, pseudonyms: bool = False) -> str:
     import jinja2
 
+    hiding = Pseudonyms(run.accounts["author"] if len(run.accounts) else []) if pseudonyms else None
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("infodemic.report"),
         autoescape=True,
@@ -91,6 +100,8 @@ def render(run: Report) -> str:
         "counted": counted,
         "reach": reach_in_words,
         "readable": readable,
+        "account": hiding.account if hiding else str,
+        "said": hiding.text if hiding else str,
         "span": _span,
         "shortened": _shortened,
     }
@@ -100,11 +111,13 @@ def render(run: Report) -> str:
     work = queue and sample and workload.workload(run.scores[scored], run.flags[scored], queue.labels[scored], sample)
     return environment.get_template("report.html").render(
         run=run,
+        pseudonyms=pseudonyms,
+        spreaders=run.accounts.head(_SPREADERS).to_dicts(),
         card=run.card,
         figures=run.figures,
         made=datetime.now(UTC),
         period=queue and queue.period_of(),
-        shown=queue and run.claims and select(queue, run.claims.ranked),
+        shown=queue and run.claims and select(queue, run.claims),
         today=run.shares[-1] if run.shares else None,
         work=work,
         steps=[step for step in _READING_STEPS if step < scored.sum()][-6:],

@@ -1,6 +1,6 @@
 """Which claims and posts the report shows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +8,18 @@ import numpy as np
 from infodemic.claims.matching import Match
 from infodemic.records.fact_checks import FactCheck
 from infodemic.report.plots import time_bins
+from infodemic.store.accounts import Spread
 from infodemic.store.queue import Queue
-from infodemic.store.register import Entry
+from infodemic.store.register import Entry, Register
 from infodemic.text.display import readable
 from infodemic.text.words import terms, wording
 
 # These were set by reading reports on real streams.
 _TOP_CLAIMS, _OTHER_CLAIMS, _CHANGED_CLAIMS, _FIRST_POSTS = 8, 4, 5, 6
-_EXAMPLES, _CANDIDATES = 2, 200
+_STORIES, _EXAMPLES, _CANDIDATES = 5, 2, 200
 _MOST_SHARED_TERMS = 0.6
+
+_CHANGES = {"New": ("new",), "Grew": ("growing",), "Stopped or fading": ("gone", "fading")}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class ShownClaim:
     clearest: Post
     examples: list[Post]
     dispute: Post | None
+    spread: Spread
     over_time: list[float]
     """Its posts in each span of the file's time, as a share of the most in any."""
 
@@ -48,29 +52,59 @@ class Repeated:
 
 
 @dataclass(frozen=True)
+class Story:
+    id: int
+    name: str
+    posts: int
+    claims: list[Entry]
+
+
+@dataclass(frozen=True)
 class Selection:
     top: list[ShownClaim]
+    """Of those that nobody has picked up."""
+    decided: list[Entry]
+    being_checked: list[Entry]
     debunked: list[Repeated]
-    changed: list[Entry]
+    changed: dict[str, list[Entry]]
     largest_others: list[Entry]
+    stories: list[Story]
     read_first: list[Post]
 
 
-def select(queue: Queue, claims: list[Entry]) -> Selection:
-    usual, bins = np.nanmean(queue.scores), time_bins(queue.posts.dates)
-    top = [claim for claim in claims if claim.chance >= usual and claim.posts > claim.disputing][:_TOP_CLAIMS]
-    changed = [claim for trend in (("new", "growing"), ("gone", "fading")) for claim in claims if claim.trend in trend]
-    changed = changed[:_CHANGED_CLAIMS]
-    shown = {claim.id for claim in [*top, *changed]}
+def select(queue: Queue, register: Register) -> Selection:
+    claims, usual, bins = register.ranked, np.nanmean(queue.scores), time_bins(queue.posts.dates)
+    live = [claim for claim in claims if claim.decided.get("status") != "ignored"]
+    taken = [claim for claim in live if claim.verdict or claim.decided.get("owner") or claim.status != "new"]
+    waiting = [claim for claim in live if claim.id not in {one.id for one in taken}]
+    top = [claim for claim in waiting if claim.chance >= usual and claim.posts > claim.disputing][:_TOP_CLAIMS]
+    changed = {
+        heading: found[:_CHANGED_CLAIMS]
+        for heading, trends in _CHANGES.items()
+        if (found := [claim for claim in live if claim.trend in trends])
+    }
+    shown = {claim.id for some in (top, taken, *changed.values()) for claim in some}
+    others = sorted((claim for claim in live if claim.posts and claim.id not in shown), key=lambda claim: -claim.posts)
     return Selection(
         [_shown(claim, queue, bins) for claim in top],
+        [claim for claim in taken if claim.verdict],
+        [claim for claim in taken if not claim.verdict],
         _debunked(queue),
         changed,
-        sorted((claim for claim in claims if claim.posts and claim.id not in shown), key=lambda claim: -claim.posts)[
-            :_OTHER_CLAIMS
-        ],
+        others[:_OTHER_CLAIMS],
+        _stories(queue, register),
         [_post(row, queue) for row in _read_first(queue, {claim.id for claim in top})],
     )
+
+
+def _stories(queue: Queue, register: Register) -> list[Story]:
+    """The largest that say more than one claim's figures do."""
+    sizes, claims = Counter(queue.stories.tolist()), defaultdict(list)
+    for claim in sorted(register.ranked, key=lambda claim: -claim.posts):
+        if claim.story and claim.posts:
+            claims[claim.story].append(claim)
+    largest = [number for number, _ in sizes.most_common() if len(claims[number]) > 1]
+    return [Story(number, register.stories[number], sizes[number], claims[number]) for number in largest[:_STORIES]]
 
 
 def _shown(claim: Entry, queue: Queue, bins: np.ndarray | None) -> ShownClaim:
@@ -82,6 +116,7 @@ def _shown(claim: Entry, queue: Queue, bins: np.ndarray | None) -> ShownClaim:
         _post(clearest, queue),
         [_post(row, queue) for row in examples],
         _post(disputing[0], queue) if len(disputing) else None,
+        Spread.of(queue, claim.rows),
         (counts / counts.max()).tolist() if counts.any() else [],
     )
 

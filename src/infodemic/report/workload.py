@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from infodemic.detect.evaluation.held_out import HeldOut
 from infodemic.detect.evaluation.intervals import Estimate, share_estimate
+from infodemic.detect.evaluation.metrics import HeldOut
 from infodemic.detect.shift.calibration import calibrate
 
 

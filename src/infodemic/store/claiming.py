@@ -4,6 +4,7 @@ A post's claim is found once. Only these posts are open to a run:
 
 - those that it adds;
 - those in no claim on a day that is still growing;
+- those in no claim, for a claim that a person has made since the last run;
 - while the target is the newest, and hints have said more of it, those that it brought and nobody has judged.
 """
 
@@ -58,7 +59,7 @@ def known_claims(store: PostStore, decisions: Decisions) -> list[Claim]:
             *(number, decisions.corrected, EXAMPLES),
         )
         examples = (*placed[number][: EXAMPLES // 2], *(text for text, _ in clearest))[:EXAMPLES]
-        if (wording := decisions.of(number).get("text") or wording) or examples:
+        if decisions.claim(number) and ((wording := decisions.of(number).get("text") or wording) or examples):
             claims.append(Claim(number, wording, bool(by_model), examples))
     return claims
 
@@ -86,19 +87,22 @@ def add_claims(snapshot: Snapshot, hints: Hints, assign: Assign) -> None:
             *(run, run, growing, is_rehinted and is_newest, target, judged, growing, run, _MOST_STRAYS),
         )
     )
-    if was_in or is_rehinted:
-        _assign(snapshot, was_in, assign)
-    store.select("UPDATE claims SET last_run = ?1 WHERE id IN (SELECT claim FROM posts WHERE run = ?1)", run)
+    watched = [number for (number,) in store.select("SELECT id FROM claims WHERE NOT last_run")]
+    if was_in or is_rehinted or watched:
+        _assign(snapshot, was_in, watched, assign)
+    store.select(
+        "UPDATE claims SET last_run = ?1 WHERE NOT last_run OR id IN (SELECT claim FROM posts WHERE run = ?1)", run
+    )
 
 
 def keep_fact_checks(store: PostStore, queue: Queue) -> None:
     """A claim takes the fact-check that enough of its posts match, and keeps it until they match another."""
+    keys = {check: key for key, check in store.fact_checks_by_key().items()}
     making = ~queue.disputes & (queue.claims > 0)
     sizes, matched = Counter(queue.claims[making].tolist()), defaultdict(list)
     for row in np.flatnonzero(making).tolist():
-        if match := queue.matches[row]:
+        if (match := queue.matches[row]) and match.fact_check in keys:
             matched[int(queue.claims[row])].append(match)
-    keys = {check: key for key, check in store.fact_checks_by_key().items()}
     for claim, matches in matched.items():
         ((check, count),) = Counter(match.fact_check for match in matches).most_common(1)
         if count >= _LEAST_SHARE_MATCHED * sizes[claim]:
@@ -108,7 +112,7 @@ def keep_fact_checks(store: PostStore, queue: Queue) -> None:
             )
 
 
-def _assign(snapshot: Snapshot, was_in: dict[int, int | None], assign: Assign) -> None:
+def _assign(snapshot: Snapshot, was_in: dict[int, int | None], watched: list[int], assign: Assign) -> None:
     """`was_in` has the open posts, with the claims that they leave."""
     store, decisions = snapshot.store, snapshot.decisions
     reopened = [number for number, claim in was_in.items() if claim]
@@ -120,15 +124,17 @@ def _assign(snapshot: Snapshot, was_in: dict[int, int | None], assign: Assign) -
     known = [claim for claim in known_claims(store, decisions) if claim.id not in emptied]
     own = snapshot.posts("run = ?", snapshot.run.id)
     strays = snapshot.posts(f"id {AMONG}", np.setdiff1d(list(was_in), own.numbers).tolist())
-    first = max(store.select("SELECT ifnull(max(id), 0) FROM claims")[0][0], *decisions.judged, 0) + 1
+    first = decisions.first_free_number(store.claims())
     found = assign(Posts.joined([own.posts, strays.posts]), len(own), known, first)
 
     numbers = np.concatenate([own.numbers, strays.numbers])
-    ids, scores = found.ids * np.isin(numbers, list(was_in)), np.nan_to_num(np.concatenate([own.scores, strays.scores]))
+    is_watched = np.isin(found.ids, watched) & (np.concatenate([own.claims, strays.claims]) == 0)
+    ids = found.ids * (np.isin(numbers, list(was_in)) | is_watched)
+    scores = np.nan_to_num(np.concatenate([own.scores, strays.scores]))
     sizes, totals = np.bincount(ids, minlength=first), np.bincount(ids, scores, minlength=first)
     ids[(ids >= first) & (sizes[ids] < LEAST_POSTS)] = 0
     # So that a first run's claims read roughly 1, 2, 3 from the top.
-    new = sorted(set(ids[ids >= first].tolist()), key=lambda i: -priority(totals[i] / sizes[i], sizes[i]))
+    new = sorted(set(ids[ids >= first].tolist()), key=lambda i: -priority(float(totals[i] / sizes[i]), int(sizes[i])))
     heirs = _heirs([was_in.get(number) for number in numbers.tolist()], ids.tolist(), emptied)
     number_of = {heir: old for old, heir in sorted(heirs.items(), reverse=True) if heir >= first}
     number_of |= {one: number for number, one in enumerate((one for one in new if one not in number_of), first)}
@@ -138,7 +144,11 @@ def _assign(snapshot: Snapshot, was_in: dict[int, int | None], assign: Assign) -
             store.select("UPDATE claims SET wording = ?, by_model = 1 WHERE id = ?", claim.wording, claim.id)
         elif claim.id in number_of:
             row = (number_of[claim.id], claim.wording, claim.by_model, snapshot.target.id, snapshot.run.id)
-            store.select("REPLACE INTO claims (id, wording, by_model, target, last_run) VALUES (?, ?, ?, ?, ?)", *row)
+            store.select(
+                "INSERT INTO claims (id, wording, by_model, target, first_run, last_run) VALUES (?, ?, ?, ?, ?5, ?5) "
+                "ON CONFLICT (id) DO UPDATE SET wording = ?2, by_model = ?3",
+                *row,
+            )
     store.database.executemany(
         "UPDATE claims SET joined = ? WHERE id = ?",
         ((number_of.get(heir, heir), old) for old, heir in heirs.items() if number_of.get(heir) != old),

@@ -83,7 +83,7 @@ def _add_last_run(store: PostStore, folder: Path, pool: Pool, date: str) -> None
     scores, flags = map(np.array, zip(*found, strict=True))
     # The queue's scores may have learned from the day's random labels, so they cannot narrow its share.
     rows, unknown = range(len(scores)), np.full(len(scores), np.nan)
-    scored = recording.Scored(scores, flags, flags, [None] * len(rows), rows, pool, unknown)
+    scored = recording.Scored(scores, flags, [None] * len(rows), rows, pool, unknown)
     recording.add_posts(store, recording.add_run(store, _TOKEN, method, figures), arrival, scored)
     store.select("UPDATE days SET date = ?", date)
     store.select("UPDATE targets SET first_date = ?1, date = ?1", date)

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,6 +79,17 @@ class Day:
     purged: bool
 
 
+class StoredClaim(NamedTuple):
+    """What runs have found of a claim."""
+
+    wording: str
+    by_model: bool
+    story: int | None
+    first_run: int
+    fact_check: str | None
+    fact_check_stance: str | None
+
+
 class PostStore:
     """One transaction's view."""
 
@@ -106,6 +117,13 @@ class PostStore:
 
     def days(self) -> list[Day]:
         return [Day(*row) for row in self.select(f"SELECT id, date, name, target, posts, purged FROM days {_IN_ORDER}")]
+
+    def claims(self) -> dict[int, StoredClaim]:
+        rows = self.select(f"SELECT id, {', '.join(StoredClaim._fields)} FROM claims")
+        return {number: StoredClaim(*row) for number, *row in rows}
+
+    def joined_claims(self) -> dict[int, int]:
+        return dict(self.select("SELECT id, joined FROM claims WHERE joined"))
 
     def pool(self, target: int | None) -> Pool:
         query = "SELECT text, t.post_id FROM target_posts t JOIN posts ON id = post WHERE target = ? AND pooled"

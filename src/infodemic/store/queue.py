@@ -1,6 +1,7 @@
 """Stored posts with all that is said of each: by the detector, by the claims and by people."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from infodemic.claims.matching import Match, match_columns
+from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import LABELS, Verdict
 from infodemic.records.posts import Posts
@@ -43,6 +45,8 @@ class Queue:
     stories: np.ndarray
     matches: list[Match | None]
     verdicts: list[Verdict | None]
+    inherited: list[Verdict | None]
+    """The verdict of the claim that a post repeats, until it has a label of its own. It never measures."""
 
     @classmethod
     def read(
@@ -58,7 +62,8 @@ class Queue:
         ]
         placed = list(map(decisions.placed, cells["key"], cells["claim"], cells["stance"]))
         checks, story_of = store.fact_checks_by_key(), dict(store.select("SELECT id, story FROM claims"))
-        matches = zip(cells["fact_check"], cells["fact_check_similarity"], cells["fact_check_stance"], strict=True)
+        verdicts = list(map(tally.verdicts.get, cells["key"]))
+        found = zip(cells["fact_check"], cells["fact_check_similarity"], cells["fact_check_stance"], strict=True)
         return cls(
             posts_of((cells[name] for name in POST_COLUMNS.values()), unit),
             np.array(cells["id"], np.int64),
@@ -71,8 +76,12 @@ class Queue:
             [stance for _, stance in placed],
             np.nan_to_num(np.array(cells["clarity"], float)),
             np.array([story_of.get(claim, own) or 0 for (claim, _), own in zip(placed, cells["story"], strict=True)]),
-            [Match(checks[key], *match) if key in checks else None for key, *match in matches],
-            list(map(tally.verdicts.get, cells["key"])),
+            [_match(decisions, checks, *place, *match) for place, match in zip(placed, found, strict=True)],
+            verdicts,
+            [
+                (decisions.of(claim).get("verdict") or None) if stance == "repeats" and not own else None
+                for (claim, stance), own in zip(placed, verdicts, strict=True)
+            ],
         )
 
     def __len__(self) -> int:
@@ -102,5 +111,25 @@ class Queue:
             "story_id": [story or None for story in self.stories.tolist()],
             "read_first": self.read_first.astype(int).tolist(),
             "labelled": self.verdicts,
+            "inherited": self.inherited,
             "copies": [copies[key] for key in self.keys],
         } | (match_columns(self.matches) if with_matches else {})
+
+
+def _match(
+    decisions: Decisions,
+    checks: Mapping[str | None, FactCheck],
+    claim: int,
+    toward_claim: Stance | None,
+    key: str | None,
+    similarity: float,
+    stance: Stance,
+) -> Match | None:
+    """A fact-check that a person gave to a claim, or took from it, holds for its posts."""
+    if toward_claim and (chosen := decisions.of(claim).get("fact_check")):
+        return Match(chosen, 1.0, toward_claim)
+    return (
+        Match(checks[key], similarity or 0.0, stance)
+        if key in checks and not decisions.rejects(claim, key or "")
+        else None
+    )

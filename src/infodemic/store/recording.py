@@ -16,6 +16,7 @@ from infodemic.store.arrival import Arrival
 from infodemic.store.database import AMONG, now
 from infodemic.store.pool import Pool
 from infodemic.store.posts import PostStore, cells_of, searchable
+from infodemic.store.queue import Queue
 from infodemic.store.register import history_of
 from infodemic.store.schema import POST_COLUMNS
 from infodemic.store.shares import SAME_POSTS
@@ -28,11 +29,10 @@ _LONGEST_ROW_NUMBER = 7
 
 @dataclass(frozen=True)
 class Scored:
-    """What a run says of each post that arrived."""
+    """What a detector says of each post that arrived."""
 
     scores: np.ndarray
     flags: np.ndarray
-    read_first: np.ndarray
     matches: Sequence[Match | None]
     pooled: Collection[int]
     """The posts that the detector was fitted to, and that the random sample is drawn from."""
@@ -68,7 +68,7 @@ def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> n
         "run": [run] * len(posts),
         "score": cells_of(scored.scores),
         "flag": scored.flags.tolist(),
-        "read_first": scored.read_first.tolist(),
+        "read_first": scored.flags.tolist(),
         "fact_check": [match and post_key(match.fact_check.claim) for match in scored.matches],
         "fact_check_similarity": [match and match.similarity for match in scored.matches],
         "fact_check_stance": [match and match.stance for match in scored.matches],
@@ -98,6 +98,19 @@ def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> n
         store, run, target, [*day_ids.values()], moved=any(day is not None for day in np.array(arrival.days)[~is_new])
     )
     return numbers
+
+
+def set_scores(store: PostStore, before: Queue, after: Queue) -> None:
+    """Store what the claims have changed of the posts' scores and flags, and of the list to read."""
+    is_changed = ~np.isclose(before.scores, after.scores, 0, 0, equal_nan=True)
+    rows = np.flatnonzero(is_changed | (before.flags != after.flags) | (before.read_first != after.read_first))
+    columns = (
+        cells_of(after.scores[rows]),
+        *(column[rows].tolist() for column in (after.flags, after.read_first, after.numbers)),
+    )
+    store.database.executemany(
+        "UPDATE posts SET score = ?, flag = ?, read_first = ? WHERE id = ?", zip(*columns, strict=True)
+    )
 
 
 def add_import(

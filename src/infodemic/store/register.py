@@ -1,9 +1,11 @@
 """The claims as people see them: their figures, their history, their trend and their order."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +18,14 @@ from infodemic.store.decisions import Decisions
 from infodemic.store.posts import Day, PostStore, Target
 from infodemic.store.queue import Queue
 from infodemic.text.display import readable
+from infodemic.text.words import bare
 
 CLAIM_COLUMNS = {
     "claim_id": int, "claim": str, "posts": int, "disputing": int, "reach": int, "first_seen": str, "last_seen": str,
     "change": str, "share_before": float, "share_now": float, "score": float, "labelled_misinformation": int,
     "labelled_fine": int, "fact_check": str, "fact_check_claim": str, "fact_check_url": str, "fact_check_verdict": str,
     "stance": str, "posts_before": int, "posts_now": int, "posts_all_days": int, "worded_by": str, "story_id": int,
-    "verdict": str, "status": str, "owner": str, "note": str,
+    "verdict": str, "status": str, "owner": str, "note": str, "accounts": int, "first_author": str,
 }  # fmt: skip
 
 _DISPUTE_IN_POSTS, _CHANCE_POWER = 0.5, 3
@@ -54,6 +57,7 @@ class Entry:
     worded_by: str
     """`post`, `model` or `person`."""
     story: int | None
+    first_run: int
     rows: np.ndarray
     """Its posts in the queue: the clearest first, and those that dispute it last."""
     disputing: int
@@ -70,11 +74,19 @@ class Entry:
     fact_check: FactCheck | None
     stance: str | None
     """What most of its matched posts do with the fact-check's claim."""
-    decided: Mapping[str, str]
+    decided: Mapping[str, Any]
+    accounts: int
+    """Those who spread it in the queue's posts."""
+    first_author: str
 
     @property
     def posts(self) -> int:
         return len(self.rows)
+
+    @property
+    def name(self) -> str:
+        """A few words that say which claim it is."""
+        return short_name(self.text)
 
     @property
     def trend(self) -> Trend:
@@ -83,6 +95,10 @@ class Entry:
     @property
     def verdict(self) -> str | None:
         return self.decided.get("verdict") or None
+
+    @property
+    def status(self) -> str:
+        return self.decided.get("status") or "new"
 
     @property
     def is_debunked(self) -> bool:
@@ -112,9 +128,11 @@ class Entry:
             self.worded_by,
             self.story,
             self.verdict,
-            self.decided.get("status") or "new",
+            self.status,
             self.decided.get("owner") or None,
             self.decided.get("note") or None,
+            self.accounts or None,
+            self.first_author or None,
         ]
         return {
             name: None if cell is None else kind(cell)
@@ -127,6 +145,12 @@ class Register:
     ranked: list[Entry]
     compared_with: str | None
     """The posts from which trends are measured, in words."""
+
+    @cached_property
+    def stories(self) -> dict[int, str]:
+        """Each is named after its largest claim."""
+        largest_last = sorted(self.ranked, key=lambda entry: (sum(day.posts for day in entry.days.values()), -entry.id))
+        return {entry.story: entry.name for entry in largest_last if entry.story}
 
     def frame(self) -> pl.DataFrame:
         return pl.DataFrame([entry.row() for entry in self.ranked], CLAIM_COLUMNS)
@@ -143,22 +167,21 @@ def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Q
     order = np.lexsort((-queue.clarity, queue.disputes, queue.claims))
     numbers, starts = np.unique(queue.claims[order], return_index=True)
     members = dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=False))
-    stored = {number: rest for number, *rest in store.select(
-        "SELECT id, wording, by_model, story, fact_check, fact_check_stance FROM claims"
-    )}  # fmt: skip
+    stored = store.claims()
     listed = {*members, *(number for number, change in trends.items() if change.is_missed)}
     listed |= {*history, *map(decisions.claim, decisions.judged)} if every else set()
+    listed |= {number for number in map(decisions.claim, decisions.judged) if number not in history}  # watched for
 
     entries = []
     for number in listed & stored.keys():
-        wording, by_model, story, *_ = stored[number]
+        wording, by_model, story, first_run, *_ = stored[number]
         rows, decided = members.get(number, order[:0]), decisions.of(number)
-        matched = (stored[part][-2:] for part in decisions.parts(number) if part in stored)
-        check, stance = next(((checks[key], stance) for key, stance in matched if key in checks), (None, None))
+        check, stance = decisions.fact_check(number, stored, checks)
         making = rows[~queue.disputes[rows]]
         reach, labels, scores = queue.posts.reach[making], queue.labels[making], queue.scores[making]
         score = float(np.nanmean(scores)) if np.isfinite(scores).any() else None
         first_seen, last_seen = queue.period_of(rows) or (None, None)
+        dated = making[~np.isnat(queue.posts.dates[making])]
         rating = check.verdict if check and stance == "repeats" else ""
         entries.append(
             Entry(
@@ -166,6 +189,7 @@ def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Q
                 decided.get("text") or readable(wording or (queue.posts.texts[rows[0]] if len(rows) else "")),
                 "person" if decided.get("text") else "model" if by_model else "post",
                 story,
+                first_run,
                 rows,
                 len(rows) - len(making),
                 score,
@@ -180,6 +204,8 @@ def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Q
                 check,
                 stance,
                 decided,
+                len({queue.posts.authors[row] for row in making.tolist()} - {""}),
+                queue.posts.authors[dated[queue.posts.dates[dated].argmin()]] if len(dated) else "",
             )
         )
     ((usual,),) = store.select("SELECT total(reach) / max(1, count(*)) FROM posts WHERE run = ?", target.run)
@@ -265,3 +291,7 @@ def _trends(history: History, before: Sequence[Day], now: Sequence[Day]) -> dict
         return {}
     totals = (sum(day.posts for day in days) for days in (before, now))
     return dict(zip(history, changes(making(before), making(now), *totals), strict=True))
+
+
+def short_name(text: str) -> str:
+    return textwrap.shorten(bare(text), 90, placeholder="…")

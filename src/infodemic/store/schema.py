@@ -106,7 +106,7 @@ _TABLES_3 = [
         pooled INTEGER NOT NULL, PRIMARY KEY (target, post, post_id)) WITHOUT ROWID""",
     """CREATE TABLE claims (
         id INTEGER PRIMARY KEY, wording TEXT NOT NULL, by_model INTEGER NOT NULL DEFAULT 0,
-        target INTEGER REFERENCES targets, last_run INTEGER NOT NULL REFERENCES runs,
+        target INTEGER REFERENCES targets, first_run INTEGER NOT NULL, last_run INTEGER NOT NULL,
         joined INTEGER REFERENCES claims, fact_check TEXT, fact_check_stance TEXT, story INTEGER)""",
     """CREATE TABLE purged_claim_days (
         claim INTEGER NOT NULL REFERENCES claims, day INTEGER NOT NULL REFERENCES days, posts INTEGER NOT NULL,
@@ -121,6 +121,9 @@ _TABLES_3 = [
     "CREATE TABLE sources (source INTEGER NOT NULL, text TEXT NOT NULL, label INTEGER NOT NULL)",
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE held_out (score REAL NOT NULL, label INTEGER NOT NULL)",
+    "CREATE TABLE account_groups (id INTEGER PRIMARY KEY, seen TEXT NOT NULL)",
+    "CREATE TABLE ties (account_group INTEGER NOT NULL, account_a TEXT, account_b TEXT, shares INTEGER NOT NULL)",
+    "CREATE TABLE group_posts (account_group INTEGER NOT NULL, post INTEGER NOT NULL)",
     "CREATE TABLE inputs (role TEXT NOT NULL, name TEXT NOT NULL, held TEXT NOT NULL)",
     "CREATE TABLE findings (name TEXT NOT NULL, severity TEXT NOT NULL, evidence TEXT NOT NULL, advice TEXT NOT NULL)",
 ]
@@ -142,10 +145,11 @@ _ROWS_FROM_2 = [
             SELECT d.id, run, json_extract(figures, '$.reach_unit') unit FROM old_days d JOIN old_runs r ON r.id = run
         ) d ON d.id = p.day""",
     "INSERT INTO target_posts SELECT day, id, post_id, pooled FROM old_posts",
-    """INSERT INTO claims (id, wording, last_run) SELECT claim_id, json_extract(details, '$.claim'), max(run)
+    """INSERT INTO claims (id, wording, first_run, last_run)
+        SELECT claim_id, json_extract(details, '$.claim'), 1, max(run)
         FROM old_claims JOIN old_days ON id = day GROUP BY claim_id""",
-    """INSERT OR IGNORE INTO claims (id, wording, last_run)
-        SELECT json_extract(value, '$.id'), ifnull(json_extract(value, '$.examples[0]'), ''), 0
+    """INSERT OR IGNORE INTO claims (id, wording, first_run, last_run)
+        SELECT json_extract(value, '$.id'), ifnull(json_extract(value, '$.examples[0]'), ''), 1, 1
         FROM old_kept, json_each(content) WHERE name = 'claims'""",
     """UPDATE claims SET (fact_check, fact_check_stance) = (
         SELECT post_key(json_extract(details, '$.fact_check_claim')), json_extract(details, '$.stance')
@@ -171,6 +175,7 @@ _POSTS_3 = [
     *(f"DROP TABLE old_{table}" for table in _REPLACED_IN_3),
     "CREATE INDEX posts_by_key ON posts (key, run)",
     "CREATE INDEX posts_by_day ON posts (day)",
+    "CREATE INDEX posts_by_author ON posts (author) WHERE author NOT NULL",
     "CREATE INDEX posts_by_score ON posts (run, score)",
     "CREATE INDEX posts_by_claim ON posts (claim, day, stance, reach) WHERE claim NOT NULL",
 ]

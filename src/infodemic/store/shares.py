@@ -6,8 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from infodemic.detect.evaluation.intervals import Estimate
-from infodemic.detect.evaluation.prediction_powered import Share, change_p_value, powered_share
+from infodemic.detect.evaluation.intervals import Estimate, Share, change_p_value, powered_share
 from infodemic.records.judgements import LABELS
 from infodemic.store.posts import Day, Target
 from infodemic.store.tally import Tally

@@ -4,7 +4,12 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+import polars as pl
+
+from infodemic.coordination.groups import Group
 from infodemic.records.judgements import Judgement
+from infodemic.store.accounts import Spread, accounts_of, stored_groups
 from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import MIGRATED_DAY, PostStore, Run, Target
@@ -17,7 +22,7 @@ _TOP_CLAIMS, _FIRST_POSTS = 10, 5
 """What the docs promise of `--json`."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Snapshot:
     """It reads `store` only when asked, so it lasts as long as that transaction. `adapt` must have been run."""
 
@@ -44,11 +49,16 @@ class Snapshot:
 
     @cached_property
     def decisions(self) -> Decisions:
-        return Decisions(self.judgements, dict(self.store.select("SELECT id, joined FROM claims WHERE joined")))
+        return Decisions(self.judgements, self.store.joined_claims())
 
     @property
     def reach_unit(self) -> str:
         return self.run.figures.get("reach_unit") or ""
+
+    @property
+    def is_reportable(self) -> bool:
+        """Earlier releases did not record all that their last report says."""
+        return "to_read" in self.run.figures
 
     def posts(self, where: str = "1", *values: object) -> Queue:
         """The posts of every day that fit an SQL condition."""
@@ -66,6 +76,33 @@ class Snapshot:
 
     def register(self, queue: Queue, every: bool = False) -> Register:
         return register_of(self.store, self.decisions, self.target, queue, every)
+
+    def of_claim(self, claim: int) -> tuple[Queue, np.ndarray]:
+        """Return posts of every day, and the rows of those that are in a claim."""
+        parts, corrected = self.decisions.parts(claim), self.decisions.corrected
+        queue = self.posts(
+            f"id IN (SELECT id FROM posts WHERE claim {AMONG} UNION SELECT id FROM posts WHERE key {AMONG})",
+            parts,
+            corrected,
+        )
+        return queue, np.flatnonzero(queue.claims == claim)
+
+    def spread(self, claim: int) -> Spread:
+        return Spread.of(*self.of_claim(claim))
+
+    @cached_property
+    def every_claim(self) -> Register:
+        """With their days, verdicts and fact-checks, but none of their posts."""
+        return self.register(self.posts("0"), every=True)
+
+    @cached_property
+    def accounts(self) -> pl.DataFrame:
+        has_authors = self.store.select("SELECT 1 FROM posts WHERE author NOT NULL LIMIT 1")
+        debunked = {entry.id for entry in self.every_claim.ranked if entry.is_debunked} if has_authors else set()
+        return accounts_of(self.store, self.decisions, self.reach_unit, debunked)
+
+    def groups(self) -> list[Group]:
+        return stored_groups(self.store)
 
     @cached_property
     def shares(self) -> list[Measured]:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from infodemic.claims.assigning import Assignment, assign_claims
+from infodemic.coordination.groups import groups_of
 from infodemic.detect.detector import Detector, text_hashes
+from infodemic.detect.manifest import Manifest
 from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.errors import counted
 from infodemic.records.claims import Claim
@@ -21,17 +23,18 @@ from infodemic.settings import MethodSettings
 from infodemic.sources.files.in_memory import frame_with, is_frame
 from infodemic.sources.files.writing import frame_of, write_table
 from infodemic.store import recording
+from infodemic.store.accounts import group_rows
 from infodemic.store.claiming import add_claims, keep_fact_checks
 from infodemic.store.posts import PostStore
 from infodemic.store.queue import Queue
 from infodemic.store.register import Register
 from infodemic.store.run_folder import RunFolder, Store
 from infodemic.store.snapshot import Snapshot
-from infodemic.swapping import CLAIMS, QUEUE, REPORT, check_not_held
+from infodemic.swapping import ACCOUNTS, CLAIMS, QUEUE, REPORT, check_not_held
 from infodemic.text.repeats import post_key, sample_of
 from infodemic.workflows.inputs import Inputs, Request, class_counts
 from infodemic.workflows.memory import Memory
-from infodemic.workflows.queueing import Scoring
+from infodemic.workflows.queueing import Scoring, in_light_of_claims
 from infodemic.workflows.running import Fitted, Warnings, figures_of
 from infodemic.workflows.streaming import ranking, with_columns, with_scores
 
@@ -66,8 +69,15 @@ class Triage:
     detector: Detector
 
 
-def publish(run: Adapted, store: Store, folder: RunFolder | None) -> tuple[Table, Register]:
-    """Return the target's rows with the queue's columns, and the claims.
+class Published(NamedTuple):
+    table: Table
+    """The target's rows as they were given, with the queue's columns."""
+    order: np.ndarray
+    claims: Register
+
+
+def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
+    """Record the run, and with a folder write its outputs.
 
     The run counts once its transaction ends. The outputs are staged within it, so until then the last run is whole.
     """
@@ -81,14 +91,13 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> tuple[Table
         on_posts = set(memory.arrival.keys)
         hints = {text: hint for text, hint in memory.hints.items() if post_key(text) in on_posts}
         add_claims(snapshot, hints, lambda *given: _assigned(run, *given))
-        snapshot = replace(snapshot, judgements=store.labels.judgements())
-        keep_fact_checks(posts, snapshot.queue)
-        snapshot.run.figures.update(snapshot.figures(), warnings=run.warnings.without_folders(_paths(run, folder)))
-        recording.set_figures(posts, snapshot.run.id, snapshot.run.figures)
-        table, register = _queue_table(run, snapshot.queue, numbers), snapshot.register(snapshot.queue)
+        snapshot = replace(snapshot, judgements=store.labels.judgements())  # with the claims as they now are
+        _complete(run, snapshot, folder)
+        table, order = _queue_table(run, snapshot.queue, numbers)
+        register = snapshot.register(snapshot.queue)
         if folder:
-            write_table(table.take(_order(run).tolist()), staged / QUEUE)
-            write_views(snapshot, register, detector.card, detector.threshold, staged)
+            write_table(table.take(order.tolist()), staged / QUEUE)
+            write_views(snapshot, register, detector, staged)
             check_not_held(folder.path)
             purged = recording.purge(snapshot, run.request.keep_days) if run.request.keep_days else 0
             staying = [target.pool for target in posts.targets() if not target.purged]
@@ -101,19 +110,22 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> tuple[Table
         store.labels.keep_only_targets(staying)
         store.vacuum()
         log.info("Removed %s of earlier days. Their labels and figures stay.", counted(purged, "post"))
-    return table, register
+    return Published(table, order, register)
 
 
-def write_views(snapshot: Snapshot, register: Register, card: Any, threshold: float, folder: Path) -> None:
+def write_views(snapshot: Snapshot, register: Register, detector: Detector | Manifest, folder: Path) -> None:
     """Write the outputs that need nothing but the workspace."""
     from infodemic.report.rendering import Report, write_report
 
     write_table(Table.from_frame(register.frame()), folder / CLAIMS)
-    write_report(Report.of(snapshot, register, card, threshold), folder / REPORT)
+    if len(accounts := snapshot.accounts):
+        write_table(Table.from_frame(accounts), folder / ACCOUNTS)
+    if snapshot.is_reportable:
+        write_report(Report.of(snapshot, register, detector.card, detector.threshold), folder / REPORT)
 
 
-def triage_of(published: tuple[Table, Register], run: Adapted) -> Triage:
-    (table, register), order, target = published, _order(run), run.request.target
+def triage_of(published: Published, run: Adapted) -> Triage:
+    (table, order, register), target = published, run.request.target
     claims = register.frame()
     if not is_frame(target):
         return Triage(frame_of(table)[order], claims, run.fitted.detector)
@@ -140,13 +152,10 @@ def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
     figures = figures_of(fitted.detector) | {
         "new_posts": added,
         "unread": len(unread),
-        "flagged": int(scored.flags.sum()),
-        "to_read": int(scored.read_first.sum()),
         "budget": run.request.budget,
         "reach_unit": arrival.posts.reach_unit,
         "hints": len(memory.hints),
         "fact_checks": len(memory.fact_checks),
-        "matched": sum(map(bool, scored.matches)),
         "findings": [{"check": finding.check, "severity": finding.severity} for finding in fitted.findings],
     }
     # Scores from before the review's random labels were given stay, since they owe those nothing.
@@ -178,37 +187,50 @@ def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
     return numbers
 
 
+def _complete(run: Adapted, snapshot: Snapshot, folder: RunFolder | None) -> None:
+    """Write what follows from the claims, and the run's last figures."""
+    store, before = snapshot.store, snapshot.queue
+    keep_fact_checks(store, before)
+    snapshot.queue = queue = in_light_of_claims(before, run.fitted, run.request.budget)
+    recording.set_scores(store, before, queue)
+    for name, rows in group_rows(groups_of(queue.posts), queue.numbers).items():
+        recording.set_rows(store, name, rows)
+    snapshot.run.figures.update(
+        snapshot.figures(),
+        flagged=int(queue.flags.sum()),
+        to_read=int(queue.read_first.sum()),
+        matched=sum(map(bool, queue.matches)),
+        passed_on=int((np.abs(queue.scores - before.scores) > 0).sum()),
+        warnings=run.warnings.without_folders([*run.inputs.paths, *([folder.path] if folder else [])]),
+    )
+    recording.set_figures(store, snapshot.run.id, snapshot.run.figures)
+
+
 def _assigned(run: Adapted, posts: Posts, own: int, known: Sequence[Claim], first_id: int) -> Assignment:
     """Posts past the run's own are strays of the same day, which the encoder has read before."""
     sample = [*run.memory.pool.texts, *posts.texts[own:]]
     return assign_claims(posts.texts, run.scoring.embedder, known, run.memory.hints, sample, first_id)
 
 
-def _queue_table(run: Adapted, queue: Queue, numbers: np.ndarray) -> Table:
-    """In the order of the rows given."""
-    post_of_row, scored = run.memory.arrival.post_of_row, run.scoring.scored
-    has_text, is_first = post_of_row >= 0, np.zeros(len(post_of_row), bool)
-    is_first[run.memory.arrival.rows] = True
-    places = np.where(has_text, np.searchsorted(queue.numbers, numbers)[post_of_row], -1).tolist()
-    columns = {name: [*column, None] for name, column in queue.columns(bool(run.memory.fact_checks)).items()}
-    by_row = {name: [column[place] for place in places] for name, column in columns.items()}
-    for row in np.flatnonzero(has_text & ~is_first):  # a row that was exported twice is still read once
-        by_row["read_first"][row] = 0
-    flags = scored.flags[post_of_row] & (is_first if run.request.budget else has_text)
-    reasons = np.array([*run.scoring.unread, ""], dtype=object)[post_of_row].tolist()
-    return with_columns(with_scores(run.memory.arrival.given.table, _row_scores(run), flags, reasons), by_row)
+def _queue_table(run: Adapted, queue: Queue, numbers: np.ndarray) -> tuple[Table, np.ndarray]:
+    """Return the rows given, and their order from the highest score down."""
+    arrival = run.memory.arrival
+    places = np.append(np.searchsorted(queue.numbers, numbers), -1)[arrival.post_of_row]
+    is_again = arrival.post_of_row >= 0
+    is_again[arrival.rows] = False  # a row that was exported twice is still read once
 
+    def by_row(column: Sequence[Any], blank: object = None, at: np.ndarray = places) -> list[Any]:
+        return list(map([*column, blank].__getitem__, at.tolist()))
 
-def _row_scores(run: Adapted) -> np.ndarray:
-    return np.append(run.scoring.scored.scores, np.nan)[run.memory.arrival.post_of_row]
-
-
-def _order(run: Adapted) -> np.ndarray:
-    return ranking(_row_scores(run))
-
-
-def _paths(run: Adapted, folder: RunFolder | None) -> list[Path]:
-    return [*run.inputs.paths, *([folder.path] if folder else [])]
+    columns = {name: by_row(column) for name, column in queue.columns(bool(run.memory.fact_checks)).items()}
+    for row in np.flatnonzero(is_again):
+        columns["read_first"][row] = 0
+    scores, flags = (
+        np.append(queue.scores, np.nan)[places],
+        queue.flags[places] & ~(is_again & bool(run.request.budget)),
+    )
+    scored = with_scores(arrival.given.table, scores, flags, by_row(run.scoring.unread, "", arrival.post_of_row))
+    return with_columns(scored, columns), ranking(scores)
 
 
 def _described(run: Adapted) -> list[tuple[str, str, str]]:

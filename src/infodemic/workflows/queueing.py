@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from infodemic.asking.passing import passed_on
 from infodemic.claims.matching import Match, match_posts
 from infodemic.detect.detector import SCORE_DIGITS
-from infodemic.detect.exporting.bulk import cascade_margins
+from infodemic.detect.exporting.distilling import cascade_margins
 from infodemic.detect.models.probe import Probe
 from infodemic.encoders.defaults import choose_encoder, load_embedder
 from infodemic.encoders.embedding import Embedder
@@ -17,6 +18,7 @@ from infodemic.errors import ModelError
 from infodemic.records.fact_checks import FactCheck
 from infodemic.settings import MethodSettings
 from infodemic.store.pool import Pool
+from infodemic.store.queue import Queue
 from infodemic.store.recording import Scored
 from infodemic.text.repeats import post_key
 from infodemic.workflows.memory import Memory
@@ -25,6 +27,7 @@ from infodemic.workflows.streaming import ranking, reading_list
 
 log = logging.getLogger(__name__)
 
+_LEAST_SCORE = 10.0**-SCORE_DIGITS
 _POSTS_FOR_ONE_TO_READ = 10
 """The list to read first is a tenth of the different posts, as the docs promise, whatever the detector flags."""
 
@@ -41,23 +44,41 @@ class Scoring:
 
 
 def score_posts(memory: Memory, fitted: Fitted, settings: MethodSettings, budget: int | None) -> Scoring:
-    detector, sample, texts, keys = fitted.detector, fitted.task.target, memory.arrival.posts.texts, memory.arrival.keys
+    detector, sample, texts = fitted.detector, fitted.task.target, memory.arrival.posts.texts
     known = dict(zip(sample, fitted.margins.tolist(), strict=True))
     margins, how = cascade_margins(detector, texts, known, len(sample) // 2, budget)
     scores = detector.calibration(margins)
-    size = budget or max(1, len(set(keys)) // _POSTS_FOR_ONE_TO_READ)
-    read_first = reading_list(scores, keys, size, memory.tally.verdicts)
-
     checks = [check for _, check in memory.fact_checks]
     embedder = _sentence_embedder(fitted, settings, bool(checks))
     matches = _matches(texts, scores, sample, checks, embedder) if checks and embedder else [None] * len(texts)
-    flags = read_first if budget else scores >= detector.threshold
+    flags = scores >= detector.threshold
     blind = _blind_scores(memory.pool, fitted)
-    scored = Scored(scores.round(SCORE_DIGITS), flags, read_first, matches, memory.pooled, memory.pool, blind)
+    scored = Scored(scores.round(SCORE_DIGITS), flags, matches, memory.pooled, memory.pool, blind)
     unread = detector.unread(
         [text if np.isnan(score) else "" for text, score in zip(texts, scores.tolist(), strict=True)]
     )
     return Scoring(scored, unread, embedder, how if len(sample) < len(texts) else "")
+
+
+def in_light_of_claims(queue: Queue, fitted: Fitted, budget: int | None) -> Queue:
+    """Pass a model's answers on to their claims' other posts, and choose the posts to read first.
+
+    Those have no label, and repeat no claim that the desk has decided.
+    """
+    detector, scores, flags = fitted.detector, queue.scores, queue.flags
+    if trust := detector.card.details.get("hints", {}).get("trust"):
+        margins = np.vectorize(detector.calibration.margin_of)(
+            np.nan_to_num(scores).clip(_LEAST_SCORE, 1 - _LEAST_SCORE)
+        )
+        margins[np.isnan(scores)] = np.nan
+        moved = passed_on(margins, queue.posts.texts, queue.claims, queue.stances, fitted.task.hints, trust)
+        is_moved = (moved != margins) & np.isfinite(margins) & np.isnan(queue.labels)
+        scores = np.where(is_moved, detector.calibration(moved).round(SCORE_DIGITS), scores)
+        flags = np.where(is_moved, scores >= detector.threshold, flags)
+    decided = {key for key, *said in zip(queue.keys, queue.verdicts, queue.inherited, strict=True) if any(said)}
+    size = budget or max(1, len(set(queue.keys)) // _POSTS_FOR_ONE_TO_READ)
+    read_first = reading_list(scores, queue.keys, size, decided)
+    return replace(queue, scores=scores, flags=read_first if budget else flags, read_first=read_first)
 
 
 def _blind_scores(pool: Pool, fitted: Fitted) -> np.ndarray:

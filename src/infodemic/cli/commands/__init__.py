@@ -6,7 +6,7 @@ from infodemic.cli.commands.adapting import adapt, train
 from infodemic.cli.commands.asking import ask
 from infodemic.cli.commands.cache import cache_app
 from infodemic.cli.commands.checking import audit, cleanse
-from infodemic.cli.commands.claims import claims_app
+from infodemic.cli.commands.claims import claims_app, report
 from infodemic.cli.commands.datasets import datasets_app
 from infodemic.cli.commands.matching import match
 from infodemic.cli.commands.reviewing import review
@@ -20,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (adapt, ask, match, spread, train, score, export, evaluate, cleanse, audit, review, serve):
+for command in (adapt, ask, match, spread, train, score, export, evaluate, cleanse, audit, review, report, serve):
     app.command()(command)
 app.add_typer(claims_app, name="claims")
 app.add_typer(datasets_app, name="datasets")

@@ -2,18 +2,24 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
 from infodemic.cli.display import printable
 from infodemic.cli.parameters import Json
 from infodemic.cli.run_display import claim_lines
+from infodemic.errors import InputError, counted
+from infodemic.files import whole_file
+from infodemic.records.fact_checks import FactCheck, Verdict
 from infodemic.workflows.workspace import Workspace
 
 claims_app = typer.Typer()
 
 _Claim = Annotated[int, typer.Argument(metavar="ID")]
+_Posts = Annotated[list[str], typer.Argument(metavar="POST...", help="Each post's id, or its whole text.")]
+_EXPORT = b'{\n  "@context": "https://schema.org",\n  "@graph": ['
+"""How an earlier export begins."""
 _Text = Annotated[str | None, typer.Option(metavar="TEXT")]
 
 
@@ -37,8 +43,7 @@ def claims(
 @claims_app.command()
 def merge(context: typer.Context, ids: Annotated[list[int], typer.Argument(metavar="ID ID...")]) -> None:
     """Make one claim of several. It keeps the first number."""
-    context.obj.merge(*ids)
-    print(f"Merged into claim {ids[0]}.")
+    print(f"Merged into claim {context.obj.merge(*ids).claim}.")
 
 
 @claims_app.command("set")
@@ -57,9 +62,76 @@ def set_fields(
 
 
 @claims_app.command()
+def split(context: typer.Context, claim: _Claim, posts: _Posts) -> None:
+    """Make a new claim of some of a claim's posts."""
+    print(f"Made claim {context.obj.split(claim, context.obj.texts_of(posts, claim)).claim}.")
+
+
+@claims_app.command()
+def move(
+    context: typer.Context,
+    claim: Annotated[int, typer.Argument(metavar="ID", help="The claim, or 0 to take the posts out of theirs.")],
+    posts: _Posts,
+    stance: Annotated[str, typer.Option(metavar="WORD", help="repeats, disputes or unclear.")] = "repeats",
+) -> None:
+    """Put posts in a claim, or change their stance toward it."""
+    context.obj.move(context.obj.texts_of(posts), claim or None, stance)
+    print(f"Moved to claim {claim}." if claim else "Taken out of their claims.")
+
+
+@claims_app.command()
+def watch(context: typer.Context, text: Annotated[str, typer.Argument(metavar="SENTENCE")]) -> None:
+    """Make a claim from a sentence. Each run from now on looks for its posts."""
+    print(f"Made claim {context.obj.watch(text).claim}.")
+
+
+@claims_app.command("fact-check")
+def fact_check(
+    context: typer.Context,
+    claim: _Claim,
+    url: Annotated[str, typer.Option(help="Attach the fact-check at this address.")] = "",
+    rating: Annotated[
+        str, typer.Option(metavar="WORD", help="Its finding: debunked, confirmed or neither.")
+    ] = "debunked",
+    reject: Annotated[bool, typer.Option("--reject", help="The claim's present fact-check does not fit it.")] = False,
+) -> None:
+    """Attach a fact-check to a claim, or reject the one that it was matched to."""
+    if reject == bool(url):
+        raise InputError("Expected either --url or --reject.")
+    wording = dict(context.obj.claims().select("claim_id", "claim").rows()).get(claim, "")
+    context.obj.fact_check(claim, None if reject else FactCheck(url, wording, url=url, verdict=cast(Verdict, rating)))
+    print(f"Changed claim {claim}.")
+
+
+@claims_app.command()
 def undo(context: typer.Context) -> None:
     """Take back the last edit that still stands."""
-    step = context.obj.undo()
+    step = context.obj.undo().step
     undone = [row for row in context.obj.judgements().to_dicts() if row["step"] == step]
     kinds = ", ".join(dict.fromkeys(row["kind"] for row in undone))
-    print(printable(f"Took back {undone[0]['author']}'s edit of claim {undone[0]['claim_id']}: {kinds}."))
+    print(printable(f"Took back {undone[0]['author']}'s last edit: {kinds}."))
+
+
+@claims_app.command()
+def export(
+    context: typer.Context, file: Annotated[Path, typer.Argument(metavar="FILE", help="A new .json file.")]
+) -> None:
+    """Write the verdicts as ClaimReview JSON-LD, which --fact-checks reads."""
+    reviews, path = context.obj.claim_reviews(), file.expanduser()
+    if not reviews["@graph"]:
+        raise InputError("No claim has a verdict yet. Give one with `infodemic claims DIR set ID --verdict WORD`.")
+    if path.suffix.lower() not in (".json", ".jsonld") or (path.exists() and not path.read_bytes().startswith(_EXPORT)):
+        raise InputError(f"Expected a new .json file or an earlier export, but found {file}. Choose another name.")
+    with whole_file(path) as draft:
+        draft.write_text(json.dumps(reviews, indent=2, ensure_ascii=False) + "\n", encoding="utf-8", newline="\n")
+    print(f"Wrote {counted(len(reviews['@graph']), 'verdict')}: {file}")
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of adapt.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .html file to write.")],
+    pseudonyms: Annotated[bool, typer.Option("--pseudonyms", help="Name no account, and link to no post.")] = False,
+) -> None:
+    """Write a copy of the report, such as one for sending outside."""
+    Workspace(folder).report(out, pseudonyms)
+    print(f"Report: {out}")
