@@ -11,7 +11,20 @@ from infodemic.errors import InputError, listing
 from infodemic.extras import require_extra
 from infodemic.records.labelled import content_checksum
 
-NAMES = ("budgets", "claims", "canmd", "robustness", "review", "serving", "speed", "gpu")
+NAMES = (
+    "budgets",
+    "claims",
+    "hints",
+    "stance",
+    "spread",
+    "desk",
+    "canmd",
+    "robustness",
+    "review",
+    "serving",
+    "speed",
+    "gpu",
+)
 PROFILES = ("cpu", "paper")
 
 

@@ -14,9 +14,9 @@ from infodemic.claims.stance import stances
 from infodemic.claims.stream import Stream
 from infodemic.claims.trends import Change, changes
 from infodemic.claims.unsampled import nearest_groups
-from infodemic.claims.wording import wording
 from infodemic.encoders.embedding import Embedder
 from infodemic.text.repeats import sample_of
+from infodemic.text.words import wording
 
 _MOST_EARLIER = 5000
 """More would hardly sharpen the comparison, and each takes as long to group as one of today's."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from infodemic.claims.wording import wording
+from infodemic.text.words import wording
 
 EXAMPLES = 4
 _MOST_DORMANT = 1000

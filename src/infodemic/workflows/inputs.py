@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from infodemic.asking.readers import PostReader
 from infodemic.detect import bundle
-from infodemic.detect.exporting.bulk import LEAST_TO_DISTIL
+from infodemic.detect.exporting.distilling import LEAST_TO_DISTIL
 from infodemic.detect.methods.interface import Method, require_both_classes
 from infodemic.errors import InputError
 from infodemic.records.fact_checks import FactCheck
@@ -17,8 +17,7 @@ from infodemic.records.posts import Posts
 from infodemic.settings import MethodSettings
 from infodemic.sources.fact_checks import read_fact_checks
 from infodemic.sources.options import ReadOptions
-from infodemic.sources.reader import Input, Reader
-from infodemic.sources.several import each_input
+from infodemic.sources.reader import Input, Reader, each_input
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.asking import reader_for
 from infodemic.workflows.scoring import PathLike, check_budget

@@ -21,8 +21,7 @@ from infodemic.sources.files.formats import STANDARD_STREAM
 from infodemic.sources.files.in_memory import frame_with, is_frame
 from infodemic.sources.files.writing import print_chunks, write_chunks
 from infodemic.sources.options import ReadOptions
-from infodemic.sources.reader import Input, Reader
-from infodemic.sources.several import each_input
+from infodemic.sources.reader import Input, Reader, each_input
 from infodemic.text.cleaning import clean
 from infodemic.text.language import english_share
 from infodemic.text.repeats import distinct_texts

@@ -26,7 +26,7 @@ from infodemic.records.table import Table
 from infodemic.settings import Settings
 from infodemic.sources.columns import DATE, Fields, Role, chosen_columns, find_usual
 from infodemic.sources.details import Details, as_id
-from infodemic.sources.files.stdin import STANDARD_STREAM
+from infodemic.sources.files.formats import STANDARD_STREAM
 from infodemic.sources.files.writing import print_chunks, write_table
 from infodemic.sources.options import ReadKeywords, ReadOptions
 from infodemic.sources.reader import Input, Reader

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from infodemic.detect.methods.fast import algorithm
+from infodemic.detect.methods.fast.algorithm import Source
 from infodemic.detect.methods.fast.built_in import BuiltIn, built_in_for
 from infodemic.detect.methods.fast.debunked import repeats_of_debunked
 from infodemic.detect.methods.fast.graph import Spreader
@@ -16,7 +17,6 @@ from infodemic.detect.methods.fast.hints import with_hints
 from infodemic.detect.methods.fast.learning import Evidence, Outcome
 from infodemic.detect.methods.fast.prior import Prior
 from infodemic.detect.methods.fast.settings import FastSettings
-from infodemic.detect.methods.fast.sources import Source
 from infodemic.detect.methods.fast.space import Features, Linear, Space
 from infodemic.detect.models.probe import Probe
 from infodemic.detect.models.tfidf import Tfidf

@@ -11,8 +11,7 @@ from infodemic.detect.methods.finetune.source_only import check_adaptation
 from infodemic.detect.methods.finetune.training.settings import AdaptationSettings
 from infodemic.detect.methods.interface import Fit, Method, Task
 from infodemic.detect.shift.calibration import Calibration
-from infodemic.detect.shift.correction import PseudoLabels, confident, fit_corrections, select_pseudo_labels
-from infodemic.detect.shift.prevalence import EM_BOUNDS
+from infodemic.detect.shift.correction import EM_BOUNDS, PseudoLabels, confident, fit_corrections, select_pseudo_labels
 from infodemic.errors import CollapseError
 
 log = logging.getLogger(__name__)

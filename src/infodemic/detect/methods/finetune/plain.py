@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from infodemic.detect.bundle import read_manifest
-from infodemic.detect.evaluation.held_out import HeldOut
+from infodemic.detect.evaluation.metrics import HeldOut
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.detect.methods.interface import Fit, Method, Task, require_both_classes
 from infodemic.encoders.defaults import choose_encoder

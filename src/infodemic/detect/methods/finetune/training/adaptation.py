@@ -18,7 +18,7 @@ from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.detect.methods.interface import Fit, Task
 from infodemic.detect.models.classifier import margins_of
 from infodemic.detect.shift.calibration import Calibration
-from infodemic.detect.shift.prevalence import em_prevalence
+from infodemic.detect.shift.correction import em_prevalence
 from infodemic.encoders.tokens import chunks
 
 log = logging.getLogger(__name__)

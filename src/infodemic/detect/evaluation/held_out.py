@@ -1,1 +1,0 @@
-from infodemic.detect.evaluation.metrics import HeldOut  # noqa: F401

@@ -1,1 +1,0 @@
-from infodemic.detect.methods.fast.algorithm import Source  # noqa: F401

@@ -1,1 +1,0 @@
-from infodemic.detect.shift.correction import EM_BOUNDS, em_prevalence  # noqa: F401
