@@ -34,3 +34,12 @@ def test_a_terminal_gets_a_bar_only_once_the_job_is_slow(monkeypatch, capsys):
         with progress("Scoring", 4) as advance:
             advance(1)
         assert (" 25%" in capsys.readouterr().err) == shown
+
+
+def test_a_watcher_is_told_of_each_job_in_place_of_a_bar(capsys):
+    told = []
+    with module.watched(lambda *news: told.append(news)), progress("Outer", 10, done=2) as outer:
+        with step(outer, 4), progress("Inner", 100) as inner:
+            inner(50)
+        outer(99)
+    assert told == [("Outer", share) for share in (0.2, 0.4, 0.6, 1.0, None)] and capsys.readouterr() == ("", "")

@@ -15,7 +15,11 @@ log = logging.getLogger(__name__)
 Advance = Callable[[float], None]
 """Takes the amount just finished."""
 
+Watcher = Callable[[str, float | None], None]
+"""Takes a job's title and the share of it that is done, and None once it has ended."""
+
 _outer: ContextVar[Advance | None] = ContextVar("outer", default=None)
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 class Bar(tqdm):
@@ -39,10 +43,21 @@ class _LogLines(Bar):
 
 
 @contextmanager
-def progress(title: str, total: int, done: int = 0) -> Iterator[Advance]:
+def progress(title: str, total: int, done: float = 0) -> Iterator[Advance]:
     """Count a job of size `total`. Quick jobs show nothing."""
     if outer := _outer.get():
         yield lambda amount: outer(amount / max(total, 1))
+        return
+    if watcher := _watcher.get():
+
+        def tell(amount: float) -> None:
+            nonlocal done
+            done += amount
+            watcher(title, min(1.0, done / max(total, 1)))
+
+        tell(0)
+        yield tell
+        watcher(title, None)
         return
     # Log lines are given no real stream, or printing a note would wipe and redraw them as it does a bar.
     kind, stream = (Bar, sys.stderr) if sys.stderr.isatty() else (_LogLines, io.StringIO())
@@ -81,3 +96,13 @@ def step(advance: Advance, amount: float) -> Iterator[None]:
     finally:
         _outer.reset(before)
     forward(left)
+
+
+@contextmanager
+def watched(watcher: Watcher) -> Iterator[None]:
+    """Tell `watcher` of the block's progress, in place of a bar or log lines."""
+    before = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(before)
