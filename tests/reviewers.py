@@ -1,7 +1,5 @@
 """A day's posts for the review page, and a reviewer at a browser."""
 
-import csv
-import io
 import sqlite3
 from contextlib import closing
 
@@ -44,12 +42,15 @@ def plant_claims(folder, *claims):
 
 
 class Reviewer:
-    def __init__(self, page, link, name):
+    def __init__(self, page, link, name, at="label.html"):
         self.page, self.rows = page, page.locator("#queue button")
-        page.goto(link)
+        page.goto(link.replace("#", f"{at}#"))
+        self.call_me(name)
         self.wait()
-        page.fill("#reviewer", name)
-        page.keyboard.press("Enter")
+
+    def call_me(self, name):
+        self.page.fill("#reviewer", name)
+        self.page.keyboard.press("Enter")
 
     def wait(self):
         expect(self.page.locator("body")).to_have_attribute("aria-busy", "false")
@@ -69,23 +70,18 @@ class Reviewer:
     def search(self, words):
         """Return once the list is that of these words."""
         self.page.fill("#search", words)
-        self.page.keyboard.press("Enter")
         expect(self.page.locator("#queue")).to_have_attribute("aria-busy", "false")
+        self.page.locator("#search").blur()
 
     def open(self, words):
         """Open the one post that has these words."""
         if self.page.locator("#why").is_hidden():  # the post being asked blind might be this one
             self.rows.filter(has_not_text="being asked").first.click()
             self.wait()
-        self.search(words)
-        expect(self.rows).to_have_count(1)
-        self.rows.click()
+        self.page.fill("#search", words)
+        self.page.keyboard.press("Enter")
         self.wait()
-
-    def export(self):
-        with self.page.expect_download() as download:
-            self.page.click("#export")
-        return list(csv.DictReader(io.StringIO(download.value.path().read_text(encoding="utf-8-sig"))))
+        expect(self.rows).to_have_count(1)
 
     def sees(self, selector, words):
         expect(self.page.locator(selector)).to_contain_text(words)

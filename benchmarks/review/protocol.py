@@ -124,7 +124,7 @@ def _review(pool: Pool, learner: Learner, history: list[Answer], answers: int, d
         tally = Tally(history)
         if turn % ANSWERS_BETWEEN_REFITS == 0:
             fit = learner.refit(tally.labelled(pool), tally.verdicts)
-        if asked := questions.next("tab", "corpus", "learn", tally, fit.questions, fit.scores):
+        if asked := questions.next("tab", "corpus", "learn", tally, fit.questions, fit.scores, tally.verdicts):
             row = pool.row_of[asked.key] if asked.draw is None else pool.order[asked.draw]
             verdict = VERDICTS[int(pool.ids[row])]
             history.append(Answer(verdict, pool.texts[row], "", pool.target, "corpus", asked.draw))

@@ -4,7 +4,7 @@ from reviewers import Reviewer
 from servers import program
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-PATIENCE_MS = 90_000
+PATIENCE_MS = 20_000
 
 
 @pytest.fixture(scope="module")
@@ -20,13 +20,13 @@ def reviewer(browser):
     """Open a link in a browser profile of its own. No script on the page may fail."""
     errors = []
 
-    def at(link, name, **options):
+    def opened(link, name, at="label.html", **options):
         page = browser.new_context(**options).new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: errors.append(error))
-        return Reviewer(page, link, name)
+        return Reviewer(page, link, name, at)
 
-    yield at
+    yield opened
     for context in browser.contexts:
         context.close()
     assert not errors

@@ -1,6 +1,7 @@
 import io
 import stat
 import sys
+import time
 import webbrowser
 from pathlib import Path
 from urllib.request import url2pathname
@@ -9,6 +10,8 @@ import pytest
 
 import infodemic
 from infodemic.app.review.access import Access
+from infodemic.app.review.desk import Desk
+from infodemic.app.review.labelling import Labelling
 from infodemic.app.web import server
 
 
@@ -27,10 +30,11 @@ def test_the_browsers_command_line_holds_no_token(run, monkeypatch):
     monkeypatch.setattr(webbrowser, "open", browse)
     monkeypatch.setattr(server, "run", lambda app, listener: None)
     monkeypatch.setattr(sys, "stdout", terminal := Terminal())
-    infodemic.review(run, 0)
+    infodemic.review(run, 0, reviewer="Ana & co")
     link = terminal.getvalue().split()[2]
     token = link.partition("#token=")[2]
-    assert len(token) == 64 and token not in seen["address"] and link in seen["content"]
+    assert len(token) == 64 and token not in seen["address"] and "Ana" not in link
+    assert f"#name=Ana%20%26%20co&amp;token={token}" in seen["content"]
     assert seen["mode"] == 0o600 and not seen["file"].exists()
 
     infodemic.review(run, 0, token="chosen-by-the-user")
@@ -43,11 +47,14 @@ def test_each_start_has_its_own_token_from_the_folders_private_key(run):
     assert stat.S_IMODE((run / ".infodemic" / "review-key").stat().st_mode) == 0o600
 
 
-def test_the_device_reaches_the_encoder(run, cli, monkeypatch):
+def test_the_device_reaches_the_encoder(run, monkeypatch):
     def load(name, prefix, device, *others):
         raise infodemic.InputError(f"asked for {device}")
 
     monkeypatch.setattr("infodemic.detect.methods.fast.topic.load_embedder", load)
-    assert "asked for mps" in cli("review", run, "--port", 0, "--device", "mps")[2]
+    labelling = Labelling(Desk(run), "mps")
+    with pytest.raises(infodemic.InputError, match="asked for mps"):
+        while not labelling.progress():
+            time.sleep(0.005)
     with pytest.raises(infodemic.InputError, match="device"):
         infodemic.review(run, 0, device="abacus")

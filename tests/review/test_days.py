@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 from reviewers import adapt_day
 from servers import ask, port_of, serving
 
+import infodemic
+from infodemic.records.judgements import Answer
+from infodemic.store.labels import LabelStore
 from infodemic.text.repeats import post_key
 
 RUMOUR, NOTICE = "the harbour was poisoned", "the ferry runs as usual"
@@ -16,7 +19,8 @@ def test_two_reviewers_through_two_days(reviewer, encoder, tmp_path):
     with serving("review", folder) as (server, link):
         ana, ben = reviewer(link, "Ana"), reviewer(link, "Ben")
         disagree_and_settle(ana, ben, folder)
-        export_marks_inherited_labels(ana)
+        undo_asks_blind_again(ana, ben, folder)
+        export_marks_inherited_labels(ana, folder)
         adapt_day(folder, encoder, day=2)
         correct_yesterdays_label(ana, ben, folder)
         server.kill()
@@ -37,40 +41,71 @@ def test_two_reviewers_through_two_days(reviewer, encoder, tmp_path):
 
 
 def disagree_and_settle(ana, ben, folder):
-    for one, words, key in ((ana, "harbour", "m"), (ana, "ferry", "m"), (ben, "harbour", "f")):
-        one.open(words)
+    for one, key in ((ana, "m"), (ben, "f")):
+        one.open("harbour")
         one.press(key)
-    ana.page.click("[data-list=disputed]")
-    expect(ana.rows).to_contain_text(["Ana: misinformation · Ben: fine"])
-    ana.rows.click()
-    expect(ana.page.locator("#settle")).to_be_checked()
+    for one in (ana, ben):
+        one.page.click("[data-list=disputed]")
+        expect(one.rows).to_contain_text(["Ana: misinformation · Ben: fine"])
+        one.rows.click()
+        expect(one.page.locator("#settle")).to_be_checked()
     ana.press("m")
     ana.sees("#total", "disagree on nothing")
+    expect(ana.page.locator("#search")).not_to_be_focused()
+    ben.press("f")
+    ben.sees("#saved", "Not saved: a colleague answered first")
+    ben.sees("#settling", "Ana has settled this")
+    expect(ben.page.locator("#settle")).not_to_be_checked()
     ana.sees("#agreement", "0 of 1")
     assert tally(folder).verdicts[post_key(RUMOUR)] == "misinformation"
-    ana.page.click("[data-list=queue]")
+
+    LabelStore(folder).add([Answer("reliable", NOTICE, kind="file", origin="old.csv", file=98)])
+    LabelStore(folder).add([Answer("misinformation", NOTICE, kind="file", origin="new.csv", file=99)])
+    expect(ana.rows).to_contain_text(["The file old.csv: fine · The file new.csv: misinformation"])
+    ana.rows.click()
+    ana.press("m")
+    ana.sees("#counts", "Labels: 2 different posts (2 misinformation and 0 fine)")
+    assert not tally(folder).conflicts
+    for one in (ana, ben):
+        one.page.click("[data-list=queue]")
 
 
-def export_marks_inherited_labels(ana):
+def undo_asks_blind_again(ana, ben, folder):
+    """Ben's fifth question is a second opinion on a post of Ana's."""
+    ana.press("u")
+    ben.page.click("#back")
+    for _ in range(3):
+        ben.press("u")
+    ben.sees("#reason", "A second opinion")
+    asked = ben.press("f")
+    ben.press("z")
+    ben.sees("#text", asked)
+    expect(ben.page.locator("#why, #history li").locator("visible=true")).to_have_count(0)
+    expect(ben.page.get_by_text(asked, exact=True).locator("visible=true")).to_have_count(1)
+
+
+def export_marks_inherited_labels(ana, folder):
     ana.ask_me("measure")
-    answered = {post_key(text) for text in [RUMOUR, NOTICE, *(ana.press("f") for _ in range(8))]}
-    rows = ana.export()
+    for _ in range(3):
+        ana.press("f")
+    rows = infodemic.open(folder).labels().to_dicts()
     inherited = [row for row in rows if row["how"] == "inherited"]
-    assert len(rows) - len(inherited) == len(answered)
+    assert len(rows) - len(inherited) == len(tally(folder).verdicts)
     assert inherited and not any(row["reviewers"] for row in inherited)
 
 
 def correct_yesterdays_label(ana, ben, folder):
     ana.sees("#news", "A new run has come in, with 80 posts")
-    ana.page.fill("#reviewer", "ana")
+    ana.page.click("#who")
+    ana.call_me("ana")
     ana.open("d1-1 ferry")
     ana.sees("#label", "Misinformation")
     ana.press("f")
     assert [(name, a.verdict) for name, a in tally(folder).answers[post_key(NOTICE)].items()] == [("Ana", "reliable")]
-    assert ("d1-1", "reliable") in [(row["id"], row["label"]) for row in ana.export()]
+    assert ("d1-1", "reliable") in infodemic.open(folder).labels().select("id", "label").rows()
 
-    ben.search("")
     ben.page.select_option("#by", "Ben")
+    ben.search("harbour")
     expect(ben.rows).to_have_count(1)
     expect(ben.rows).to_contain_text(RUMOUR)
     ben.page.select_option("#day", "2024-03-02")

@@ -10,8 +10,9 @@ from planted import OWN, SHARED, texts, topic, write_csv
 from reviewers import adapt_day, plant_claims
 
 import infodemic
-from infodemic.app.review import cards, claim_views, queue
+from infodemic.app.review import cards, queue
 from infodemic.app.review.desk import Desk
+from infodemic.app.review.labelling import Labelling
 from infodemic.app.review.phrases import phrases_of
 from infodemic.store.recording import purge
 from infodemic.store.run_folder import open_run
@@ -33,13 +34,18 @@ def folder(first_day, tmp_path):
 
 @pytest.fixture
 def desk(folder):
-    return Desk(folder)
+    return labelling_of(folder)
 
 
 def settled(desk):
-    while (status := desk.status())["refitting"]:  # or what follows would depend on the machine's speed
+    while not (status := desk.progress()) or status["refitting"]:  # or what follows would depend on the machine's speed
         time.sleep(0.005)
     return status
+
+
+def labelling_of(folder):
+    settled(desk := Labelling(Desk(folder)))
+    return desk
 
 
 def give(desk, view, verdict, reviewer="a"):
@@ -93,7 +99,7 @@ def test_two_tabs_get_different_posts_and_a_second_reviewer_some_of_the_firsts(d
     assert desk.next("one", "a", "learn")["post"] != desk.next("two", "a", "learn")["post"]
     answer(desk, 8)
     assert [view["reason"] for view in answer(desk, 6, "b")].count("second") == 1
-    assert desk.status()["agreement"]["pairs"] == 1
+    assert desk.progress()["agreement"]["pairs"] == 1
 
 
 def test_a_post_open_in_another_tab_does_not_bias_the_sample(desk):
@@ -152,7 +158,7 @@ def test_the_page_starts_from_the_runs_scores_with_its_hints_and_fact_checks(enc
         "hints": write_csv(tmp_path / "hints.csv", hints, ["text", "hint"]),
         "fact_checks": write_csv(tmp_path / "checks.csv", ["poison chip glow", "secret poison plot"], ["claim"]),
     }
-    desk = Desk(folder := adapt_day(tmp_path / "run", encoder, ["poison chip glow"], **options))
+    desk = labelling_of(folder := adapt_day(tmp_path / "run", encoder, ["poison chip glow"], **options))
     card = desk.open("tab", "a", listed(desk, "d1-0")[0]["post"])
     assert card["scoring"]["live"] and card["fact_check"]["verdict"] == "debunked"
     assert {item["text"]: item["score"] for item in listed(desk)} == pytest.approx(queue_scores(folder), abs=1e-3)
@@ -161,7 +167,7 @@ def test_the_page_starts_from_the_runs_scores_with_its_hints_and_fact_checks(enc
 def test_another_methods_scores_stay_as_in_the_queue(folder):
     with closing(sqlite3.connect(folder / "posts.sqlite")) as database, database:
         database.execute("UPDATE runs SET method = 'canmd'")
-    before = listed(desk := Desk(folder))
+    before = listed(desk := labelling_of(folder))
     scoring = answer(desk, 6)[4]["scoring"]
     assert (scoring["method"], scoring["live"], scoring["score"]) == ("canmd", False, scoring["stored"])
     assert [item["score"] for item in listed(desk)] == [item["score"] for item in before]
@@ -170,24 +176,17 @@ def test_another_methods_scores_stay_as_in_the_queue(folder):
 def test_posts_outside_the_sample_are_listed_and_asked(encoder, tmp_path):
     posts = [f"{text} x{i}" for i, text in enumerate(texts(topic("new", 1300)))]
     infodemic.adapt(posts, out=tmp_path, encoder=encoder, max_posts=1000)
-    items = listed(desk := Desk(tmp_path))
+    items = listed(desk := labelling_of(tmp_path))
     assert {item["text"]: item["score"] for item in items} == pytest.approx(queue_scores(tmp_path), abs=1e-3)
     assert [desk.next(str(tab), "a", "highest")["post"] for tab in range(20)] == [item["post"] for item in items[:20]]
 
 
-def test_a_claim_lists_unlabelled_posts_first_and_keeps_its_label_from_others(folder):
-    *making, against, outside = texts(topic("new", 80, 1))[:6]
+def test_the_posts_of_a_decided_claim_come_only_if_drawn_and_then_blind(folder):
+    *making, against = texts(topic("new", 80, 1))[:70]
     plant_claims(folder, (making, [against], None))
-    desk = Desk(folder)
-
-    def claim():
-        with desk.state() as state:
-            return claim_views.claim_view(state, 1, 2)
-
-    first = [member["post"] for member in claim()["members"]]
-    desk.answer_claim("one", "a", "misinformation", 1, first)
-    assert claim()["labelled"] == {"misinformation": 2} and not {m["post"] for m in claim()["members"]} & {*first}
-    for text in (against, outside):
-        post = next(item["post"] for item in listed(desk, text) if item["text"] == text)
-        with pytest.raises(infodemic.InputError, match="claim has changed"):
-            desk.answer_claim("two", "a", "misinformation", 1, [post])
+    desk = labelling_of(folder)
+    infodemic.open(folder).set(1, verdict="false")
+    views = answer(desk, 10)
+    assert {view["reason"] for view in views if view["text"] in making} == {"random"}
+    assert not any("inherited" in view for view in views if view["blind"])
+    assert {item["text"] for item in listed(desk) if item["inherited"]} == {*making} - {view["text"] for view in views}

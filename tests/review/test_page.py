@@ -5,7 +5,7 @@ import re
 import pytest
 from desks import tally
 from playwright.sync_api import expect
-from reviewers import adapt_day, plant_claims
+from reviewers import adapt_day
 from servers import ask, behind_nginx, port_of, serving
 
 from infodemic.store.labels import LabelStore
@@ -15,19 +15,13 @@ SCRIPT = '<img src=x onerror="document.title=1"><script>document.title=2</script
 GROUP = [f"RT @user{i}: the reservoir was drained at night" for i in range(6)]
 MANY = [f"@fan{i} the mayor left by helicopter" for i in range(25)]
 LONG = "fish &amp; chips\n" + "and more words " * 300 + "the very end"
-CLAIM = [f"the dam will burst {when}" for when in ("tonight", "at dawn", "this week", "its budget")]
-DENIAL, OTHER_CLAIM = "no the dam will not burst", ["the pipes glow green", "the pipes glow blue"]
+OTHERS = ["the pipes glow green", "the dam will burst"]
 KEEP_NOTICES = "told = []; new MutationObserver(() => told.push(saved.textContent)).observe(saved, {childList: true})"
-CHECK = {"claim": "The dam is failing", "url": "https://checks.example/dam"}
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, encoder):
-    posts = [SCRIPT, LONG, *GROUP, *MANY, *CLAIM, DENIAL, *OTHER_CLAIM]
-    folder = adapt_day(tmp_path_factory.mktemp("page") / "run", encoder, posts)
-    unsafe = {"claim": "The pipes glow", "url": "javascript:alert(1)"}
-    plant_claims(folder, (CLAIM, [DENIAL], CHECK), (OTHER_CLAIM, [], unsafe))
-    return folder
+    return adapt_day(tmp_path_factory.mktemp("page") / "run", encoder, [SCRIPT, LONG, *GROUP, *MANY, *OTHERS])
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +56,7 @@ def test_keys_answer_and_undo_and_posts_stay_text(reviewer, link, folder):
     page.keyboard.type("document")  # holds m and u, which must label nothing
     kim.open("document")
     assert page.text_content("#text") == SCRIPT
-    assert page.title() == "infodemic review" and page.locator("main img, main script").count() == 0
+    assert page.title() == "Label posts · infodemic" and page.locator("main img, main script").count() == 0
     assert [(a.verdict, bool(a.undone)) for a in answers_of(folder, "Kim")] == [
         ("misinformation", False), ("reliable", False), ("unsure", False),
         ("misinformation", True), ("reliable", False),
@@ -70,14 +64,14 @@ def test_keys_answer_and_undo_and_posts_stay_text(reviewer, link, folder):
     assert all(address.startswith(link.partition("#")[0]) for address in requested)
 
 
-def test_answering_one_variant_changes_its_group_and_all_variants_can_be_seen(reviewer, link):
+def test_answering_one_variant_changes_its_group_and_all_variants_can_be_seen(reviewer, link, folder):
     gil = reviewer(link, "Gil")
     gil.open("reservoir drained")
     decide(gil, "m")
     gil.open("user3")
     gil.sees("#label", "Misinformation")
     assert gil.press("f") == GROUP[3]
-    assert {row["label"] for row in gil.export() if "reservoir" in row["text"]} == {"reliable"}
+    assert tally(folder).verdicts[post_key(GROUP[0])] == "reliable"
 
     gil.open("helicopter")
     gil.page.click("#copies summary")
@@ -96,7 +90,7 @@ def test_the_last_answer_is_stored_when_the_next_post_fails(reviewer, link, fold
 
 def test_a_key_counts_while_the_status_is_slow(reviewer, link, folder):
     sam, held = reviewer(link, "Sam"), []
-    sam.page.route("**/api/status", lambda route: held.append(route))
+    sam.page.route("**/api/progress", lambda route: held.append(route))
     sam.press("f")
     sam.press("m")
     assert held and [answer.verdict for answer in answers_of(folder, "Sam")] == ["reliable", "misinformation"]
@@ -135,31 +129,37 @@ def test_the_post_being_asked_is_found_without_its_score(reviewer, link):
     expect(ida.rows.first.locator(".number")).to_have_text("–")
 
 
-def test_a_claim_is_labelled_at_once_but_for_unticked_and_disputing_posts(reviewer, link, folder):
-    cas = reviewer(link, "Cas")
-    page = cas.page
-    page.click("[data-list=claims]")
-    cas.rows.filter(has_text=CLAIM[0]).click()
-    expect(page.locator("#claim-check a")).to_have_attribute("href", CHECK["url"])
-    cas.sees("#disputing", DENIAL)
-    page.click("#tick-all")
-    page.get_by_label(CLAIM[-1]).uncheck()
-    cas.sees("#ticked", "3 of the 4")
-    cas.press("m")
-    assert {(a.text, a.kind) for a in answers_of(folder, "Cas")} == {(text, "claim") for text in CLAIM[:-1]}
-    cas.rows.filter(has_text=OTHER_CLAIM[0]).click()
-    cas.sees("#claim-text", OTHER_CLAIM[0])
-    assert page.locator("#claim-check a").count() == 0
-    cas.press("z")
-    cas.sees("#claim-text", CLAIM[0])
-    assert "Cas" not in tally(folder).answers.get(post_key(CLAIM[0]), {})
+def test_an_answer_goes_only_to_a_post_that_was_seen(reviewer, link, folder):
+    dee = reviewer(link, "Dee")
+    page, first = dee.page, dee.page.text_content("#text")
+    # The second tap comes the moment that the next post shows.
+    page.evaluate("addEventListener('shown', () => document.querySelector('[data-key=f]').click(), {once: true})")
+    page.click("[data-key=f]")
+    dee.wait()
+    page.locator("[data-key=f]").dispatch_event("click", {"detail": 2})  # the late half of a double click
+    dee.wait()
+    assert [answer.text for answer in answers_of(folder, "Dee")] == [first]
+
+    page.keyboard.press("/")
+    page.keyboard.type("zzzz")
+    dee.press("Enter")
+    expect(page.locator("#search")).to_be_focused()
+    page.fill("#search", "dam burst")
+    dee.press("Enter")
+    page.locator("body").dispatch_event("keydown", {"key": "ь", "code": "KeyM"})  # M on a Russian keyboard
+    dee.wait()
+    assert [(a.text, a.verdict) for a in answers_of(folder, "Dee")][1:] == [(OTHERS[1], "misinformation")]
 
 
-def test_on_a_dark_phone_a_long_post_is_whole_and_the_buttons_stay(reviewer, link):
+def test_on_a_dark_phone_a_long_post_is_whole_and_the_buttons_stay(reviewer, link, folder):
     pia = reviewer(link, "Pia", viewport={"width": 375, "height": 700}, color_scheme="dark")
     page, button = pia.page, pia.page.locator("[data-key=m]")
     before = button.bounding_box()
     pia.open("fish")
+    page.locator("#total").evaluate("list => list.scrollIntoView()")
+    pia.press("m")
+    pia.sees("#saved", "out of sight")
+    assert not answers_of(folder, "Pia")
     assert page.text_content("#text") == LONG.replace("&amp;", "&") and button.bounding_box() == before
     assert page.locator("#text").evaluate("text => text.scrollHeight <= text.clientHeight")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
@@ -168,8 +168,8 @@ def test_on_a_dark_phone_a_long_post_is_whole_and_the_buttons_stay(reviewer, lin
 
 
 def test_only_the_printed_link_opens_it_and_a_second_tab_follows(reviewer, browser, link):
-    address, port = link.partition("#")[0], port_of(link)
-    assert [ask(port, path)[0] for path in ("/api/status", "/api/labels.csv", "/")] == [401, 401, 200]
+    address, port = link.partition("#")[0] + "label.html", port_of(link)
+    assert [ask(port, path)[0] for path in ("/api/status", "/api/progress", "/label.html")] == [401, 401, 200]
     assert ask(port, "/api/undo", {"tab": "t", "reviewer": "Kim"})[0] == 401
     stranger = browser.new_page()
     stranger.goto(address)

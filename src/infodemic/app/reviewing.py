@@ -4,6 +4,7 @@ import getpass
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from urllib.parse import quote
 
 from infodemic.app.review.access import Access, opened_in_browser
 from infodemic.app.web.address import LOOPBACK, Address
@@ -13,7 +14,8 @@ from infodemic.sources.files.formats import read_table
 from infodemic.sources.files.writing import write_table
 from infodemic.sources.options import ReadOptions
 from infodemic.store import labels, posts
-from infodemic.store.run_folder import open_run
+from infodemic.store.run_folder import RunFolder, open_run
+from infodemic.swapping import MODEL, WORK
 from infodemic.workflows.scoring import PathLike, check_output
 
 REVIEW_PORT = 8765
@@ -31,26 +33,37 @@ def review(
     browser: bool = True,
     device: str = "auto",
 ) -> None:
-    """Serve the page on which the posts of an `adapt` run are labelled. With no `token`, it makes its own."""
+    """Serve the desk on a run's folder, or on a new one. With no `token`, it makes its own.
+
+    `reviewer` is the name that is suggested in the browser that this opens. Every browser is asked for its own.
+    """
     path, address = Path(folder).expanduser(), Address.checked(host, port, token)
     EncoderSettings.parse({"device": device}, "review")
-    open_run(path).labels.revision()  # a store that cannot be used is refused before the slow part
     with address.bind() as listener:
         from infodemic.app.review.app import review_app
         from infodemic.app.review.desk import Desk
         from infodemic.app.web.server import run
 
-        desk = Desk(path, device)
+        _prepare(path)
         access = Access(address.token) if address.token else Access.made(path, listener.getsockname()[1])
-        # A token that was chosen is there to be shared, so each reviewer must give their own name.
-        app = review_app(desk, access, reviewer or ("" if address.token else getpass.getuser()))
+        app = review_app(Desk(path), access, device)
         listener.listen()
-        # It is not printed either, since it outlasts this start, and a service's output is often logged.
+        # A chosen token is not printed, since it outlasts this start, and a service's output is often logged.
         link = f"{address.url(listener)}#token={'YOUR_TOKEN' if address.token else access.token}"
         print(f"Review at {link} (Ctrl-C stops it)", flush=True)
         opening = browser and not address.token and sys.stdout.isatty()
-        with opened_in_browser(path, link) if opening else nullcontext():
+        own_link = link.replace("#", f"#name={quote(reviewer or getpass.getuser(), safe='')}&") if opening else ""
+        with opened_in_browser(path, own_link) if opening else nullcontext():
             run(app, listener)
+
+
+def _prepare(path: Path) -> None:
+    """Refuse a folder that holds something else or a store that cannot be used, and make a new one private."""
+    if (path / MODEL).exists():
+        open_run(path).labels.revision()
+    elif not (path / WORK).is_dir():
+        with RunFolder(path, []).claimed():
+            pass
 
 
 def export_labels(folder: PathLike, out: PathLike) -> int:

@@ -1,6 +1,5 @@
-"""The review page's HTTP interface. Searches are POSTs, so that no text is ever in a URL."""
+"""The desk's HTTP interface. Searches are POSTs, so that no text is ever in a URL."""
 
-import tempfile
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -8,15 +7,16 @@ from typing import Annotated
 from fastapi import FastAPI, Response
 from pydantic import BaseModel, Field, StringConstraints
 
-from infodemic.app.review import cards, claim_views
+from infodemic.app import intake
+from infodemic.app.review import cards
 from infodemic.app.review.access import Access
 from infodemic.app.review.desk import Desk
+from infodemic.app.review.labelling import Labelling
 from infodemic.app.review.questions import Mode
 from infodemic.app.review.queue import Filters, queue
 from infodemic.app.review.state import Number, View
 from infodemic.app.web.server import guarded_app
 from infodemic.records.judgements import Verdict
-from infodemic.sources.files.writing import write_table
 
 # Not from `mimetypes`, since Windows' registry may call a script plain text.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -37,34 +37,24 @@ class AboutPost(Caller):
     count: Number = Field(20, ge=1)
 
 
-class AboutClaim(Caller):
-    claim: Number
-    count: Number = Field(claim_views.LISTED_POSTS, ge=1)
-
-
 class PostAnswer(AboutPost):
     request: Name
     verdict: Verdict
     draw: int | None = Field(None, ge=0)
-    settle: bool = False
-
-
-class ClaimAnswer(AboutClaim):
-    request: Name
-    verdict: Verdict
-    posts: list[Number] = Field(min_length=1)
+    settling: int | None = None
 
 
 class Undo(Caller):
     answer: str | None = None
+    blind: bool = True
 
 
-def review_app(desk: Desk, access: Access, reviewer: str) -> FastAPI:
+def review_app(desk: Desk, access: Access, device: str) -> FastAPI:
     static = files(__package__).joinpath("static").iterdir()
     assets = {
         f"/{file.name}".removesuffix("index.html"): file for file in static if Path(file.name).suffix in _MEDIA_TYPES
     }
-    app = guarded_app("infodemic review", access.token, [*assets, "/nonce"], openapi_url=None)
+    app = guarded_app("infodemic review", access.token, [*assets, *intake.ASSETS, "/nonce"], openapi_url=None)
 
     def add_asset(path: str, content: bytes, media_type: str) -> None:
         app.add_api_route(path, lambda: Response(content, media_type=media_type))
@@ -78,57 +68,45 @@ def review_app(desk: Desk, access: Access, reviewer: str) -> FastAPI:
 
     @app.get("/api/status")
     def status() -> View:
-        return desk.status() | {"reviewer": reviewer, "key": access.key}
+        return desk.status() | {"key": access.key}
+
+    _add_labelling(app, Labelling(desk, device))
+    intake.add_intake(app, desk.folder, device)
+    return app
+
+
+def _add_labelling(app: FastAPI, labelling: Labelling) -> None:
+    @app.get("/api/progress")
+    def progress() -> View | None:
+        return labelling.progress()
 
     @app.post("/api/next")
     def next_post(asked: Next) -> View | None:
-        return desk.next(asked.tab, asked.reviewer, asked.mode)
+        return labelling.next(asked.tab, asked.reviewer, asked.mode)
 
     @app.post("/api/open")
     def open_post(asked: AboutPost) -> View:
-        return desk.open(asked.tab, asked.reviewer, asked.post)
+        return labelling.open(asked.tab, asked.reviewer, asked.post)
 
     @app.post("/api/answer")
     def answer(given: PostAnswer) -> View:
-        return desk.answer(given.request, given.reviewer, given.verdict, given.post, given.draw, given.settle)
-
-    @app.post("/api/answer-claim")
-    def answer_claim(given: ClaimAnswer) -> View:
-        return desk.answer_claim(given.request, given.reviewer, given.verdict, given.claim, given.posts)
+        return labelling.answer(given.request, given.reviewer, given.verdict, given.post, given.draw, given.settling)
 
     @app.post("/api/undo")
-    def undo(asked: Undo) -> View:
-        return desk.undo(asked.tab, asked.reviewer, asked.answer)
+    def undo(asked: Undo) -> View | None:
+        return labelling.undo(asked.tab, asked.reviewer, asked.answer, asked.blind)
 
     @app.post("/api/reasons")
     def reasons(asked: AboutPost) -> View:
-        with desk.state() as state:
+        with labelling.state() as state:
             return cards.reasons(state, state.post(asked.post))
 
     @app.post("/api/variants")
     def variants(asked: AboutPost) -> View:
-        with desk.state() as state:
+        with labelling.state() as state:
             return cards.variants(state, state.post(asked.post), asked.count)
 
     @app.post("/api/queue")
     def posts(filters: Filters) -> View:
-        with desk.state() as state:
+        with labelling.state() as state:
             return queue(state, filters)
-
-    @app.post("/api/claims")
-    def claims(filters: Filters) -> View:
-        with desk.state() as state:
-            return claim_views.claim_list(state, filters.search, filters.count)
-
-    @app.post("/api/claim")
-    def claim(asked: AboutClaim) -> View:
-        with desk.state() as state:
-            return claim_views.claim_view(state, asked.claim, asked.count)
-
-    @app.get("/api/labels.csv")
-    def export() -> Response:
-        with tempfile.TemporaryDirectory() as folder:
-            write_table(desk.export(), path := Path(folder, "labels.csv"))
-            return Response(path.read_bytes(), media_type="text/csv")
-
-    return app

@@ -2,16 +2,16 @@
 
 from infodemic.app.review.claim_views import fact_check_view
 from infodemic.app.review.questions import Question
-from infodemic.app.review.queue import LISTED_CHARACTERS
-from infodemic.app.review.state import Labels, Post, State, View
+from infodemic.app.review.runs import Scored
+from infodemic.app.review.state import Labels, Post, View, listed
 from infodemic.records.judgements import VERDICTS
-from infodemic.text.display import readable, repaired
+from infodemic.text.display import repaired
 from infodemic.text.repeats import post_key
 
 _PHRASES_EACH_WAY = 2
 
 
-def card(state: State, post: Post, question: Question, reviewer: str) -> View:
+def card(state: Scored, post: Post, question: Question, reviewer: str) -> View:
     """A blind question's card holds nothing that could sway the answer."""
     view = {
         "post": post.id,
@@ -27,6 +27,7 @@ def card(state: State, post: Post, question: Question, reviewer: str) -> View:
     if question.blind:
         return view
     return view | label_of(state.labels, post.key, reviewer) | {
+        "inherited": state.inherited(post),
         "scoring": _scoring(state, post),
         "claim": _claim(state, post),
         "fact_check": fact_check_view(state.run.fact_checks.get(post.fact_check), post.fact_check_stance),
@@ -38,8 +39,9 @@ def label_of(labels: Labels, key: str, reviewer: str) -> View:
     return {
         "label": labels.shown(key),
         "verdict": labels.verdicts.get(key),
-        "others": any(vote.giver != reviewer for vote in votes),
-        "settled": any(vote.kind == "settled" for vote in votes),
+        "others": key in labels.disputed or any(vote.giver != reviewer for vote in votes),
+        "settled_by": next((vote.giver for vote in votes if vote.kind == "settled"), None),
+        "seen": labels.changes(key),
         "history": [
             {
                 "time": answer.time,
@@ -53,7 +55,7 @@ def label_of(labels: Labels, key: str, reviewer: str) -> View:
     }
 
 
-def variants(state: State, post: Post, count: int) -> View:
+def variants(state: Scored, post: Post, count: int) -> View:
     """The wordings that the post's copies have among the posts that it was given with, the commonest first."""
     rows = state.select(
         "SELECT text, count(*), count(*) OVER () FROM posts WHERE key = ? AND run = ? "
@@ -64,7 +66,7 @@ def variants(state: State, post: Post, count: int) -> View:
     return {"total": rows[0][2] if rows else 0, "items": items}
 
 
-def reasons(state: State, post: Post) -> View:
+def reasons(state: Scored, post: Post) -> View:
     learner, fit = state.run.learner, state.run.fit
     phrases = learner.weighed_phrases(fit, repaired(post.text))
     nearest = [(fit.labels.texts[row], fit.labels.labels[row]) for row in learner.nearest_labelled(fit, post.text)]
@@ -72,13 +74,13 @@ def reasons(state: State, post: Post) -> View:
         "raising": [phrase for phrase, weight in phrases if weight > 0][:_PHRASES_EACH_WAY],
         "lowering": [phrase for phrase, weight in phrases if weight < 0][:_PHRASES_EACH_WAY],
         "nearest": [
-            {"text": readable(text)[:LISTED_CHARACTERS], "label": state.labels.shown(post_key(text)) or VERDICTS[label]}
+            {"text": listed(text), "label": state.labels.shown(post_key(text)) or VERDICTS[label]}
             for text, label in nearest
         ],
     }
 
 
-def _scoring(state: State, post: Post) -> View | None:
+def _scoring(state: Scored, post: Post) -> View | None:
     score = state.score(post.key, post.run, post.score)
     if score is None:
         return None
@@ -101,7 +103,7 @@ def _scoring(state: State, post: Post) -> View | None:
     }
 
 
-def _claim(state: State, post: Post) -> View | None:
+def _claim(state: Scored, post: Post) -> View | None:
     if not post.claim or post.run != state.run.record.id:
         return None
     return {"claim": post.claim, "disputes": post.stance == "disputes"}

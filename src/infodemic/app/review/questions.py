@@ -1,7 +1,7 @@
 """The order of the questions: chosen posts, random ones, and now and then a second opinion."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
@@ -10,7 +10,7 @@ from infodemic.app.review.choosing import RANDOM_EVERY
 from infodemic.store.pool import Pool
 from infodemic.store.tally import Tally
 
-Reason = Literal["chosen", "highest", "random", "second", "picked"]
+Reason = Literal["chosen", "highest", "random", "second", "again", "picked"]
 Mode = Literal["learn", "highest", "measure"]
 
 _SECOND_OPINION_EVERY = 10
@@ -25,7 +25,7 @@ class Question:
 
     @property
     def blind(self) -> bool:
-        return self.reason in ("random", "second")
+        return self.reason in ("random", "second", "again")
 
 
 class Questions:
@@ -36,16 +36,23 @@ class Questions:
         self._leases: dict[str, tuple[Question, float]] = {}
 
     def next(
-        self, tab: str, reviewer: str, mode: Mode, tally: Tally, chosen: Iterable[str], ranked: Iterable[str]
+        self,
+        tab: str,
+        reviewer: str,
+        mode: Mode,
+        tally: Tally,
+        chosen: Iterable[str],
+        ranked: Iterable[str],
+        decided: Container[str],
     ) -> Question | None:
-        """`chosen` and `ranked` are the keys of posts, best first."""
-        now, judged = time.monotonic(), tally.verdicts
+        """`chosen` and `ranked` are the keys of posts, best first. The `decided` ones come only if drawn at random."""
+        now = time.monotonic()
         self._leases = {other: lease for other, lease in self._leases.items() if lease[1] > now and other != tab}
         held = [question for question, _ in self._leases.values()]
         turn = 1 + sum(answer.reviewer == reviewer and answer.kind != "claim" for answer in tally.standing)
 
         def unjudged(keys: Iterable[str], reason: Reason) -> Iterator[Question]:
-            return (Question(key, reason) for key in keys if key not in judged)
+            return (Question(key, reason) for key in keys if key not in decided)
 
         def is_held(question: Question) -> bool:
             if question.reason == "random":  # passing over all copies would bias the sample against repeated posts
@@ -56,7 +63,7 @@ class Questions:
         streams.append(unjudged(ranked, "highest"))
         if mode == "measure":
             streams = [self._random(tally)]
-        elif turn % RANDOM_EVERY == 0 and any(key not in judged for key in self._pool.row_of):
+        elif turn % RANDOM_EVERY == 0 and any(key not in tally.verdicts for key in self._pool.row_of):
             streams.insert(0, self._random(tally))
         elif turn % _SECOND_OPINION_EVERY == _SECOND_OPINION_EVERY // 2:
             streams.insert(0, self._second_opinions(tally, reviewer))

@@ -6,13 +6,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from infodemic.app.review.state import Labels, Number, Post, State, View
+from infodemic.app.review.runs import Scored
+from infodemic.app.review.state import Labels, Number, Post, View, listed
 from infodemic.records.judgements import Verdict
 from infodemic.store.posts import search_query
-from infodemic.text.display import readable
 from infodemic.text.repeats import folded
 
-LISTED_CHARACTERS = 300
 _COUNTED = 1000
 """Past this many, the list says only that there are more."""
 _SORTED = 20_000
@@ -47,20 +46,20 @@ class Hit(NamedTuple):
     score: float | None
 
 
-def queue(state: State, filters: Filters) -> View:
+def queue(state: Scored, filters: Filters) -> View:
     enough = max(_COUNTED, filters.count)
     hits = found(state, filters, enough + 1)
     asked = state.post(filters.asked).key if filters.asked is not None else None
     items = [_item(state, state.post(hit.id)) for hit in hits[: filters.count] if hit.key != asked]
     own = next((hit for hit in hits if hit.key == asked), None)
     if own and filters.search.strip() and filters.show in ("all", "unlabelled"):
-        items.insert(0, {"post": own.id, "text": _listed(state.post(own.id)), "asked": True})
+        items.insert(0, {"post": own.id, "text": listed(state.post(own.id).text), "asked": True})
     elif own:
         hits.remove(own)
     return {"total": min(len(hits), enough), "capped": len(hits) >= enough, "live": state.run.live, "items": items}
 
 
-def highest_keys(state: State) -> Iterator[str]:
+def highest_keys(state: Scored) -> Iterator[str]:
     """Yield the open run's posts, highest score first, whether or not they are in its pool."""
     if state.run.live:
         return iter(state.run.fit.scores)
@@ -68,7 +67,7 @@ def highest_keys(state: State) -> Iterator[str]:
     return (key for (key,) in state.snapshot.store.database.execute(query, (state.run.record.id,)))
 
 
-def found(state: State, filters: Filters, enough: int) -> list[Hit]:
+def found(state: Scored, filters: Filters, enough: int) -> list[Hit]:
     """Return each post that fits once, in order. Past the first `enough`, some may be missing."""
     days = {day for day, date in state.dates.items() if date == filters.day} if filters.day else None
     matches, keys = _matches(state, filters.search), _labelled_keys(state.labels, filters)
@@ -103,7 +102,7 @@ def _labelled_keys(labels: Labels, filters: Filters) -> set[str] | None:
     return keys
 
 
-def _matches(state: State, search: str) -> Matches | None:
+def _matches(state: Scored, search: str) -> Matches | None:
     if not search.strip():
         return None
     if not (query := search_query(search)):
@@ -112,14 +111,14 @@ def _matches(state: State, search: str) -> Matches | None:
     return Matches(*state.select(statement, query)[0])
 
 
-def _posts_with(state: State, matches: Matches | None, keys: set[str]) -> list[Hit]:
+def _posts_with(state: Scored, matches: Matches | None, keys: set[str]) -> list[Hit]:
     where = "key IN (SELECT value FROM json_each(:keys))" + (f" AND +id IN ({_IDS})" if matches else "")
     return list(
         _hits(state, f"{where} GROUP BY key, run, day", keys=json.dumps(list(keys)), ids=matches and matches.ids)
     )
 
 
-def _any_posts(state: State, matches: Matches | None, days: set[int | None] | None, enough: int) -> list[Hit]:
+def _any_posts(state: Scored, matches: Matches | None, days: set[int | None] | None, enough: int) -> list[Hit]:
     if matches and matches.total <= _SORTED:
         return list(_hits(state, f"id IN ({_IDS})", ids=matches.ids))
     where = f"+id IN ({_IDS})" if matches else "1"
@@ -137,23 +136,20 @@ def _any_posts(state: State, matches: Matches | None, days: set[int | None] | No
     return list(first.values())
 
 
-def _hits(state: State, where: str, **values: object) -> Iterator[Hit]:
+def _hits(state: Scored, where: str, **values: object) -> Iterator[Hit]:
     query = f"SELECT id, key, day, run, score FROM posts WHERE {where}"
     return map(Hit._make, state.snapshot.store.database.execute(query, values))
 
 
-def _item(state: State, post: Post) -> View:
+def _item(state: Scored, post: Post) -> View:
     votes = state.labels.tally.voices(post.key) if post.key in state.labels.disputed else []
     return {
         "post": post.id,
-        "text": _listed(post),
+        "text": listed(post.text),
         "score": state.score(post.key, post.run, post.score),
         "copies": state.copies(post),
         "day": state.dates.get(post.day),
         "label": state.labels.shown(post.key),
-        "votes": [{"reviewer": vote.giver, "verdict": vote.verdict} for vote in votes],
+        "inherited": state.inherited(post),
+        "votes": [{"reviewer": vote.giver, "verdict": vote.verdict, "file": vote.kind == "file"} for vote in votes],
     }
-
-
-def _listed(post: Post) -> str:
-    return readable(post.text[: 2 * LISTED_CHARACTERS])[:LISTED_CHARACTERS]

@@ -1,25 +1,29 @@
-"""What one request sees: the stored posts, the labels and the open run."""
+"""What one request sees: the stored posts and the labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from infodemic.app.review.runs import OpenRun
 from infodemic.errors import InputError
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import Answer, Judgement
-from infodemic.store.queue import Queue
-from infodemic.store.register import Register
 from infodemic.store.snapshot import Snapshot
 from infodemic.store.tally import Tally
+from infodemic.text.display import readable
 
 View = dict[str, Any]
 """What the page is sent, as JSON."""
 Number = Annotated[int, Field(gt=-(2**63), lt=2**63)]
 """One that SQLite can hold."""
+_LISTED_CHARACTERS = 300
+
+
+def listed(text: str) -> str:
+    """As much of a post as a row of a list shows."""
+    return readable(text[: 2 * _LISTED_CHARACTERS])[:_LISTED_CHARACTERS]
 
 
 class Labels:
@@ -36,6 +40,10 @@ class Labels:
 
     def shown(self, key: str) -> str | None:
         return "disputed" if key in self.disputed else self.verdicts.get(key)
+
+    def changes(self, key: str) -> int:
+        """A number that grows with each answer on the post, and each undo."""
+        return sum(1 + answer.undone for answer in self.history.get(key, []))
 
 
 @dataclass(frozen=True)
@@ -64,9 +72,6 @@ _SELECT = f"SELECT {', '.join(field.name for field in fields(Post))} FROM posts"
 class State:
     snapshot: Snapshot
     labels: Labels
-    run: OpenRun
-    claims: Callable[[], tuple[Queue, Register]]
-    """The last run's claims, with their posts."""
 
     def select(self, query: str, *values: object) -> list[Any]:
         return self.snapshot.store.select(query, *values)
@@ -92,10 +97,11 @@ class State:
             raise InputError("The posts under review have changed. Try again in a moment.")
         return self._remembered(self.labels.history[key][-1])
 
-    def drawn_post(self, draw: int) -> Post:
-        pool = self.run.pool
-        row = pool.order[draw]
-        return self.post_with(pool.keys[row], pool.texts[row], pool.ids[row])
+    def inherited(self, post: Post) -> str | None:
+        """The verdict on the claim that a post repeats, until the post has a label of its own."""
+        if post.stance != "repeats" or post.key in self.labels.verdicts:
+            return None
+        return self.snapshot.decisions.of(post.claim).get("verdict") or None
 
     def copies(self, post: Post) -> int:
         """Among the posts that it was last given with, itself included."""
@@ -107,13 +113,6 @@ class State:
         return [
             self._remembered(self.labels.history[key][-1]) for (key,) in self.select(query, list(self.labels.verdicts))
         ]
-
-    def is_live(self, run: int) -> bool:
-        return self.run.live and run == self.run.record.id
-
-    def score(self, key: str, run: int, stored: float | None) -> float | None:
-        """A post that the run's detector could not read has none."""
-        return self.run.fit.scores.get(key, stored) if self.is_live(run) and stored is not None else stored
 
     def _first(self, where: str, *values: object) -> Post | None:
         for row in self.select(f"{_SELECT} WHERE {where}", *values):

@@ -1,10 +1,10 @@
 // One post, with its label and who gave it.
 import { act } from "./actions.js";
 import { call } from "./api.js";
-import { $, NAMES, counted, dayName, dotted, element, outsideLink, pill, postText } from "./dom.js";
+import { $, NAMES, counted, dayName, dotted, element, inherited, outsideLink, pill, postText, timeName } from "./dom.js";
 
 const VARIANTS = 20;
-const HOW = { claim: "with a whole claim", settled: "settled it", file: "labels file" };
+const HOW = { claim: "with a whole claim", settled: "settled it", file: "a labels file" };
 let current, variantsWanted;
 
 export function showCard(post, settling) {
@@ -17,17 +17,19 @@ export function showCard(post, settling) {
   $("variants").replaceChildren();
   $("more-variants").hidden = true;
   $("settling").hidden = !post?.others;
-  $("settle").checked = Boolean(post?.others && (settling || post.settled));
+  $("settle").checked = Boolean(post?.others && settling && !post.settled_by);
+  $("settle-words").textContent = post?.settled_by
+    ? `${post.settled_by} has settled this. Tick to put your answer in its place`
+    : "Settle it: my answer stands, and the others are set aside";
   showLabel(post);
 }
 
 export function showLabel(post) {
-  const label = post?.history ? [pill(post.label) ?? element("span", "pill", "No label yet")] : [];
+  const label = post?.history ? [pill(post.label) ?? inherited(post.inherited) ?? element("span", "pill", "No label yet")] : [];
   if (post?.label === "disputed") label.push(` counts as ${NAMES[post.verdict].toLowerCase()} for now`);
   $("label").replaceChildren(...label);
   $("history").replaceChildren(...(post?.history ?? []).map((answer) => {
-    const time = new Date(answer.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const words = dotted(answer.reviewer, HOW[answer.kind], time, answer.undone && "undone");
+    const words = dotted(answer.reviewer, HOW[answer.kind], timeName(answer.time), answer.undone && "undone");
     return element("li", answer.undone ? "undone" : "", pill(answer.verdict), words);
   }));
 }

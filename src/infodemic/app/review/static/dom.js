@@ -8,6 +8,7 @@ export function element(tag, className, ...children) {
   return node;
 }
 
+export const tag = (name, properties, ...children) => Object.assign(element(name, "", ...children), properties);
 export const postText = (text) => Object.assign(element("span", "post", text), { dir: "auto" });
 export const pill = (label) => label && element("span", `pill ${label}`, NAMES[label]);
 export const link = (text, onclick) => Object.assign(element("button", "link", text), { onclick });
@@ -15,6 +16,18 @@ export const counted = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? ""
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const dayName = (day) => new Date(`${day}T12:00`).toLocaleDateString(undefined, { dateStyle: "medium" });
+
+export const timeName = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const inherited = (verdict) => verdict && element("span", `pill inherited ${verdict}`, `${NAMES[verdict]}, inherited`);
+
+// The key's Latin letter or "/". On a layout that has another script there, such as Russian, it goes by the key's place.
+export function shortcut(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return "";
+  if (event.target.closest("dialog, textarea, input:not([type=checkbox])")) return "";
+  if (event.key === "/" || event.code === "Slash" && event.key === ".") return "/";
+  if (/^[ -~]$/.test(event.key)) return event.key.toLowerCase();
+  return event.code.match(/^Key(.)$/)?.[1].toLowerCase() ?? "";
+}
 
 export const outsideLink = (text, href) =>
   /^https?:\/\//i.test(href ?? "") ? Object.assign(element("a", "", text), { href, target: "_blank", rel: "noreferrer" }) : "";
@@ -42,6 +55,6 @@ export function keepInStep(parent, entries, keyOf, make, fill) {
   if (nodes.length === old.size && nodes.every((node, i) => node === parent.children[i])) return;
   parent.replaceChildren(...nodes);
   if (!focused) return;
-  const heir = nodes[Math.min(place, nodes.length - 1)]?.querySelector("button, input") ?? $("search");
-  (focused.isConnected ? focused : heir).focus({ preventScroll: true });
+  const heir = nodes[Math.min(place, nodes.length - 1)]?.querySelector("button, input, a");
+  (focused.isConnected ? focused : heir)?.focus({ preventScroll: true });
 }

@@ -1,47 +1,30 @@
-// The side lists: posts, claims and disagreements.
-import { showProblem } from "./actions.js";
+// The side lists: posts and disagreements.
+import { act, showProblem } from "./actions.js";
 import { call } from "./api.js";
-import { claimFacts } from "./claim.js";
-import { $, NAMES, counted, dayName, dotted, element, keepInStep, pill, postText } from "./dom.js";
-import { openClaim, openPost, work } from "./work.js";
+import { $, NAMES, counted, dayName, dotted, element, inherited, keepInStep, pill, postText } from "./dom.js";
+import { open, work } from "./work.js";
 
 const PAGE = 30, TYPING_MS = 150;
 const tabs = [...document.querySelectorAll("[data-list]")];
-let list = "queue", wanted = PAGE, loading = false, stale = false, typing, listed;
+let list = "queue", wanted = PAGE, loading = null, stale = false, typing, listed, first;
 
-function postRow(post) {
-  const votes = post.votes?.map(({ reviewer, verdict }) => `${reviewer}: ${NAMES[verdict].toLowerCase()}`) ?? [];
+const openRow = (post) => post.asked || open(post.post, post.label === "disputed");
+
+function fill(node, post) {
+  const votes = post.votes?.map(({ reviewer, verdict, file }) => `${file ? "The file " : ""}${reviewer}: ${NAMES[verdict].toLowerCase()}`) ?? [];
   const facts = dotted(
     post.asked && "You are being asked this one, so its score is hidden",
-    post.day && post.day !== work.status.run.day && dayName(post.day),
+    post.day && post.day !== work.progress.run.day && dayName(post.day),
     post.copies > 1 && `posted ${post.copies.toLocaleString()} times`,
     ...votes,
   );
-  return [element("span", "number", post.score?.toFixed(2) ?? "–"), postText(post.text), [pill(post.label)], facts];
-}
-
-function claimRow(claim) {
-  const facts = dotted(claimFacts(claim), claim.fact_check && "has a fact-check");
-  const labels = Object.entries(claim.labelled).map(([verdict, count]) =>
-    element("span", `pill ${verdict}`, `${count.toLocaleString()} ${NAMES[verdict].toLowerCase()}`));
-  return [element("span", "number", claim.score.toFixed(2)), postText(claim.text), labels, facts];
-}
-
-function fill(node, entry) {
-  const isClaim = "claim" in entry;
-  const [score, text, labels, facts] = isClaim ? claimRow(entry) : postRow(entry);
-  node.firstChild.replaceChildren(score, text, element("span", "facts", ...labels, facts));
-  node.firstChild.onclick = () => {
-    if (isClaim) openClaim(entry.claim);
-    else if (!entry.asked) openPost(entry.post, entry.label === "disputed");
-    $("work").scrollIntoView({ block: "nearest" });
-  };
+  const score = element("span", "number", post.score?.toFixed(2) ?? "–");
+  node.firstChild.replaceChildren(score, postText(post.text), element("span", "facts", pill(post.label) ?? inherited(post.inherited), facts));
+  node.firstChild.onclick = () => act(() => openRow(post));
 }
 
 function summary({ total, capped, live }) {
-  const searching = $("search").value.trim();
-  if (list === "claims") return total ? `${counted(total, "claim")}, most pressing first.` : searching ? "No claim has these words." : "No claims were found in these posts.";
-  if (list === "disputed") return total ? `${counted(total, "post")}. Open one to settle it.` : "Reviewers disagree on nothing here.";
+  if (list === "disputed") return total ? `${counted(total, "post")}. Open one to settle it.` : "Reviewers and labels files disagree on nothing here.";
   if (!total) return "No post fits. Try fewer words or filters.";
   return `${capped ? "Over " : ""}${counted(total, "different post")}, highest score first${live ? "" : ", as in queue.csv"}.`;
 }
@@ -49,25 +32,28 @@ function summary({ total, capped, live }) {
 async function load() {
   const asked = work.view?.blind ? work.view.post : null;
   const filters = list === "disputed" ? { show: "disputed" } : { show: $("show").value, day: $("day").value, by: $("by").value };
-  const found = await call(list === "claims" ? "claims" : "queue", { search: $("search").value, count: wanted, asked, ...filters });
+  const found = await call("queue", { search: $("search").value, count: wanted, asked, ...filters });
   if (stale) return;
-  const key = (entry) => entry.claim ?? `post ${entry.post}`;
-  keepInStep($("queue"), found.items, key, () => element("li", "", element("button", "")), fill);
+  [first] = found.items;
+  keepInStep($("queue"), found.items, (post) => post.post, () => element("li", "", element("button", "")), fill);
   $("total").textContent = summary(found);
   $("more").hidden = found.items.length >= found.total && !found.capped;
 }
 
-// One request at a time: whatever is typed meanwhile is taken up by the next.
-export async function loadList() {
-  stale = true;
-  if (loading) return;
-  loading = true;
+async function loadUntilFresh() {
   while (stale) {
     [stale, listed] = [false, $("search").value];
     await load().catch(showProblem);
   }
-  loading = false;
+  loading = null;
   $("queue").ariaBusy = listed !== $("search").value;
+}
+
+// One request at a time: whatever is typed meanwhile is taken up by the next.
+export function loadList() {
+  if (!work.progress) return null;
+  stale = true;
+  return (loading ??= loadUntilFresh());
 }
 
 // Options are only ever added, so that neither the choice nor an open menu is disturbed.
@@ -76,10 +62,9 @@ function offer(select, values, name) {
   for (const value of values) if (!known.has(value)) select.add(new Option(name(value), value), 1);
 }
 
-export function showFilters({ days, reviewers, claims, disputed }) {
+export function showFilters({ days, reviewers, disputed }) {
   offer($("day"), days, dayName);
   offer($("by"), reviewers, String);
-  $("claim-count").textContent = claims || "";
   $("disputed-count").textContent = disputed || "";
 }
 
@@ -103,6 +88,17 @@ $("search").oninput = () => {
   $("queue").ariaBusy = true;
   clearTimeout(typing);
   typing = setTimeout(fromTheTop, TYPING_MS);
+};
+// Enter opens the first post that is found, so that the next answer goes to it. With none, the keys stay in the box.
+$("search").onkeydown = (event) => {
+  if (event.key === "Escape") $("search").blur();
+  if (event.key !== "Enter" || event.isComposing) return;
+  act(async () => {
+    await loadList();
+    if (!first || document.activeElement !== $("search")) return;
+    $("search").blur();
+    if ($("search").value.trim()) await openRow(first);
+  });
 };
 $("more").onclick = () => {
   wanted *= 2;

@@ -1,5 +1,5 @@
 // How far the work has come, in words.
-import { $, NAMES, counted, dayName, element, percent } from "./dom.js";
+import { $, counted, element, percent } from "./dom.js";
 
 const about = ({ value, low, high }) =>
   [element("strong", "", `about ${percent(value)}`), ` (probably ${percent(low)} to ${percent(high)})`];
@@ -13,10 +13,11 @@ function measured({ random_labels, share, accuracy, accuracy_needs, run }) {
 }
 
 export function showProgress(status) {
-  const { name, run, counts, agreement } = status;
-  $("name").textContent = `${name}: ${counted(run.posts, "post")}, ${dayName(run.day)}`;
-  $("counts").replaceChildren(...Object.entries(counts).map(([label, count]) =>
-    element("span", label, element("strong", "", count.toLocaleString()), ` ${NAMES[label].toLowerCase()} `)));
+  const { counts, agreement } = status;
+  const { misinformation, reliable, unsure } = counts;
+  const sure = `${counted(misinformation + reliable, "different post")} (${misinformation.toLocaleString()} misinformation and ${reliable.toLocaleString()} fine)`;
+  const words = unsure ? `${sure}, and ${unsure.toLocaleString()} unsure` : misinformation + reliable ? sure : "none yet";
+  $("counts").replaceChildren(element("strong", "", "Labels: "), words);
   $("measured").replaceChildren(...measured(status).filter(Boolean));
   $("agreement").textContent = !agreement ? ""
     : `Where two reviewers saw one post, their first answers agreed in ${Math.round(agreement.share * agreement.pairs)} of ${counted(agreement.pairs, "case")}.`;

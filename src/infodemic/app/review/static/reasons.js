@@ -1,6 +1,6 @@
 // Why a post has its score, in a reader's terms.
 import { call } from "./api.js";
-import { $, element, factCheck, link, percent, pill, postText } from "./dom.js";
+import { $, element, factCheck, percent, pill, postText, tag } from "./dom.js";
 
 const PAUSE_MS = 250; // a reviewer who answers faster than this does not wait for the encoder
 let timer, current;
@@ -24,7 +24,7 @@ function showScore(scoring) {
   $("score-note").textContent = `The dot is this post, and flags begin at the line. ${scoreNote(scoring)}`;
 }
 
-export function showReasons(post, openClaim) {
+export function showReasons(post) {
   current = post;
   clearTimeout(timer);
   $("why").hidden = !post || post.blind;
@@ -33,7 +33,7 @@ export function showReasons(post, openClaim) {
   if (post.scoring) showScore(post.scoring);
   const claim = post.claim && element("p", "",
     `It seems to ${post.claim.disputes ? "dispute" : "repeat"} a claim that is going round. `,
-    link("Open the claim", () => openClaim(post.claim.claim)));
+    tag("a", { href: `./#claim/${post.claim.claim}` }, `Open claim ${post.claim.claim}`));
   $("links").replaceChildren(factCheck(post.fact_check), claim ?? "");
   $("phrases").replaceChildren();
   $("alike").hidden = true;

@@ -1,9 +1,8 @@
-// What is in front of the reviewer, a post or a claim, and answering it.
+// The post in front of the reviewer, and answering it. An answer applies only to a post that they have seen.
 import { act, isBusy } from "./actions.js";
-import { call, randomId } from "./api.js";
+import { call, save } from "./api.js";
 import { showCard, showLabel } from "./card.js";
-import { showClaim, tickedPosts } from "./claim.js";
-import { $, NAMES, counted } from "./dom.js";
+import { $, NAMES } from "./dom.js";
 import { showReasons } from "./reasons.js";
 
 export const VERDICTS = { m: "misinformation", f: "reliable", u: "unsure" };
@@ -12,13 +11,14 @@ const REASONS = {
   highest: "The highest score that has no label yet.",
   random: "Drawn at random, to measure the detector. Its score is hidden so as not to sway you.",
   second: "A second opinion. The score and your colleague’s answer are hidden.",
+  again: "Your answer was undone. The score stays hidden so as not to sway you.",
   picked: "You opened this post.",
-  claim: "A claim. Untick the posts that do not say this, and answer for the rest.",
 };
 const QUOTED_CHARACTERS = 60, NOTICE_MS = 4000;
+const SEEING_MS = 400; // longer than the gap within a double tap, and too short to read a post in
 
-export const work = { view: undefined, status: null, ownAnswers: [] };
-let unsaved = null, noticeTimer;
+export const work = { view: undefined, progress: null, ownAnswers: [] };
+let noticeTimer;
 
 function tell(words, lasting = false) {
   clearTimeout(noticeTimer);
@@ -26,76 +26,62 @@ function tell(words, lasting = false) {
   if (!lasting) noticeTimer = setTimeout(() => ($("saved").textContent = ""), NOTICE_MS);
 }
 
-function show(view, settling = false) {
-  const isClaim = view?.reason === "claim";
-  [work.view, unsaved] = [view, null];
-  if ($("saved").className) tell("");
-  [$("card").hidden, $("claim").hidden] = [isClaim, !isClaim];
-  $("reason").textContent = REASONS[view?.reason] ?? "";
-  $("back").hidden = !isClaim && view?.reason !== "picked";
-  for (const key in VERDICTS) document.querySelector(`[data-key=${key}]`).disabled = !view;
-  if (isClaim) showClaim(view);
-  else showCard(view, settling);
-  showReasons(isClaim ? null : view, openClaim);
-  if ($("work").getBoundingClientRect().top < 0) $("work").scrollIntoView();
-  dispatchEvent(new Event("shown"));
+function isInSight() {
+  const { top, bottom } = $("card").getBoundingClientRect();
+  return top < innerHeight && bottom > 0;
 }
 
-const claimView = (claim) => call("claim", { claim });
-export const next = async () => show(await call("next", { mode: $("mode").value }));
-export const openPost = (post, settling) => act(async () => show(await call("open", { post }), settling));
-export const openClaim = (claim) => act(async () => show(await claimView(claim)));
+// The page stays busy, and so takes no answer, until the post has been there for long enough to be seen.
+async function show(view, settling = false) {
+  work.view = view;
+  if ($("saved").className) tell("");
+  $("reason").textContent = REASONS[view?.reason] ?? "";
+  $("back").hidden = view?.reason !== "picked";
+  for (const key in VERDICTS) document.querySelector(`[data-key=${key}]`).disabled = !view;
+  showCard(view, settling);
+  showReasons(view);
+  if ($("work").getBoundingClientRect().top < 0) $("work").scrollIntoView();
+  dispatchEvent(new Event("shown"));
+  await new Promise((resolve) => setTimeout(resolve, SEEING_MS));
+}
 
-async function save(path, body) {
-  // The same answer sent again after a failure keeps its request's id, and so counts once. Any other is a new one.
-  const content = JSON.stringify(body);
-  if (unsaved?.content !== content) unsaved = { content, request: randomId() };
-  const saved = await call(path, { ...body, request: unsaved.request }).catch((error) => {
+export const next = async () => show(await call("next", { mode: $("mode").value }));
+export const open = async (post, settling) => show(await call("open", { post }), settling);
+
+async function answer(view, verdict) {
+  const given = { post: view.post, draw: view.draw, verdict, settling: $("settle").checked ? view.seen : null };
+  const saved = await save("answer", given).catch((error) => {
     tell("This answer is not saved. Give it again.", true);
     throw error;
   });
-  unsaved = null;
-  work.ownAnswers.push(saved.answer);
+  if (saved.changed) {
+    await open(view.post, true);
+    return tell("Not saved: a colleague answered first. Look again.", true);
+  }
+  work.ownAnswers.push({ answer: saved.answer, blind: view.blind });
   dispatchEvent(new Event("answered"));
-  return saved;
-}
-
-async function answerPost(view, verdict) {
-  const saved = await save("answer", { post: view.post, draw: view.draw, verdict, settle: $("settle").checked });
   const quoted = [...view.text].slice(0, QUOTED_CHARACTERS).join("");
-  const outcome = saved.label === verdict ? "" : ", against a colleague’s answer";
+  const outcome = saved.label === verdict ? "" : ", against another’s label";
   tell(`Last post saved as ${NAMES[verdict].toLowerCase()}${outcome}: “${quoted}${quoted === view.text ? "" : "…"}”`);
   showLabel(saved); // it stays in view if the next post does not come
   $("back").hidden = false;
   await next();
 }
 
-async function answerClaim(view, verdict) {
-  const posts = tickedPosts();
-  if (!posts.length) return tell("Tick at least one post first.", true);
-  await save("answer-claim", { claim: view.claim, posts, verdict });
-  tell(`Last claim saved as ${NAMES[verdict].toLowerCase()}, for ${counted(posts.length, "post")}.`);
-  if (view.following) show(await claimView(view.following));
-  else await next();
-}
-
 async function undo() {
-  const { undone, card, claim } = await call("undo", { answer: work.ownAnswers.at(-1) ?? null });
+  const card = await call("undo", work.ownAnswers.at(-1) ?? {});
   work.ownAnswers.pop();
-  tell(undone ? "Your last answer was undone." : "You have nothing to undo.");
+  tell(card ? "Your last answer was undone." : "You have nothing to undo.");
+  if (!card) return;
+  if (card.blind) $("queue").replaceChildren(); // the list has its score
   dispatchEvent(new Event("answered"));
-  if (undone) show(card ?? await claimView(claim));
+  await show(card);
 }
 
 export function press(key) {
-  // A key pressed before the next post shows must not label it unseen.
-  if (isBusy()) return tell("That key came while the page was busy, and did not count.");
-  act(() => {
-    if (!$("reviewer").value.trim()) {
-      $("reviewer").focus();
-      throw new Error("First type your name at the top of the page, and press Enter.");
-    }
-    if (key === "z") return undo();
-    return work.view && (work.view.reason === "claim" ? answerClaim : answerPost)(work.view, VERDICTS[key]);
-  });
+  if (isBusy()) return tell("That came before the post was in view, and did not count.");
+  if (key === "z") return act(undo);
+  if (isInSight()) return act(() => work.view && answer(work.view, VERDICTS[key]));
+  $("work").scrollIntoView();
+  tell("The post was out of sight, so that did not count.", true);
 }

@@ -1,0 +1,3 @@
+import "./api.js";
+
+location.replace("label.html");
