@@ -188,7 +188,10 @@ def seen_by(folder: Path) -> np.ndarray:
 
 def is_seen(texts: Sequence[str], seen: np.ndarray) -> np.ndarray:
     """Whether each post, or a copy of it, is among a detector's `seen`."""
-    return np.isin(post_hashes(texts), seen).any(axis=0) if len(seen) else np.zeros(len(texts), dtype=bool)
+    if not len(seen):
+        return np.zeros(len(texts), dtype=bool)
+    by_text, by_key = np.isin(post_hashes(texts), seen)
+    return by_text | by_key
 
 
 def post_hashes(texts: Sequence[str]) -> np.ndarray:

@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from infodemic.detect.evaluation.intervals import missing_for_accuracy
 from infodemic.detect.evaluation.metrics import auroc
 
 Cut = Literal["labels", "hints", "prevalence", "top tenth", "source"]
@@ -17,6 +16,8 @@ LEAST_PER_CLASS = 3
 MOST_COMPARED = 400
 """Labelled posts, and as many of the target's, whose likeness is compared. More would cost time and tell no more."""
 
+_LEAST_SAMPLE = 20
+"""Random labels, to place the cut without the chosen ones beside them. In simulation, 10 flagged up to 71%."""
 _POOLED_POSTS = 10
 """Each class's variance is drawn to the pooled one as if by this many posts. Set by eye."""
 _SCORE_GAP, _SCORE_GAP_BY_CHANCE = 0.25, 2.0
@@ -53,8 +54,8 @@ def has_both_classes(labels: np.ndarray) -> bool:
 
 
 def can_place_alone(sample_labels: np.ndarray) -> bool:
-    """Whether a random sample among chosen labels can place the cut. With 3 of a class, up to 71% were flagged."""
-    return not missing_for_accuracy(sample_labels)
+    """Whether a random sample among chosen labels can place the cut."""
+    return len(sample_labels) >= _LEAST_SAMPLE and has_both_classes(sample_labels)
 
 
 def is_like_a_draw(
