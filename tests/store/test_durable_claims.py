@@ -11,6 +11,7 @@ from infodemic.records.hints import Hint
 from infodemic.sources.fact_checks import read_fact_checks
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
+from infodemic.store.claiming import decided_claims
 from infodemic.store.labels import LabelStore
 from infodemic.store.recording import purge
 from infodemic.store.run_folder import open_run
@@ -262,3 +263,14 @@ def test_a_claims_spread_leaves_out_those_who_dispute_it(workspace, tmp_path_fac
     assert (spread.accounts, spread.top[0].author, spread.top_share) == (6, "a", 0.95)
     assert (spread.links, spread.domains) == ([("https://www.news.example/a", 2)], [("news.example", 3)])
     assert spread.queue.posts.texts[spread.earliest[0]] == texts[1] and by_story(folder)["dam"]["first_author"] == "a"
+
+
+def test_a_verdict_teaches_as_a_fact_check_and_one_claim_reads_as_it_does_among_all(workspace):
+    workspace.merge(1, 2)
+    workspace.move(posts(1, lone=1), 1, "disputes")
+    workspace.set(1, verdict="false", text="It all broke")
+    with open_run(workspace.path).snapshot() as snapshot:
+        taught = decided_claims(snapshot.store, snapshot.decisions)
+        assert [entry.row() for entry in snapshot.entries([2])] == workspace.claims().to_dicts()
+    assert {check.verdict for check in taught} == {"debunked"} and taught[0].claim == "It all broke"
+    assert all(any(story in check.claim for check in taught) for story in (STORIES["dam"], STORIES["mast"]))

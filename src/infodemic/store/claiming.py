@@ -15,6 +15,7 @@ import numpy as np
 
 from infodemic.claims.assigning import EXAMPLES, LEAST_POSTS, Assignment
 from infodemic.records.claims import Claim
+from infodemic.records.fact_checks import FactCheck, Verdict
 from infodemic.records.hints import Hints
 from infodemic.records.labelled import content_checksum
 from infodemic.records.posts import Posts
@@ -34,9 +35,12 @@ _MOST_STRAYS = 5000
 """Earlier posts of a growing day that are offered to the claims again. It bounds a run's time too."""
 _LEAST_SHARE_MATCHED = 1 / 3
 """Of a claim's posts, for their fact-check to be the claim's. Set by reading real streams' claims."""
+_RATINGS: dict[str, Verdict] = {"misinformation": "debunked", "reliable": "confirmed"}
+_TEACHING_POSTS = 3
+"""Set by eye: enough for a claim's other wordings, and few enough that they are surely its own."""
 
 
-def known_claims(store: PostStore, decisions: Decisions) -> list[Claim]:
+def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = False) -> list[Claim]:
     """The claims that new posts may join, as people have worded them and with the posts that they put there."""
     rows = store.select(
         "WITH last AS (SELECT max(last_run) FROM claims) SELECT id, wording, by_model FROM claims "
@@ -52,7 +56,7 @@ def known_claims(store: PostStore, decisions: Decisions) -> list[Claim]:
         if stance == "repeats":
             placed[claim].append(text)
     claims = []
-    for number, wording, by_model in rows:
+    for number, wording, by_model in (row for row in rows if row[0] in decisions.judged or not only_judged):
         clearest = store.select(
             f"SELECT text, max(clarity) FROM posts WHERE claim = ? AND stance = 'repeats' AND key NOT {AMONG} "
             "GROUP BY key ORDER BY 2 DESC, key LIMIT ?",
@@ -62,6 +66,17 @@ def known_claims(store: PostStore, decisions: Decisions) -> list[Claim]:
         if decisions.claim(number) and ((wording := decisions.of(number).get("text") or wording) or examples):
             claims.append(Claim(number, wording, bool(by_model), examples))
     return claims
+
+
+def decided_claims(store: PostStore, decisions: Decisions) -> list[FactCheck]:
+    """The desk's verdicts teach the detector as fact-checks do, by each claim's wording and its clearest posts."""
+    return [
+        FactCheck(str(claim.id), text, verdict=rating)
+        for claim in known_claims(store, decisions, only_judged=True)
+        if (rating := _RATINGS.get(decisions.of(decisions.claim(claim.id)).get("verdict", "")))
+        for text in dict.fromkeys([claim.wording, *claim.examples[:_TEACHING_POSTS]])
+        if text
+    ]
 
 
 def add_claims(snapshot: Snapshot, hints: Hints, assign: Assign) -> None:

@@ -28,6 +28,9 @@ CLAIM_COLUMNS = {
     "verdict": str, "status": str, "owner": str, "note": str, "accounts": int, "first_author": str,
 }  # fmt: skip
 
+IN_CLAIMS = f"id IN (SELECT id FROM posts WHERE claim {AMONG} UNION SELECT id FROM posts WHERE key {AMONG})"
+"""SQL for the posts that may be in some claims. It takes their parts, and the keys of the corrected posts."""
+
 _DISPUTE_IN_POSTS, _CHANCE_POWER = 0.5, 3
 """A dispute counts as half a post that scores 1. Both were chosen by the top claims of eight public corpora."""
 _CHANCE_BY_RATING = {"debunked": 1.0, "confirmed": 0.0}
@@ -161,17 +164,36 @@ def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Q
 
     They are in order of `priority`. A claim's spread is its posts, averaged with reach in units of a mean post's.
     """
-    history, checks = history_of(store, decisions, queue.posts.reach_unit), store.fact_checks_by_key()
+    history = history_of(store, decisions, queue.posts.reach_unit)
     before, now, compared_with = _compared_days(store, target)
     trends = _trends(history, before, now)
+    listed = {*queue.claims.tolist(), *(number for number, change in trends.items() if change.is_missed)}
+    listed |= {*history, *map(decisions.claim, decisions.judged)} if every else set()
+    listed |= {number for number in map(decisions.claim, decisions.judged) if number not in history}  # watched for
+    entries = entries_of(store, decisions, queue, listed, history, trends)
+    ((usual,),) = store.select("SELECT total(reach) / max(1, count(*)) FROM posts WHERE run = ?", target.run)
+
+    def pressing(entry: Entry) -> float:
+        spread: float = entry.posts - entry.disputing
+        if usual and entry.reach is not None:
+            spread = (spread + entry.reach / usual) / 2
+        return priority(entry.chance, spread)
+
+    return Register(sorted(entries, key=lambda one: (-pressing(one), -one.posts, one.text, one.id)), compared_with)
+
+
+def entries_of(
+    store: PostStore,
+    decisions: Decisions,
+    queue: Queue,
+    listed: set[int],
+    history: History,
+    trends: Mapping[int, Change],
+) -> list[Entry]:
     order = np.lexsort((-queue.clarity, queue.disputes, queue.claims))
     numbers, starts = np.unique(queue.claims[order], return_index=True)
     members = dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=False))
-    stored = store.claims()
-    listed = {*members, *(number for number, change in trends.items() if change.is_missed)}
-    listed |= {*history, *map(decisions.claim, decisions.judged)} if every else set()
-    listed |= {number for number in map(decisions.claim, decisions.judged) if number not in history}  # watched for
-
+    stored, checks = store.claims(), store.fact_checks_by_key()
     entries = []
     for number in listed & stored.keys():
         wording, by_model, story, first_run, *_ = stored[number]
@@ -208,15 +230,7 @@ def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Q
                 queue.posts.authors[dated[queue.posts.dates[dated].argmin()]] if len(dated) else "",
             )
         )
-    ((usual,),) = store.select("SELECT total(reach) / max(1, count(*)) FROM posts WHERE run = ?", target.run)
-
-    def pressing(entry: Entry) -> float:
-        spread: float = entry.posts - entry.disputing
-        if usual and entry.reach is not None:
-            spread = (spread + entry.reach / usual) / 2
-        return priority(entry.chance, spread)
-
-    return Register(sorted(entries, key=lambda one: (-pressing(one), -one.posts, one.text, one.id)), compared_with)
+    return entries
 
 
 def priority(chance: float, spread: float) -> float:
@@ -224,13 +238,18 @@ def priority(chance: float, spread: float) -> float:
     return chance**_CHANCE_POWER * float(np.log1p(spread))
 
 
-def history_of(store: PostStore, decisions: Decisions, reach_unit: str) -> History:
-    """Each claim's figures on each day. Those of purged days were set down when their posts went."""
+def history_of(store: PostStore, decisions: Decisions, reach_unit: str, only: list[int] | None = None) -> History:
+    """Each claim's figures on each day. Those of purged days were set down when their posts went.
+
+    With `only`, the figures are right for the claims with just those parts, and no other claim's posts are read.
+    """
+    where = f"claim NOT NULL OR key {AMONG}" if only is None else IN_CLAIMS
     counted = store.select(
         f"SELECT claim, stance, CASE WHEN key {AMONG} THEN key ELSE '' END, day, count(*), "
-        f"total(reach * (reach_unit IS ?)) FROM posts WHERE claim NOT NULL OR key {AMONG} GROUP BY 1, 2, 3, 4",
+        f"total(reach * (reach_unit IS ?)) FROM posts WHERE {where} GROUP BY 1, 2, 3, 4",
         decisions.corrected,
         reach_unit,
+        *([] if only is None else [only]),
         decisions.corrected,
     )
     live: dict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros(3))

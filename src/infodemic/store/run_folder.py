@@ -26,6 +26,8 @@ from infodemic.swapping import MODEL, OUTPUTS, WORK, check_not_held, finish_swap
 
 log = logging.getLogger(__name__)
 
+UPLOADS = "uploads"
+
 _WAIT_SECONDS = 2
 """An edit holds the folder for a moment while it writes the report again, and a run should not fail on that."""
 
@@ -117,6 +119,13 @@ class RunFolder:
             yield token, staged
         finally:
             self._settle()
+
+    def remove_uploads(self, but: Iterable[Path]) -> None:
+        """The page keeps each file that it was given in a folder of its own."""
+        kept = [path.resolve() for path in but]
+        for upload in (self._work / UPLOADS).glob("*"):
+            if not any(path.is_relative_to(upload.resolve()) for path in kept):
+                shutil.rmtree(upload, ignore_errors=True)
 
     def _settle(self) -> None:
         """Swap in a run that was recorded, and clear away those that were not."""

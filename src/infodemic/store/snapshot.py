@@ -1,5 +1,6 @@
 """The workspace at one moment. The queue, the report, the terminal and the page all take their figures from here."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import MIGRATED_DAY, PostStore, Run, Target
 from infodemic.store.queue import Queue
-from infodemic.store.register import Register, register_of
+from infodemic.store.register import IN_CLAIMS, Entry, Register, entries_of, history_of, register_of
 from infodemic.store.shares import Measured, by_day, shares_of
 from infodemic.store.tally import Tally
 
@@ -79,13 +80,16 @@ class Snapshot:
 
     def of_claim(self, claim: int) -> tuple[Queue, np.ndarray]:
         """Return posts of every day, and the rows of those that are in a claim."""
-        parts, corrected = self.decisions.parts(claim), self.decisions.corrected
-        queue = self.posts(
-            f"id IN (SELECT id FROM posts WHERE claim {AMONG} UNION SELECT id FROM posts WHERE key {AMONG})",
-            parts,
-            corrected,
-        )
+        queue = self.posts(IN_CLAIMS, self.decisions.parts(claim), self.decisions.corrected)
         return queue, np.flatnonzero(queue.claims == claim)
+
+    def entries(self, numbers: Iterable[int]) -> list[Entry]:
+        """Return these claims over every day, with no trend, reading only their own posts."""
+        claims = set(map(self.decisions.claim, numbers)) - {0}
+        parts = [part for claim in claims for part in self.decisions.parts(claim)]
+        history = history_of(self.store, self.decisions, self.reach_unit, parts)
+        queue = self.posts(IN_CLAIMS, parts, self.decisions.corrected)
+        return entries_of(self.store, self.decisions, queue, claims, history, {})
 
     def spread(self, claim: int) -> Spread:
         return Spread.of(*self.of_claim(claim))

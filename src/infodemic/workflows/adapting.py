@@ -129,7 +129,9 @@ def _usable(task: Task, method: Method, settings: MethodSettings) -> tuple[Task,
         log.warning("%s takes nothing from the target, so its labels are not used.", method.name)
         task = replace(task, labels=Labelled.of())
     if len(task.checked) and not method.takes_hints:
-        log.warning("%s does not learn from fact-checks, so they are only matched to the posts.", method.name)
+        log.warning(
+            "%s does not learn from fact-checks or verdicts, so they are only shown with the posts.", method.name
+        )
         task = replace(task, checked=CheckedClaims())
     if task.start and not method.learns_from_target:
         if task.sources or settings.model_fields_set - {"encoder", "device", "seed"}:

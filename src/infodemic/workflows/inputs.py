@@ -29,6 +29,19 @@ MAX_POSTS = 20_000
 
 
 @dataclass(frozen=True)
+class DescribedFile(os.PathLike[str]):
+    """An input with reading options of its own, as the page gives them. The command's options serve every file."""
+
+    path: Path
+    options: ReadOptions
+    labels_random: bool = False
+    labels_day: str | None = None
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+@dataclass(frozen=True)
 class Request:
     """The arguments of `adapt` that are neither a method's settings nor reading options."""
 
@@ -95,17 +108,26 @@ class Inputs:
     fact_checks: list[tuple[str, FactCheck]]
     """Each with its file's name."""
     paths: list[Path]
+    options: ReadOptions
+    described: dict[Path | None, DescribedFile]
 
     @classmethod
     def read(cls, request: Request, options: ReadOptions) -> "Inputs":
-        reader = Reader(options, several=True)
-        targets = [
-            reader.read(one, "target") for one in each_input(request.target, may_be_posts=True) or [request.target]
-        ]
+        reader, described = Reader(options, several=True), dict[Path | None, DescribedFile]()
+
+        def reader_of(one: Input) -> Reader:
+            if not isinstance(one, DescribedFile):
+                return reader
+            described[one.path] = one
+            reader.paths.append(one.path)
+            return Reader(one.options, several=True)
+
+        given_targets = each_input(request.target, may_be_posts=True) or [request.target]
+        targets = [reader_of(one).read(one, "target") for one in given_targets]
 
         def on_target(given: Input, use: Literal["labels", "hints"]) -> list[Posts]:
             aligned = None if given is None else reader.aligned(given, Posts.joined(targets), use)
-            return [reader.read(one, use) for one in each_input(given)] if aligned is None else [aligned]
+            return [reader_of(one).read(one, use) for one in each_input(given)] if aligned is None else [aligned]
 
         inputs = cls(
             targets,
@@ -113,11 +135,13 @@ class Inputs:
             on_target(request.labels, "labels"),
             on_target(request.hints, "hints"),
             [
-                (Path(one).name if isinstance(one, str | Path) else "the fact-checks given", check)
+                (Path(one).name if isinstance(one, str | os.PathLike) else "the fact-checks given", check)
                 for one in each_input(request.fact_checks, may_be_posts=True)
-                for check in read_fact_checks([one], reader)
+                for check in read_fact_checks([one], reader_of(one))
             ],
             reader.paths,
+            options,
+            described,
         )
         reader.check_options()
         return inputs

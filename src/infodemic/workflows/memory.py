@@ -25,8 +25,9 @@ from infodemic.sources.reader import Reader
 from infodemic.store import label_matching as matching
 from infodemic.store import recording
 from infodemic.store.arrival import Arrival, arrival_of
-from infodemic.store.claiming import known_claims
+from infodemic.store.claiming import decided_claims, known_claims
 from infodemic.store.database import now
+from infodemic.store.decisions import Decisions
 from infodemic.store.file_labels import EARLIER_LABELS, drawn_for_others, from_file, label_changes
 from infodemic.store.labels import LabelChanges
 from infodemic.store.pool import Pool
@@ -35,7 +36,7 @@ from infodemic.store.run_folder import Store
 from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
 from infodemic.workflows.asking import COUNT, read_in_rounds
-from infodemic.workflows.inputs import Inputs, Request, pooled_posts
+from infodemic.workflows.inputs import DescribedFile, Inputs, Request, pooled_posts
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +59,8 @@ class Memory:
     new_hints: list[tuple[str, Hints]]
     """Each with its file's name, as are the fact-checks."""
     fact_checks: list[tuple[str, FactCheck]]
-
-    @property
-    def checked(self) -> CheckedClaims:
-        return checked_claims([check for _, check in self.fact_checks])
+    checked: CheckedClaims
+    """What those teach, with the desk's own verdicts."""
 
 
 def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSettings) -> Memory:
@@ -76,25 +75,30 @@ def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSetti
         first = LabelChanges(withdrawn=_withdrawn_labels(request.withdraw, history, posts), reread=texts)
         history = first.applied(history)
 
+        def said_of(rows: Posts) -> DescribedFile | Request:
+            return inputs.described.get(rows.path, request)
+
         def attached(rows: Posts) -> Posts:
             rows = replace(rows, texts=list(map(reread, rows.ids, rows.texts)))
-            return _with_texts(rows, arrival, posts, history, reread, request.labels_day)
+            return _with_texts(rows, arrival, posts, history, reread, said_of(rows).labels_day)
 
         drawn_before = drawn_for_others(history, pool.target)
         labels = [
-            _with_sample(attached(rows), arrival.posts, request.labels_random, drawn_before) for rows in inputs.labels
+            _with_sample(attached(rows), arrival.posts, said_of(rows).labels_random, drawn_before)
+            for rows in inputs.labels
         ]
         new_hints = [(rows.name, _hints_in(attached(rows))) for rows in inputs.hints]
         hints = _latest(posts.hints(pool.keys, withdrawn), *(given for _, given in new_hints))
         again = {post_key(check.claim) for _, check in inputs.fact_checks}
         checks = [one for one in posts.fact_checks() if one[0] not in withdrawn and post_key(one[1].claim) not in again]
+        checks += inputs.fact_checks
+        decided = decided_claims(posts, Decisions(store.labels.judgements(), posts.joined_claims()))
 
+    checked = checked_claims([*(check for _, check in checks), *decided])
     changes = label_changes(labels, history, pool.target)
     tally = Tally(changes.applied(history))
     changes = LabelChanges(changes.added, changes.withdrawn | first.withdrawn, first.reread)
-    return Memory(
-        arrival, pooled, pool, tally, tally.labelled(pool), changes, hints, new_hints, checks + inputs.fact_checks
-    )
+    return Memory(arrival, pooled, pool, tally, tally.labelled(pool), changes, hints, new_hints, checks, checked)
 
 
 def with_asked_hints(memory: Memory, store: Store, request: Request, settings: MethodSettings) -> Memory:

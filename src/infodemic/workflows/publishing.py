@@ -106,6 +106,8 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
         store.labels.add_target(
             memory.pool.target, text_hashes(memory.pool.texts), sample_of(memory.pool.texts, _POSTS_FOR_DRIFT, 0)
         )
+    if folder and run.request.keep_days:
+        folder.remove_uploads(but=run.inputs.paths)
     if purged:
         store.labels.keep_only_targets(staying)
         store.vacuum()
@@ -153,6 +155,8 @@ def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
         "new_posts": added,
         "unread": len(unread),
         "budget": run.request.budget,
+        "max_posts": run.request.max_posts,
+        "reading": run.inputs.options.model_dump(mode="json", exclude_defaults=True, exclude={"data_dir"}),
         "reach_unit": arrival.posts.reach_unit,
         "hints": len(memory.hints),
         "fact_checks": len(memory.fact_checks),

@@ -14,7 +14,7 @@ import numpy as np
 from infodemic.detect.detector import Detector
 from infodemic.detect.manifest import FORMAT_VERSION
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
-from infodemic.detect.methods.fitting import check_not_collapsed, detector_of, input_checksums
+from infodemic.detect.methods.fitting import check_not_collapsed, detector_and_margins, input_checksums
 from infodemic.detect.methods.interface import Fit, Method, Task
 from infodemic.errors import InputError
 from infodemic.launch import is_first_process, process_count
@@ -98,9 +98,8 @@ def fit(
     command = [FORMAT_VERSION, method.name, process_count(), settings.model_dump(mode="json"), input_checksums(task)]
     checkpoints = folder.checkpoints / content_checksum(command)[:16] if folder and is_first_process() else None
     result = method.fit(replace(task, workspace=checkpoints), settings)
-    detector, margins = detector_of(result, method, settings, task), np.zeros(0)
+    detector, margins = detector_and_margins(result, method, settings, task, task.target if is_first_process() else [])
     if is_first_process():
-        margins = detector.margins(task.target) if task.target else margins
         check_not_collapsed(detector, method, task, detector.calibration(margins))
     return Fitted(task, result, detector, margins, findings)
 
