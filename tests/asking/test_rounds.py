@@ -5,7 +5,7 @@ import pytest
 from chat_server import answer_lines, claims_in, opinion, posts_in
 from planted import texts, topic
 
-from infodemic import InputError
+from infodemic import InputError, adapt
 from infodemic.asking.readers import ChatHints
 from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.records.claims import Claim
@@ -82,6 +82,16 @@ def test_a_chat_function_is_told_the_models_claims_and_no_post_that_was_not_coun
     assert claims_in(prompts[0]) == {"C1": "The dam broke."} and "private" not in prompts[0]
 
 
+def test_a_claim_that_a_model_named_yesterday_yields_to_a_new_one(read):
+    old, new = (
+        [f"poison chip poison chip n{i}" for i in range(20)],
+        [f"budget vote budget vote n{i}" for i in range(10)],
+    )
+    known = [Claim(1, "The water holds a chip.", True, tuple(old[:5]))]
+    for claims, first in (([], old), (known, new)):
+        assert set(read(lambda posts: [0.5], old[5:] + new, 1, known=claims)) <= set(first)
+
+
 def test_the_adapter_is_itself_a_function_of_texts():
     hints = ChatHints(lambda prompt: answer_lines({n: post for n, post in posts_in(prompt).items() if post != "no"}))
     chip = {"hint": 0.9, "claim": "The water holds a chip.", "stance": "repeats"}
@@ -93,3 +103,13 @@ def test_there_is_one_reader_at_most():
     for given, message in (((len, "http://localhost:1", "m"), "Keep one"), ((None, None, "m"), "no `url`")):
         with pytest.raises(InputError, match=message):
             reader_for(*given)
+
+
+def test_adapt_asks_a_server_once_and_then_only_about_what_is_new(server, tmp_path, encoder):
+    given = {"out": tmp_path / "run", "url": server.url, "model": "judge", "encoder": encoder}
+    for _ in range(2):
+        adapt(POSTS, count=60, **given)
+    assert len(server.posts) == len(set(server.posts)) == 60
+    same_again, new = texts(topic("new", 60, seed=5)), [f"rigged stolen traitor vote n{i}" for i in range(12)]
+    adapt([*same_again, *new], count=1, **given)
+    assert server.posts[-1] in new and claims_in(server.bodies[-1]["messages"][-1]["content"])

@@ -11,6 +11,7 @@ from infodemic.asking.replies import Answers
 from infodemic.progress import progress
 from infodemic.records.claims import Claim
 from infodemic.records.hints import Hint, Hints
+from infodemic.text.repeats import post_key
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,9 @@ def answers_in_rounds(
         if claim.by_model and claim.wording
         for text in claim.examples or [claim.wording]
     }
-    so_far = dict(hints)
+    # Earlier days' posts on a claim that a model has named stand for what has been read, so new claims come first.
+    open_keys = set(map(post_key, unread))
+    so_far = {text: hint for text, hint in told.items() if post_key(text) not in open_keys} | dict(hints)
     tokens = int(round(count * tokens_for_each(unread), -2))
     with reader.reading(count, tokens) as read, progress("Asking", count) as advance:
         for start in range(0, count, size):

@@ -14,7 +14,7 @@ from infodemic.workflows import asking
 @with_options()
 def ask(
     file: File,
-    more_answers: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
+    more_answers: Annotated[list[Path] | None, typer.Argument(metavar="ANSWERS", hidden=True)] = None,
     url: Annotated[
         str | None,
         typer.Option(help="An OpenAI-compatible server, such as http://localhost:11434/v1. Posts are sent there."),
