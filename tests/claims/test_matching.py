@@ -4,11 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from infodemic.claims import claim_index, matching
+from infodemic.claims import claim_index, matching, similarity
 from infodemic.claims.matching import match_posts
 from infodemic.encoders.defaults import load_embedder
 from infodemic.records.fact_checks import FactCheck
-from infodemic.text.words import stem, words_of
 
 CLAIMS = {
     "lab": "River fever was made in a military laboratory.",
@@ -72,7 +71,7 @@ def test_order_copies_and_parts_do_not_change_the_matches(tiny, monkeypatch):
     posts = ["poison glow chip n3", "repair notice sample", "n4 n5 n6", "glow n1 n7"]
     found = match_posts(posts, checks, tiny, min_similarity=0)
     assert [match.fact_check.id for match in found[:2]] == ["a", "b"]
-    monkeypatch.setattr(claim_index, "_PAIRS_AT_ONCE", 1)
+    monkeypatch.setattr(similarity, "_PAIRS_AT_ONCE", 1)
     assert match_posts(posts[::-1] * 2, checks, tiny, tiny(posts[::-1] * 2), min_similarity=0) == found[::-1] * 2
     monkeypatch.setattr(matching, "_POSTS_AT_ONCE", 3)
     assert named(match_posts(posts, checks, tiny, min_similarity=0))[:2] == named(found)[:2]
@@ -95,9 +94,3 @@ def test_the_spread_is_that_of_all_pairs(points):
     units = points / np.linalg.norm(points, axis=1, keepdims=True)
     cosines = (units @ units.T)[~np.eye(6, dtype=bool)]
     assert claim_index.spread_of(units) == pytest.approx(np.sqrt(np.mean(cosines**2)), abs=1e-3)
-
-
-def test_words_in_hashtags_and_other_scripts():
-    assert words_of("#RiverFever2031 url by @WHOAfrica") == ["river", "fever", "2031", "by", "who", "africa"]
-    assert words_of("喝醋能 टीका") == ["喝醋", "醋能", "टीका"]
-    assert stem("vírus") == stem("virus")

@@ -13,6 +13,7 @@ import numpy as np
 import scipy
 
 from infodemic.claims.background import BACKGROUND
+from infodemic.claims.similarity import parts
 from infodemic.encoders.embedding import Embedder
 from infodemic.encoders.whitening import Whitening, last_layer
 from infodemic.text.words import rarity, stems_of, telling_words, words_of
@@ -33,7 +34,6 @@ _FAINT, _CLEAR = 0.01, 0.15
 _QUOTED_SHARE, _LEAST_QUOTED_STEMS = 0.75, 3
 """A post with this much of a claim's wording quotes it. A word has two stems, so one word is never enough."""
 _MOST_WORDS = 60
-_PAIRS_AT_ONCE = 5_000_000
 
 
 class ClaimIndex:
@@ -66,7 +66,7 @@ class ClaimIndex:
         meanings, wording = self._meanings(embeddings), self._wording(posts)
         claim_wording = self._claim_wording.T.tocsr()
         found = np.zeros((len(posts), count), dtype=np.int64)
-        for part in _parts(len(posts), len(self._claims)):
+        for part in parts(len(posts), len(self._claims)):
             scores = meanings[part] @ self._claim_meanings.T + (wording[part] @ claim_wording).toarray()
             for place in range(count):
                 found[part, place] = best = scores.argmax(1)
@@ -135,15 +135,10 @@ def _not_quoting(posts: Sequence[str], claims: Sequence[str]) -> np.ndarray:
     needed = (_QUOTED_SHARE * claim_stems.getnnz(axis=1)).clip(_LEAST_QUOTED_STEMS)
     by_stem = claim_stems.T.tocsr()
     quoting = np.zeros(len(posts), dtype=bool)
-    for part in _parts(len(posts), len(claims)):
+    for part in parts(len(posts), len(claims)):
         shared = (post_stems[part] @ by_stem).tocoo()
         quoting[part.start + shared.row[shared.data >= needed[shared.col]]] = True
     return np.flatnonzero(~quoting)
-
-
-def _parts(posts: int, claims: int) -> list[slice]:
-    step = max(1, _PAIRS_AT_ONCE // claims)
-    return [slice(start, start + step) for start in range(0, posts, step)]
 
 
 def _written(words: list[str], posts: list[str]) -> np.ndarray:

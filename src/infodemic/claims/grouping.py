@@ -2,46 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import scipy
 
-from infodemic.claims.similarity import Similarity, Vectors
+from infodemic.claims.similarity import Pool, Vectors
+
+NONE = -1
+"""The group of a post that has none."""
 
 CUT = 0.18
-"""The least mean similarity at which two groups join. Pairwise F1 on the fictional stories peaks near 0.17."""
+"""The least mean similarity at which two groups join. Pairwise F1 on model-written stories peaks near 0.17."""
 _LEAST_COHESION, _POSTS_FOR_HALF_COHESION = 0.55, 100
 """Over the root of its size, a group's least mean similarity. From those stories mixed with LIAR's training claims."""
 # These hardly move that F1. They were set by reading real streams: without the first two, large claims came out in
 # pieces, and without the others, long messages on one subject came out as a claim.
 _CENTRES_CUT, _JOINING_CUT = 0.33, 0.22
 _LEAST_SHARED_WORDS, _PRUNING_ROUNDS = 0.15, 3
+_SAME_PHRASE_CUT = 0.55
+"""The cosine of unweighted words. Set by eye, above what grammar and a topic's name give."""
 
+# These trade time against agreement with one block, which the benchmark measures.
 BLOCK = 700
 _BLOCKS_AS_ONE = 3
 """Up to this many blocks' worth of posts, clustering them all at once is about as quick."""
-_ROUNDS_BY_PASS = (1, 3)
-"""The first pass need find only the large groups."""
+_ROUNDS = 3
 _SPLIT_STEPS = 5
 _LEAST_TO_ATTRACT, _MOST_ATTRACTING = 3, 300
 
 
-def group(wordings: Sequence[str], embeddings: np.ndarray, block: int = BLOCK) -> tuple[np.ndarray, Similarity]:
-    """Return each post's group, from 0, and the similarity used. A post like no other has a group to itself.
+def large_groups(pool: Pool) -> np.ndarray:
+    """Return a first group for each text, from 0.
 
-    Similarity discounts what is common in the file, which would hide the very claim that fills it. So it is fitted
-    again, with each group found so far counted as one post.
+    Similarity discounts what is common in the file, which would hide the very claim that fills it. With each of these
+    groups counted as one post, it no longer does. In finding them, posts that have most of their words in common count
+    as one.
     """
-    groups = np.arange(len(wordings))
-    for rounds in _ROUNDS_BY_PASS:
-        similarity = Similarity.fit(wordings, embeddings, 1 / np.bincount(groups)[groups])
-        posts = similarity(wordings, embeddings)
-        groups = _sharing_words(posts, _gathered(posts, _average_linkage(posts, CUT, block, rounds), block))
-    return _close_enough(posts, groups), similarity
+    groups = np.arange(len(pool))
+    rows, words = pool.stock_phrases()
+    if len(rows):
+        groups[rows] = len(pool) + average_linkage(words, _SAME_PHRASE_CUT, rounds=1)
+    posts = pool.vectors(renumbered(groups))
+    return _sharing_words(posts, _gathered(posts, average_linkage(posts, CUT, rounds=1)))
 
 
-def _gathered(posts: Vectors, groups: np.ndarray, block: int) -> np.ndarray:
+def group(posts: Vectors, block: int = BLOCK) -> np.ndarray:
+    """Return each post's group, from 0. A post like no other has a group to itself."""
+    return _close_enough(posts, _sharing_words(posts, _gathered(posts, average_linkage(posts, CUT, block), block)))
+
+
+def renumbered(groups: np.ndarray) -> np.ndarray:
+    """Return the same groups as 0, 1, ..., with no gaps."""
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _gathered(posts: Vectors, groups: np.ndarray, block: int = BLOCK) -> np.ndarray:
     """Join groups with like centres, and then stray posts to the largest groups.
 
     People wrap one claim in different remarks, which keeps the mean similarity of its posts low. The remarks cancel
@@ -49,19 +65,19 @@ def _gathered(posts: Vectors, groups: np.ndarray, block: int) -> np.ndarray:
     """
     if len(several := np.flatnonzero(np.bincount(groups) > 1)):
         joined = np.arange(groups.max() + 1)
-        joined[several] = len(joined) + _average_linkage(
+        joined[several] = len(joined) + average_linkage(
             posts.means(groups).take(several).unit(), _CENTRES_CUT, block, 1
         )
-        groups = np.unique(joined[groups], return_inverse=True)[1]
+        groups = renumbered(joined[groups])
 
     sizes, means = np.bincount(groups), posts.means(groups)
     strays = np.flatnonzero(sizes < _LEAST_TO_ATTRACT)
     largest = np.argsort(-sizes, kind="stable")[: min(_MOST_ATTRACTING, len(sizes) - len(strays))]
     joined = np.arange(len(sizes))
     if len(largest):
-        similarities = means.take(strays).similarities(means.take(largest).unit())
-        joined[strays] = np.where(similarities.max(1) >= _JOINING_CUT, largest[similarities.argmax(1)], strays)
-    return np.unique(joined[groups], return_inverse=True)[1]
+        nearest, similarity = means.take(strays).nearest(means.take(largest).unit())
+        joined[strays] = np.where(similarity >= _JOINING_CUT, largest[nearest], strays)
+    return renumbered(joined[groups])
 
 
 def _sharing_words(posts: Vectors, groups: np.ndarray) -> np.ndarray:
@@ -79,17 +95,21 @@ def _sharing_words(posts: Vectors, groups: np.ndarray) -> np.ndarray:
 
 def _close_enough(posts: Vectors, groups: np.ndarray) -> np.ndarray:
     """Dissolve small, loose groups. The larger the file, the more posts resemble each other by chance."""
+    least = _LEAST_COHESION * len(posts) / (len(posts) + _POSTS_FOR_HALF_COHESION) / np.sqrt(np.bincount(groups))
+    return _set_apart(groups, (cohesion(posts, groups) < least)[groups])
+
+
+def cohesion(posts: Vectors, groups: np.ndarray) -> np.ndarray:
+    """Return the mean similarity of two different posts of each group."""
     sizes, means = np.bincount(groups), posts.means(groups)
-    between = (sizes**2 * means.paired(means) - np.bincount(groups, posts.paired(posts))) / (sizes**2 - sizes).clip(1)
-    least = _LEAST_COHESION * len(posts) / (len(posts) + _POSTS_FOR_HALF_COHESION) / np.sqrt(sizes)
-    return _set_apart(groups, (between < least)[groups])
+    return (sizes**2 * means.paired(means) - np.bincount(groups, posts.paired(posts))) / (sizes**2 - sizes).clip(1)
 
 
 def _set_apart(groups: np.ndarray, which: np.ndarray) -> np.ndarray:
-    return np.unique(np.where(which, -1 - np.arange(len(groups)), groups), return_inverse=True)[1]
+    return renumbered(np.where(which, -1 - np.arange(len(groups)), groups))
 
 
-def _average_linkage(posts: Vectors, cut: float, block: int, rounds: int) -> np.ndarray:
+def average_linkage(posts: Vectors, cut: float, block: int = BLOCK, rounds: int = _ROUNDS) -> np.ndarray:
     """Each round deals whole groups into blocks of similar posts, in a new way, and clusters each block.
 
     The last leaves out the lone posts, so that its blocks are few and the parts of a split group meet.
@@ -104,7 +124,7 @@ def _average_linkage(posts: Vectors, cut: float, block: int, rounds: int) -> np.
             if len(members) > 1:
                 rows = np.flatnonzero(np.isin(groups, members))
                 regrouped[rows] = regrouped.max() + 1 + _linked(posts.take(rows), cut)
-        groups = np.unique(regrouped, return_inverse=True)[1]
+        groups = renumbered(regrouped)
     return groups
 
 
@@ -116,7 +136,7 @@ def _linked(posts: Vectors, cut: float) -> np.ndarray:
         distances = 1 - scipy.spatial.distance.squareform(similarities[near][:, near], checks=False)
         tree = scipy.cluster.hierarchy.linkage(distances.clip(0), "average")
         groups[near] = len(groups) + scipy.cluster.hierarchy.fcluster(tree, 1 - cut, "distance")
-    return np.unique(groups, return_inverse=True)[1]
+    return renumbered(groups)
 
 
 def _blocks(

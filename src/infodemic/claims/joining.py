@@ -1,53 +1,126 @@
-"""Finding the posts of claims that already exist."""
-
-from __future__ import annotations
+"""Finding each pooled post's claim: first among those that exist, and then by grouping the rest."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
-from infodemic.claims.background import BACKGROUND
-from infodemic.claims.pool import Embedded
-from infodemic.claims.similarity import Similarity
+from infodemic.claims.grouping import NONE, cohesion, group, large_groups, renumbered
+from infodemic.claims.run_posts import RunPosts
+from infodemic.claims.seeds import Seed, believed, seeds_of
+from infodemic.claims.similarity import Pool, Vectors
+from infodemic.detect.methods.fast.traits import traits_of
 from infodemic.encoders.embedding import Embedder
+from infodemic.records.claims import Claim
+from infodemic.records.hints import Hint
 
-_LEAST_TO_JOIN = 0.3
+LEAST_POSTS = 3
 
-_LEAST_COSINE = 0.28
-"""With a group's centre. On PHEME and ANTiVax tweets, four in five such posts were where the encoder put them."""
-_TERMS, _MOST_CLAIMS_FOR_TERM = 15, 50
-"""Set by eye, to bound the time that a post takes."""
-_ROWS_AT_ONCE = 20_000
+# These were chosen by pairwise F1 against a model's claims for tweets on mpox, PHEME and WhatsApp messages.
+_LEAST_TO_JOIN = 0.34
+"""The cosine of a post and a claim's centre."""
+_EACH_LOG_POST, _MOST_POSTS = 0.08, 8
+"""A claim that many posts are known to make is likelier to be the next one's too."""
+_IN_SMALL_POOL = 3
+"""Over the size of the pool, what is added to that cosine. Among few texts, the topic cannot be told from a claim."""
+_LEAST_TO_MERGE = 0.45
+"""The cosine of a new group's centre and a claim's."""
+_READ_AS_CHATTER = 0.25
+"""A group is chatter if this share of it is, by the posts that were read."""
 
-
-def nearest_seeds(
-    posts: Embedded, groups: np.ndarray, anchors: Embedded, owners: np.ndarray, embedder: Embedder | None
-) -> tuple[np.ndarray, Similarity]:
-    """Return each post's seed or -1, and the similarity used. `owners` gives the seed of each anchor."""
-    everything = posts + anchors + Embedded.of(BACKGROUND, embedder)
-    weights = np.concatenate([1 / np.bincount(groups)[groups], 1 / np.bincount(owners)[owners], [1] * len(BACKGROUND)])
-    similarity = Similarity.fit(everything.wordings, everything.embeddings, weights)
-    vectors = similarity(posts.wordings, posts.embeddings)
-    centres = similarity(anchors.wordings, anchors.embeddings).means(owners).unit()
-    scores = (vectors.similarities(centres) + vectors.means(groups).unit().similarities(centres)[groups]) / 2
-    return np.where(scores.max(1) >= _LEAST_TO_JOIN, scores.argmax(1), -1), similarity
-
-
-def nearest_by_words(wordings: Sequence[str], similarity: Similarity, centres: scipy.sparse.csr_array) -> np.ndarray:
-    """Return the row of `centres` for each wording, or -1 for one whose words are close to none."""
-    # An inverted index of each claim's weightiest words, so that a post meets only a few claims.
-    index = _largest_in_rows(_largest_in_rows(centres, _TERMS).T.tocsr(), _MOST_CLAIMS_FOR_TERM)
-    nearest = np.full(len(wordings), -1)
-    for start in range(0, len(wordings), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        similarities = similarity.words(wordings[rows]) @ index
-        close = similarities.max(1).toarray().ravel() >= _LEAST_COSINE
-        nearest[rows] = np.where(close, similarities.argmax(1), -1)
-    return nearest
+# These were set by reading real tweets' groups.
+_MOST_CHATTER = 0.35
+"""Of a group's median post, so that jokes about a rumour do not hide it."""
+_CHATTER_FOR_COHESION, _MOST_CHATTER_IN_CLOSE_GROUP = 2, 0.7
+"""Of a quarter of a group. People pass a picture on with a gasp, which reads as chatter, but they word it alike."""
+_COPIES_SHARE, _ENOUGH_COPIES = 0.01, 10
+"""Copies of one post are a claim only if they are this share of the run or this many. Fewer are a much-shared post."""
+_OPENING_WORDS = 10
+"""Posts that open with the same words count as copies, since a repost is often cut short."""
 
 
-def _largest_in_rows(matrix: scipy.sparse.csr_array, most: int) -> scipy.sparse.csr_array:
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-    kept = np.lexsort((-matrix.data, rows))[np.arange(len(rows)) - matrix.indptr[rows] < most]
-    return scipy.sparse.csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), shape=matrix.shape)
+@dataclass(frozen=True)
+class Found:
+    """The claims of a pool, whose first rows are the run's posts. Some may yet prove to have too few."""
+
+    seeds: list[Seed]
+    owners: np.ndarray
+    """Each row's place in `seeds`, or `NONE`."""
+    hints: dict[int, Hint]
+    """By row, those that are believed."""
+    chatter: np.ndarray
+    """Each post's chance of making no claim."""
+    groups: np.ndarray
+    """What `vectors` were made with."""
+    vectors: Vectors
+
+    @property
+    def means(self) -> Vectors:
+        return _means(self.seeds, self.owners, self.vectors)
+
+
+def claims_in(pool: Pool, posts: RunPosts, known: Sequence[Claim], embedder: Embedder | None) -> Found:
+    groups = large_groups(pool)
+    vectors = pool.vectors(groups)
+    hints = believed({pool.row_of[words]: hint for words, hint in posts.hints.items()}, pool, vectors)
+    seeds = seeds_of(known, hints, pool, vectors, embedder)
+
+    owners, is_read = np.full(len(pool), NONE), np.isin(np.arange(len(pool)), list(hints))
+    for place, seed in reversed(list(enumerate(seeds))):  # of two claims with one example, the older has its copies
+        owners[seed.stated] = place
+    owners[is_read] = NONE
+    for place, seed in enumerate(seeds):
+        owners[seed.read] = place
+    if seeds:
+        unplaced = np.flatnonzero(((owners == NONE) & ~is_read)[: posts.pooled])
+        owners[unplaced] = _nearest_seeds(unplaced, seeds, vectors)
+        # A claim that surges looks like the topic, until the posts that have joined it count as one.
+        groups = renumbered(np.where(owners == NONE, groups, -1 - owners))
+        vectors = pool.vectors(groups)
+        owners[unplaced] = _nearest_seeds(unplaced, seeds, vectors)
+
+    chatter = traits_of(embedder, pool.embeddings[: posts.pooled]).chatter if embedder else np.zeros(posts.pooled)
+    if len(rest := np.flatnonzero(owners[: posts.pooled] == NONE)):
+        left = vectors.take(rest)
+        found = group(left)
+        sizes = np.bincount(found)
+        # Those of the rest that were read were read as chatter.
+        is_idle = np.bincount(found, is_read[rest]) > _READ_AS_CHATTER * sizes * is_read[: posts.pooled].mean()
+        nearest, cosine = left.means(found).unit().nearest(_means(seeds, owners, vectors).unit())
+        places = np.where((cosine >= _LEAST_TO_MERGE) & (sizes > 1) & ~is_idle, nearest, NONE)
+        is_new = (places == NONE) & ~is_idle & _are_large(found, rest, posts) & _assert(found, left, chatter[rest])
+        places[is_new] = len(seeds) + np.arange(is_new.sum())
+        seeds += [Seed() for _ in range(is_new.sum())]
+        owners[rest] = np.where(is_read[rest], NONE, places[found])
+    return Found(seeds, owners, hints, chatter, groups, vectors)
+
+
+def _nearest_seeds(rows: np.ndarray, seeds: Sequence[Seed], vectors: Vectors) -> np.ndarray:
+    # Examples were picked for being clear, and so say less about a claim's size than posts that were read.
+    sizes = np.array([len(seed.read) + np.sqrt(len(seed.known.examples) if seed.known else 0) for seed in seeds])
+    centres = vectors.means_of([seed.anchors for seed in seeds]).unit()
+    nearest, score = vectors.take(rows).nearest(centres, _EACH_LOG_POST * np.log(sizes.clip(1, _MOST_POSTS)))
+    return np.where(score >= _LEAST_TO_JOIN + _IN_SMALL_POOL / len(vectors), nearest, NONE)
+
+
+def _means(seeds: Sequence[Seed], owners: np.ndarray, vectors: Vectors) -> Vectors:
+    """Return the mean of each seed's anchors and posts."""
+    rows = [set(seed.anchors) for seed in seeds]
+    for row in np.flatnonzero(owners != NONE).tolist():
+        rows[owners[row]].add(row)
+    return vectors.means_of([sorted(own) for own in rows])
+
+
+def _are_large(groups: np.ndarray, rows: np.ndarray, posts: RunPosts) -> np.ndarray:
+    openings = (tuple(posts.wordings[row].split()[:_OPENING_WORDS]) for row in rows)
+    different = np.bincount([own for own, _ in set(zip(groups.tolist(), openings, strict=True))])
+    least_copies = np.clip(_COPIES_SHARE * len(posts.of_row), LEAST_POSTS, _ENOUGH_COPIES)
+    return np.bincount(groups, posts.copies[rows]) >= np.where(different > 1, LEAST_POSTS, least_copies)
+
+
+def _assert(groups: np.ndarray, posts: Vectors, chatter: np.ndarray) -> np.ndarray:
+    """Whether each group says something that could be checked."""
+    sizes, most = np.bincount(groups), _CHATTER_FOR_COHESION * cohesion(posts, groups)
+    plainly = np.bincount(groups, chatter <= _MOST_CHATTER)
+    faintly = np.bincount(groups, chatter <= most.clip(max=_MOST_CHATTER_IN_CLOSE_GROUP)[groups])
+    return (plainly >= sizes / 2) | ((faintly >= sizes / 4) & (faintly > 1))

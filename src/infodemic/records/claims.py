@@ -13,3 +13,5 @@ class Claim:
     by_model: bool = False
     examples: tuple[str, ...] = ()
     """A few different posts that repeat it, the clearest first. New posts join it by these and by its wording."""
+    story: int = 0
+    """The number of the event or rumour that it belongs to, which it keeps too. 0 until it has one."""
