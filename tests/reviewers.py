@@ -44,9 +44,10 @@ def plant_claims(folder, *claims):
 class Reviewer:
     def __init__(self, page, link, name, at="label.html"):
         self.page, self.rows = page, page.locator("#queue button")
-        page.goto(link.replace("#", f"{at}#"))
+        page.goto(link.replace("#", f"{at or ''}#"))
         self.call_me(name)
-        self.wait()
+        if at is not None:  # or the link leads on to a page that is never busy
+            self.wait()
 
     def call_me(self, name):
         self.page.fill("#reviewer", name)

@@ -85,13 +85,14 @@ def test_it_learns_explains_and_measures_from_blind_posts(desk, folder):
 @pytest.mark.parametrize(
     ("text", "phrases"),
     [
-        ("RT @gull: And so, the water is poisoned! https://a.example/x", ["the water", "is poisoned"]),
+        ("RT @gull: And so, the water is poisoned! https://a.example/x", ["And so, the water is poisoned"]),
         ("@a @b It costs 2,300 dollars: they are hiding it", ["It costs 2,300 dollars", "they are hiding it"]),
-        ("The dam is cracked and they hide it", ["The dam is cracked", "they hide it"]),
+        ("The dam is cracked but they hide it #dam #lies via @gull", ["The dam is cracked", "they hide it"]),
+        ("Wow. A fire at the U.S. plant in Salem, Oregon. 10/10", ["A fire at the U.S. plant in Salem, Oregon"]),
         ("自来水有毒，政府在隐瞒真相。", ["自来水有毒", "政府在隐瞒真相"]),
     ],
 )
-def test_phrases_hold_no_handles_links_or_mere_fillers(text, phrases):
+def test_phrases_are_whole_clauses_without_handles_links_or_mere_fillers(text, phrases):
     assert phrases_of(text) == phrases
 
 

@@ -2,7 +2,7 @@
 
 import getpass
 import sys
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from urllib.parse import quote
 
@@ -46,14 +46,14 @@ def review(
 
         _prepare(path)
         access = Access(address.token) if address.token else Access.made(path, listener.getsockname()[1])
-        app = review_app(Desk(path), access, device)
+        app = review_app(desk := Desk(path), access, device)
         listener.listen()
         # A chosen token is not printed, since it outlasts this start, and a service's output is often logged.
         link = f"{address.url(listener)}#token={'YOUR_TOKEN' if address.token else access.token}"
         print(f"Review at {link} (Ctrl-C stops it)", flush=True)
         opening = browser and not address.token and sys.stdout.isatty()
         own_link = link.replace("#", f"#name={quote(reviewer or getpass.getuser(), safe='')}&") if opening else ""
-        with opened_in_browser(path, own_link) if opening else nullcontext():
+        with opened_in_browser(path, own_link) if opening else nullcontext(), closing(desk):
             run(app, listener)
 
 

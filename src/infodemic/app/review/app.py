@@ -8,14 +8,17 @@ from fastapi import FastAPI, Response
 from pydantic import BaseModel, Field, StringConstraints
 
 from infodemic.app import intake
-from infodemic.app.review import cards
+from infodemic.app.review import cards, claim_views
 from infodemic.app.review.access import Access
 from infodemic.app.review.desk import Desk
+from infodemic.app.review.edits import Change
 from infodemic.app.review.labelling import Labelling
 from infodemic.app.review.questions import Mode
 from infodemic.app.review.queue import Filters, queue
+from infodemic.app.review.register_views import Listing, register_view
 from infodemic.app.review.state import Number, View
 from infodemic.app.web.server import guarded_app
+from infodemic.records.hints import Stance
 from infodemic.records.judgements import Verdict
 
 # Not from `mimetypes`, since Windows' registry may call a script plain text.
@@ -49,6 +52,23 @@ class Undo(Caller):
     blind: bool = True
 
 
+class Looking(Caller, Listing):
+    caught_up: bool = False
+
+
+class Page(BaseModel):
+    """Which claim, group, fact-check or account, or which words."""
+
+    number: Number = 0
+    search: str = Field("", max_length=500)
+    stance: Stance = "repeats"
+    count: int = Field(claim_views.LISTED_POSTS, ge=1, le=100_000)
+
+
+class Editing(Caller, Change):
+    request: Name
+
+
 def review_app(desk: Desk, access: Access, device: str) -> FastAPI:
     static = files(__package__).joinpath("static").iterdir()
     assets = {
@@ -70,9 +90,56 @@ def review_app(desk: Desk, access: Access, device: str) -> FastAPI:
     def status() -> View:
         return desk.status() | {"key": access.key}
 
+    _add_register(app, desk)
     _add_labelling(app, Labelling(desk, device))
     intake.add_intake(app, desk.folder, device)
     return app
+
+
+def _add_register(app: FastAPI, desk: Desk) -> None:
+    @app.post("/api/edit")
+    def edit(given: Editing) -> View:
+        return desk.edit(given, given.request, given.reviewer)
+
+    @app.post("/api/claims")
+    def claims(asked: Looking) -> View:
+        with desk.register() as (state, board):
+            return register_view(state, board, asked, desk.visits.since(asked.reviewer, board, asked.caught_up))
+
+    @app.post("/api/claim")
+    def claim(page: Page) -> View:
+        with desk.register() as (state, board):
+            return claim_views.claim_view(state, board, page.number, page.stance, page.count)
+
+    @app.post("/api/search")
+    def search(page: Page) -> View:
+        with desk.state() as state:
+            return claim_views.search_view(state, page.search, page.count)
+
+    @app.post("/api/fact-checks")
+    def checks(page: Page) -> View:
+        with desk.register() as (_, board):
+            return claim_views.checks_view(board, page.search, page.count)
+
+    @app.post("/api/fact-check")
+    def check(page: Page) -> View:
+        with desk.register() as (state, board):
+            return claim_views.check_view(state, board, page.search, page.count)
+
+    @app.post("/api/accounts")
+    def accounts(page: Page) -> View:
+        with desk.register() as (state, board):
+            return claim_views.accounts_view(state, board, page.search, page.count)
+
+    @app.post("/api/account")
+    def account(page: Page) -> View:
+        with desk.register() as (state, board):
+            return claim_views.account_view(state, board, page.search, page.count)
+
+    @app.post("/api/group")
+    def group(page: Page) -> View:
+        with desk.register() as (state, board):
+            return claim_views.group_view(state, board, page.number, page.count)
 
 
 def _add_labelling(app: FastAPI, labelling: Labelling) -> None:

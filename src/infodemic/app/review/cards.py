@@ -1,9 +1,8 @@
 """What the page shows of one post."""
 
-from infodemic.app.review.claim_views import fact_check_view
 from infodemic.app.review.questions import Question
 from infodemic.app.review.runs import Scored
-from infodemic.app.review.state import Labels, Post, View, listed
+from infodemic.app.review.state import Labels, Post, View, fact_check_view, listed
 from infodemic.records.judgements import VERDICTS
 from infodemic.text.display import repaired
 from infodemic.text.repeats import post_key
@@ -26,11 +25,13 @@ def card(state: Scored, post: Post, question: Question, reviewer: str) -> View:
     }
     if question.blind:
         return view
+    said = state.snapshot.posts("id = ?", post.id)  # empty for a post that only a label remembers
+    match = next(iter(said.matches), None)
     return view | label_of(state.labels, post.key, reviewer) | {
-        "inherited": state.inherited(post),
+        "inherited": next(iter(said.inherited), None),
         "scoring": _scoring(state, post),
         "claim": _claim(state, post),
-        "fact_check": fact_check_view(state.run.fact_checks.get(post.fact_check), post.fact_check_stance),
+        "fact_check": match and fact_check_view(match.fact_check, match.stance),
     }  # fmt: skip
 
 
@@ -104,6 +105,6 @@ def _scoring(state: Scored, post: Post) -> View | None:
 
 
 def _claim(state: Scored, post: Post) -> View | None:
-    if not post.claim or post.run != state.run.record.id:
+    if not post.claim:
         return None
     return {"claim": post.claim, "disputes": post.stance == "disputes"}

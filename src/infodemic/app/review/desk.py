@@ -1,14 +1,26 @@
 """One folder, open to a team's browsers. It may have no run yet."""
 
+import logging
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from infodemic.app.review.board import Board
+from infodemic.app.review.edits import Change, make
+from infodemic.app.review.register_views import Visits
 from infodemic.app.review.state import Labels, State, View
-from infodemic.errors import InputError
+from infodemic.errors import InfodemicError, InputError
 from infodemic.store.database import AMONG
 from infodemic.store.run_folder import Store
 from infodemic.store.snapshot import Snapshot
+from infodemic.swapping import WORK
+from infodemic.workflows.editing import Editor
+
+log = logging.getLogger(__name__)
+
+QUIET_SECONDS = 3
+"""Edits come in bursts, so the slow work that follows one waits for a pause this long. Set by eye."""
 
 
 class Desk:
@@ -17,6 +29,11 @@ class Desk:
         self._labels = Labels(-1, [], [])
         self._run: View | None = None
         self._inherited: tuple[object, set[str]] = None, set()
+        self.visits = Visits(folder / WORK / "visits.json")
+        self._board: Board | None = None
+        self._reading, self._editing, self._tidying = threading.Lock(), threading.Lock(), threading.Lock()
+        self._timer: threading.Timer | None = None
+        self._is_edited, self._readings = False, 0
 
     def labels(self) -> Labels:
         labels, revision = self._labels, self.store.labels.revision()
@@ -37,6 +54,60 @@ class Desk:
             labels = self.labels()
             yield State(Snapshot(posts, labels.tally, labels.judgements), labels)
 
+    @contextmanager
+    def register(self) -> Iterator[tuple[State, Board]]:
+        """Yield the folder as it is now, with a board that has every run and edit."""
+        with ExitStack() as stack:
+            with self._reading:  # taken first, so that the board never goes back to an older state
+                state, board = stack.enter_context(self.state()), self._board
+                if not board or board.run != state.snapshot.run.id:
+                    board = Board.read(state.snapshot)
+                elif board.judgements != state.snapshot.judgements:
+                    board = board.patched(state.snapshot)
+                    self._tidy_soon()
+                self._board = board
+            yield state, board
+
+    def edit(self, change: Change, step: str, author: str) -> View:
+        with self._editing, self.state() as state:
+            editor = Editor(self.folder, state.labels.tally.name(author), refresh=False)
+            made, self._is_edited = make(change, step, state, editor), True
+        self._tidy_soon()
+        return made
+
+    def close(self) -> None:
+        """Bring `claims.csv` and the report up to date with the last edits."""
+        if self._timer:
+            self._timer.cancel()
+        self._write_outputs()
+
+    def _read_ahead(self) -> None:
+        with self.register():
+            pass
+
+    def _tidy_soon(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = timer = threading.Timer(QUIET_SECONDS, self._tidy)
+        timer.daemon = True
+        timer.start()
+
+    def _tidy(self) -> None:
+        with self._tidying, self.state() as state:
+            self._board = Board.read(state.snapshot)
+            self._readings += 1
+        self._write_outputs()
+
+    def _write_outputs(self) -> None:
+        with self._tidying:
+            if self._is_edited:
+                self._is_edited = False
+                try:
+                    Editor(self.folder).refresh()
+                except (InfodemicError, OSError) as error:
+                    self._is_edited = True
+                    log.warning("The edits are stored, but the report could not be written again: %s", error)
+
     def decided(self) -> set[str]:
         """The keys of the posts that need no asking: those with a label, and those that repeat a decided claim."""
         with self.state() as state:
@@ -50,11 +121,7 @@ class Desk:
                     for part in decisions.parts(one)
                 ]
                 queue = snapshot.posts(f"claim {AMONG} OR key {AMONG}", claims, decisions.corrected)
-                keys = {
-                    key
-                    for key, claim, stance in zip(queue.keys, queue.claims.tolist(), queue.stances, strict=True)
-                    if stance == "repeats" and decisions.of(claim).get("verdict")
-                }
+                keys = {key for key, verdict in zip(queue.keys, queue.inherited, strict=True) if verdict}
                 self._inherited = version, keys
             return keys | state.labels.verdicts.keys()
 
@@ -68,4 +135,5 @@ class Desk:
                     state.select("SELECT 1 FROM posts WHERE author NOT NULL LIMIT 1"),
                 )
                 self._run = {"id": run, "day": target.date, "posts": target.posts, "has_authors": bool(authors)}
-        return {"name": self.folder.resolve().name, "version": f"{run} {revision}", "run": self._run}
+            threading.Thread(target=self._read_ahead, daemon=True).start()
+        return {"name": self.folder.resolve().name, "version": f"{run} {revision} {self._readings}", "run": self._run}

@@ -22,8 +22,9 @@ class Labelling:
 
     @contextmanager
     def state(self) -> Iterator[Scored]:
+        run = self._keeper.run
         with self._desk.state() as state:
-            yield Scored(state.snapshot, state.labels, self._keeper.run)
+            yield Scored(state.snapshot, state.labels, run)
 
     def next(self, tab: str, reviewer: str, mode: Mode) -> View | None:
         decided = self._desk.decided()

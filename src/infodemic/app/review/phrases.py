@@ -1,33 +1,38 @@
 """A post's phrases, which are the reasons that the page gives for a score."""
 
-import math
 import re
-from itertools import pairwise
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-_WRAPPING = re.compile(r"^RT\b|(?<!\w)@\w+|(?:https?://|\bwww\.)\S+", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[.,:;!?…،؛؟।]+(?=\s|$)|[。，、：；！？\n|]|\s(?:[-–—]+|and|but|because)\s")
-_MOST_WORDS = 9
-"""About as many as a reader takes in at a glance."""
-_LEAST_CHARACTERS = 5
+from infodemic.text.links import LINK
+from infodemic.text.repeats import UNSPACED
+
+_SENTENCE_END = re.compile(r"(?<![A-Z])[.!?…؟।]+[\"”’']*(?=\s|$)|[。！？\n|]")
+_CLAUSE_END = re.compile(r"([,:;،؛](?=\s)|[，：；]|\s(?:[-–—]+|but|because)\s)")
+_WRAPPING = re.compile(r"^(?:[^\w@]*(?:RT\b|@\w+\b))*[^\w#\"“‘']*|(?:\s(?:via\s)?[@#]\w+){1,30}\s*$")
+_WORD = re.compile(rf"[{UNSPACED}]|(?<![\w@#])[^\W\d_]\w*")
+_LEAST_WORDS = 3
+"""Fewer seldom say anything by themselves. Set by eye."""
 
 
 def phrases_of(text: str) -> list[str]:
-    """Return the clauses of a repaired post, long ones in parts, without handles, links and mere fillers.
+    """Return the sentences and clauses of a repaired post, without the handles, tags and links round them.
 
-    Single words make poor reasons: taking out "the" or "a" breaks the grammar, and so moves a score most.
+    Only the writer's own marks end one. A single word or half a clause can move a score, but tells a reader nothing.
     """
-    clauses = [clause.split() for clause in _CLAUSE_END.split(_WRAPPING.sub("\n", text)) if _says_something(clause)]
     phrases = []
-    for words in clauses:
-        least = 2 if len(clauses) == 1 and len(words) >= 4 else 1  # a phrase is weighed against the rest of the post
-        parts = max(least, math.ceil(len(words) / _MOST_WORDS))
-        cuts = [round(i * len(words) / parts) for i in range(parts + 1)]
-        phrases += [" ".join(words[start:end]) for start, end in pairwise(cuts)]
-    return [phrase for phrase in dict.fromkeys(phrases) if _says_something(phrase)]
+    for sentence in _SENTENCE_END.split(LINK.sub("\n", text)):
+        first, *rest = _CLAUSE_END.split(_WRAPPING.sub("", " ".join(sentence.split())))
+        clauses = [first]
+        for mark, clause in zip(rest[::2], rest[1::2], strict=True):
+            if _says_something(clauses[-1]) and _says_something(clause):
+                clauses.append(clause)
+            else:
+                clauses[-1] += mark + clause
+        phrases += [clause.strip() for clause in clauses if _says_something(clause)]
+    return list(dict.fromkeys(phrases))
 
 
 def _says_something(phrase: str) -> bool:
-    words = re.findall(r"\w+", phrase.casefold())
-    return len(phrase) >= _LEAST_CHARACTERS and any(len(word) > 1 and word not in ENGLISH_STOP_WORDS for word in words)
+    words = _WORD.findall(phrase.casefold())
+    return len(words) >= _LEAST_WORDS and not ENGLISH_STOP_WORDS.issuperset(words)

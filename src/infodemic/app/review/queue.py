@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from infodemic.app.review.runs import Scored
 from infodemic.app.review.state import Labels, Number, Post, View, listed
 from infodemic.records.judgements import Verdict
+from infodemic.store.database import AMONG
 from infodemic.store.posts import search_query
 from infodemic.text.repeats import folded
 
@@ -50,7 +51,10 @@ def queue(state: Scored, filters: Filters) -> View:
     enough = max(_COUNTED, filters.count)
     hits = found(state, filters, enough + 1)
     asked = state.post(filters.asked).key if filters.asked is not None else None
-    items = [_item(state, state.post(hit.id)) for hit in hits[: filters.count] if hit.key != asked]
+    numbers = [hit.id for hit in hits[: filters.count] if hit.key != asked]
+    said = state.snapshot.posts(f"id {AMONG}", numbers)
+    inherited = dict(zip(said.numbers.tolist(), said.inherited, strict=True))
+    items = [_item(state, state.post(number)) | {"inherited": inherited.get(number)} for number in numbers]
     own = next((hit for hit in hits if hit.key == asked), None)
     if own and filters.search.strip() and filters.show in ("all", "unlabelled"):
         items.insert(0, {"post": own.id, "text": listed(state.post(own.id).text), "asked": True})
@@ -150,6 +154,5 @@ def _item(state: Scored, post: Post) -> View:
         "copies": state.copies(post),
         "day": state.dates.get(post.day),
         "label": state.labels.shown(post.key),
-        "inherited": state.inherited(post),
         "votes": [{"reviewer": vote.giver, "verdict": vote.verdict, "file": vote.kind == "file"} for vote in votes],
     }

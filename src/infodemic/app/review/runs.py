@@ -14,8 +14,9 @@ from infodemic.detect import bundle
 from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.detect.methods.fast.topic import Topic
 from infodemic.errors import InfodemicError, InputError
-from infodemic.records.fact_checks import FactCheck, checked_claims
+from infodemic.records.fact_checks import checked_claims
 from infodemic.records.hints import Hint
+from infodemic.store.claiming import decided_claims
 from infodemic.store.pool import Pool
 from infodemic.store.posts import Run, Target
 from infodemic.store.run_folder import open_run
@@ -23,6 +24,9 @@ from infodemic.store.shares import Measured, shares_of
 from infodemic.store.tally import Tally
 
 log = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 50
+"""A little less than the page waits for an answer."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,6 @@ class OpenRun:
     pool: Pool
     live: bool
     """Whether the page shows its own model's scores. That needs the same method, posts and steps as the run."""
-    fact_checks: dict[str | None, FactCheck]
     learner: Learner
     questions: Questions
     fit: CurrentFit
@@ -44,9 +47,11 @@ class OpenRun:
         """Fit as `adapt --method fast` does, with the run's encoder."""
         with open_run(desk.folder).snapshot() as snapshot:
             store, record, target, tally = snapshot.store, snapshot.run, snapshot.target, snapshot.tally
-            pool, sources, checks = store.pool(target.id), store.sources(), store.fact_checks_by_key()
+            pool, sources = store.pool(target.id), store.sources()
             hints = {text: hint for text, hint in store.hints(pool.keys).items() if hint != Hint()}
-            checked = checked_claims([check for _, check in store.fact_checks()])
+            checked = checked_claims(
+                [check for _, check in store.fact_checks()] + decided_claims(store, snapshot.decisions)
+            )
             settings = {name: value for name, value in store.settings().items() if name in FastSettings.model_fields}
         log.info("Preparing %s posts.", f"{len(pool.texts):,}")
         model, labels = bundle.locate(desk.folder), tally.labelled(pool)
@@ -56,7 +61,7 @@ class OpenRun:
         learner = Learner(topic, topic.prior(sources, labels, hints, checked), pool)
         live = record.method == "fast" and target.posts == len(pool.texts) and not record.figures.get("passed_on")
         fit, (share,) = learner.refit(labels, desk.decided()), shares_of([target], tally)
-        return cls(record, target, pool, live, checks, learner, Questions(pool), fit, share)
+        return cls(record, target, pool, live, learner, Questions(pool), fit, share)
 
     def refitted(self, tally: Tally, decided: Iterable[str]) -> Self:
         fit = self.learner.refit(tally.labelled(self.pool), decided)
@@ -88,20 +93,24 @@ class RunKeeper:
     def __init__(self, desk: Desk, device: str) -> None:
         self._desk, self._device, self._wake = desk, device, threading.Event()
         self._run: OpenRun | None = None
-        self._problem = ""
+        self._problem, self._tried = "", threading.Event()
         self.version = (0, 0)
         """The desk's, when it was last taken up."""
         threading.Thread(target=self._keep_updating, daemon=True).start()
 
     @property
     def run(self) -> OpenRun:
+        """It waits for the first, since an answer may come straight after a restart."""
+        if self.is_preparing:
+            self.catch_up()
+            self._tried.wait(_PATIENCE_SECONDS)
         if not self._run:
             raise InputError(self._problem or "The detector is being prepared. Try again in a moment.")
         return self._run
 
     @property
     def is_preparing(self) -> bool:
-        return not (self._run or self._problem)
+        return not self._tried.is_set()
 
     def catch_up(self) -> bool:
         """Start an update if the folder has changed, whoever changed it, and return whether it has."""
@@ -124,3 +133,4 @@ class RunKeeper:
                 cause = error.for_command_line if isinstance(error, InfodemicError) else type(error).__name__
                 self._problem = f"The detector could not be prepared: {cause}"
             self.version = version
+            self._tried.set()

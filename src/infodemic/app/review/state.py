@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from infodemic.errors import InputError
+from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import Answer, Judgement
 from infodemic.store.snapshot import Snapshot
@@ -24,6 +25,10 @@ _LISTED_CHARACTERS = 300
 def listed(text: str) -> str:
     """As much of a post as a row of a list shows."""
     return readable(text[: 2 * _LISTED_CHARACTERS])[:_LISTED_CHARACTERS]
+
+
+def fact_check_view(check: FactCheck | None, stance: str | None) -> View | None:
+    return check and {"claim": check.claim, "url": check.url or None, "verdict": check.verdict, "stance": stance}
 
 
 class Labels:
@@ -61,8 +66,6 @@ class Post:
     link: str | None = None
     claim: int = 0
     stance: Stance | None = None
-    fact_check: str | None = None
-    fact_check_stance: Stance | None = None
 
 
 _SELECT = f"SELECT {', '.join(field.name for field in fields(Post))} FROM posts"
@@ -96,12 +99,6 @@ class State:
         if key not in self.labels.history:
             raise InputError("The posts under review have changed. Try again in a moment.")
         return self._remembered(self.labels.history[key][-1])
-
-    def inherited(self, post: Post) -> str | None:
-        """The verdict on the claim that a post repeats, until the post has a label of its own."""
-        if post.stance != "repeats" or post.key in self.labels.verdicts:
-            return None
-        return self.snapshot.decisions.of(post.claim).get("verdict") or None
 
     def copies(self, post: Post) -> int:
         """Among the posts that it was last given with, itself included."""

@@ -15,9 +15,12 @@ export function reconnected() {
   if (problem instanceof NoConnection) showProblem(null);
 }
 
-export function act(action) {
+// What the page does by itself is `quiet`: its success does not clear the failure of what the person asked for.
+export function act(action, quiet = false) {
   document.body.ariaBusy = ++waiting > 0;
-  line = line.then(action).then(() => showProblem(null), showProblem).then(() => {
+  const succeeded = () => quiet && problem?.isOfAction || showProblem(null);
+  const failed = (error) => showProblem(Object.assign(error, { isOfAction: !quiet }));
+  line = line.then(action).then(succeeded, failed).then(() => {
     document.body.ariaBusy = --waiting > 0;
   });
 }

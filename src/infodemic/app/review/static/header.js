@@ -47,7 +47,7 @@ export async function loadStatus() {
   if (!status || own !== turn) return;
   reconnected();
   const { name, run } = status;
-  $("name").textContent = dotted(name, run && counted(run.posts, "post"), run && dayName(run.day));
+  $("name").textContent = dotted(name, run && `last run: ${counted(run.posts, "post")}, ${dayName(run.day)}`);
   for (const link of links) link.hidden = !run && link.textContent !== "Add files";
   links[2].hidden ||= !run?.has_authors;
   if (reviewer()) dispatchEvent(new CustomEvent("status", { detail: status }));
@@ -61,6 +61,12 @@ async function poll() {
 
 const markOwnPage = () => markPage((links.find((link) => link.href === location.href)
   ?? links.find((link) => link.pathname === location.pathname))?.textContent);
+// A double click on a button is one click, since by its second half the button may mean something else.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
 addEventListener("hashchange", markOwnPage);
 markOwnPage();
 poll();

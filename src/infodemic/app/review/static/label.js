@@ -5,13 +5,20 @@ import { $, counted, shortcut } from "./dom.js";
 import "./header.js";
 import { loadList, showFilters } from "./lists.js";
 import { showProgress } from "./progress.js";
-import { VERDICTS, next, press, work } from "./work.js";
+import { VERDICTS, next, open, press, work } from "./work.js";
 
 let turn = 0;
 
 function announce(words) {
   $("news").hidden = !words;
   $("news").firstChild.textContent = words;
+}
+
+// The desk's other pages link to a post as #post/NUMBER.
+function begin() {
+  const [, post] = location.hash.match(/^#post\/(\d+)$/) ?? [];
+  history.replaceState(null, "", location.pathname);
+  return post ? open(Number(post)) : next();
 }
 
 async function loadProgress() {
@@ -26,7 +33,7 @@ async function loadProgress() {
     announce(`A new run has come in, with ${counted(progress.run.posts, "post")}. The lists show it, and so will the next question.`);
   }
   if (progress.version !== before?.version) loadList();
-  if (!work.view && !isBusy() && (work.view === undefined || progress.version !== before.version)) act(next);
+  if (!work.view && !isBusy() && (work.view === undefined || progress.version !== before.version)) act(begin);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -36,9 +43,7 @@ document.addEventListener("keydown", (event) => {
   if (key === "/") $("search").focus();
   else press(key);
 });
-for (const button of document.querySelectorAll("[data-key]")) {
-  button.onclick = (event) => event.detail > 1 || press(button.dataset.key); // a double click is one answer
-}
+for (const button of document.querySelectorAll("[data-key]")) button.onclick = () => press(button.dataset.key);
 addEventListener("status", ({ detail }) => detail.run ? loadProgress() : location.replace("add.html"));
 addEventListener("answered", loadProgress);
 addEventListener("shown", loadList);

@@ -1,0 +1,1 @@
+"""`bench desk`: how quickly the pages answer in a large workspace."""

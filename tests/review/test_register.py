@@ -1,0 +1,160 @@
+"""The register and its pages over HTTP, in folders that are filled without an encoder."""
+
+import random
+import stat
+import uuid
+from contextlib import closing
+
+import pytest
+from desks import add_run
+from fastapi.testclient import TestClient
+
+import infodemic
+from infodemic.app.review.access import Access
+from infodemic.app.review.app import review_app
+from infodemic.app.review.desk import Desk
+from infodemic.app.web import server
+from infodemic.claims.matching import Match
+from infodemic.records.fact_checks import FactCheck
+from infodemic.records.hints import Hint
+from infodemic.store.run_folder import open_run
+
+DAM, PIPES, MAYOR, FERRY = (
+    "the upper dam will burst and flood the valley",
+    "green slime pours from kitchen pipes downtown",
+    "our mayor fled by helicopter carrying gold bars",
+    "every ferry was secretly sold to foreign pirates",
+)
+CHECK = FactCheck("1", "The dam is failing", url="https://checks.example/dam")
+
+
+def add_day(folder, day, sizes):
+    said = [(claim, f"{claim} says neighbour{day}x{i}") for claim, size in sizes.items() for i in range(size)]
+    chatter = [f"hello{day}x{i} there{day}x{i}" for i in range(60)]
+    texts = [text for _, text in said] + chatter
+    add_run(
+        folder,
+        texts,
+        hints={text: Hint(0.9, claim, "repeats") for claim, text in said} | dict.fromkeys(chatter, Hint(0.1, "")),
+        matches=[Match(CHECK, 0.9, "repeats") if DAM in text else None for text in texts],
+        dates=[f"2024-03-{day:02}T10:00:00"] * len(texts),
+        authors=[f"user{i % 4}" for i in range(len(texts))],
+    )
+
+
+class Browser:
+    def __init__(self, desk):
+        self._client = TestClient(review_app(desk, Access("t"), "cpu"), headers={"Authorization": "Bearer t"})
+
+    def __call__(self, path, reviewer="Ana", **body):
+        return self._client.post(f"/api/{path}", json={"tab": "t", "reviewer": reviewer} | body).json()
+
+    def edit(self, kind, request=None, **change):
+        return self("edit", kind=kind, request=request or uuid.uuid4().hex, **change)
+
+    def number(self, words):
+        return self("claims", search=words)["items"][0]["claim"]
+
+    def news(self, reviewer, **body):
+        found = self("claims", reviewer, **body)["news"]
+        return {kind: [(one["text"], one["added"]) for one in own["items"]] for kind, own in found.items()}
+
+
+@pytest.fixture
+def ask(tmp_path):
+    (tmp_path / ".infodemic").mkdir()
+    add_day(tmp_path, 1, {DAM: 8, PIPES: 6, MAYOR: 4})
+    with closing(Desk(tmp_path)) as desk:
+        yield Browser(desk)
+
+
+def test_each_person_is_told_what_came_since_they_last_looked(ask, tmp_path):
+    assert ask.news("Ana") == {}
+    add_day(tmp_path, 2, {DAM: 3, PIPES: 40, FERRY: 5})
+    second = {"back": [(DAM, 3)], "new": [(FERRY, 5)], "surging": [(PIPES, 40)]}
+    assert ask.news("Ben") == ask.news("ben") == second
+    assert [one["text"] for one in ask("claims", "Ben", news="new")["items"]] == [FERRY]
+    add_day(tmp_path, 3, {DAM: 4})
+    assert ask.news("Ben") == {"back": [(DAM, 4)]}
+    assert ask.news("Ana") == {"back": [(DAM, 7)], "new": [(FERRY, 5)]}
+    assert ask.news("Ana", caught_up=True) == ask.news("Ana") == {} != ask.news("Ben")
+
+
+def test_sorting_filters_and_stories(ask, tmp_path):
+    def listed(**listing):
+        return [one["text"] for one in ask("claims", **listing)["items"]]
+
+    dam, pipes, mayor = map(ask.number, ("dam", "slime", "MAYOR"))
+    ask.edit("set", claim=pipes, field="owner", value="Ben")
+    ask.edit("set", claim=mayor, field="verdict", value="reliable")
+    assert listed(sort="posts") == [DAM, PIPES, MAYOR]
+    assert listed(owner="Ben") == listed(search="ben") == listed(search=f"#{pipes}") == [PIPES]
+    assert listed(verdict="none", owner="") == [DAM] and listed(status="published") == []
+    first = ask("claims", search="dam")["items"][0]
+    assert first["worded_by"] == "model" and first["example"].startswith(f"{DAM} says")
+
+    add_day(tmp_path, 2, {})
+    with open_run(tmp_path).posts(writing=True) as store:
+        store.select("UPDATE claims SET story = CASE WHEN id = ? THEN 2 ELSE 1 END", pipes)
+    assert listed(sort="posts", by_story=True) == [DAM, MAYOR, PIPES] and listed(sort="posts", story=1) == [DAM, MAYOR]
+    assert ask("claims")["stories"] == {"1": {"name": DAM, "claims": 2, "posts": 12}}
+    assert ask("claims", search="dam")["items"][0]["bars"] == [8, 0] and ask("claim", number=dam)["story_name"] == DAM
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_and_undos_the_register_is_that_of_the_workspace(ask, tmp_path, seed):
+    rng, steps = random.Random(seed), []
+    posts = [one["post"] for one in ask("search", search="says")["items"]]
+    for _ in range(20):
+        claim, other = rng.choices([one["claim"] for one in ask("claims")["items"]], k=2)
+        own = [one["post"] for one in ask("claim", number=claim)["listed"]["items"]]
+        kind, change = rng.choice(
+            [
+                ("merge", {"others": [other]}),
+                ("split", {"posts": own[:2]}),
+                ("move", {"posts": rng.sample(posts, 2), "stance": rng.choice(["repeats", "disputes", "unclear"])}),
+                ("watch", {"value": "a new rumour", "posts": rng.sample(posts, 1)}),
+                *[("undo", {"value": rng.choice(steps or [""])})] * 2,
+            ]
+        )
+        steps += filter(None, [ask.edit(kind, claim=claim, **change).get("step")])
+        shown = {(one["claim"], one["posts"], one["stances"]["disputes"]) for one in ask("claims")["items"]}
+        stored = infodemic.open(tmp_path).claims().select("claim_id", "posts", "disputing").rows()
+        assert {row for row in shown if row[1]} == {row for row in stored if row[1]}
+    assert len(steps) > 8
+
+
+def test_an_edit_that_is_sent_twice_counts_once_and_none_overwrites_unseen(ask):
+    dam = ask.number("dam")
+    for kind, change in (("watch", {"value": "a new rumour"}), ("set", {"field": "note", "value": "one"})):
+        assert ask.edit(kind, kind, claim=dam, **change) == ask.edit(kind, kind, claim=dam, **change)
+    assert ask.edit("set", claim=dam, field="note", value="two") == {"now": "one"}
+    assert "has just changed" in ask.edit("reject", claim=dam, was="another fact-check")["detail"]
+    assert ask("claims")["total"] == 4
+    assert [step["did"] for step in ask("claim", number=dam)["steps"]] == ["set the note to “one”"]
+
+
+def test_a_fact_check_and_an_account_list_only_what_repeats(ask):
+    def checked():
+        (check,) = ask("fact-checks")["items"]
+        return check["posts"], len(ask("fact-check", search=check["key"])["listed"]["items"]), check["claims"]
+
+    dam = ask.number("dam")
+    assert checked() == (8, 8, [dam]) and ask("account", search="user0")["debunked_claims"] == 1
+    ask.edit("accept", claim=dam, was=CHECK.claim)
+    own = [one["post"] for one in ask("claim", number=dam)["listed"]["items"] if one["author"] == "user0"]
+    ask.edit("move", claim=dam, posts=own, stance="disputes")
+    assert checked() == (6, 6, [dam]) and ask("account", search="user0")["debunked_claims"] == 0
+    assert "user0" not in [one["author"] for one in ask("claim", number=dam)["spread"]["top"]]
+    ask.edit("reject", claim=dam, was=CHECK.claim)
+    assert checked() == (0, 0, [])
+    assert [one["author"] for one in ask("accounts", search="R3")["items"]] == ["user3"]
+
+
+def test_a_new_folder_is_made_private_and_one_with_other_files_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(server, "run", lambda app, listener: None)
+    infodemic.review(tmp_path / "new", 0)
+    assert stat.S_IMODE((tmp_path / "new").stat().st_mode) == 0o700
+    assert "no posts yet" in Browser(Desk(tmp_path / "new"))("claims")["detail"]
+    with pytest.raises(infodemic.InputError, match="it holds"):
+        infodemic.review(tmp_path, 0)
