@@ -84,11 +84,14 @@ def claims_in(pool: Pool, posts: RunPosts, known: Sequence[Claim], embedder: Emb
         left = vectors.take(rest)
         found = group(left)
         sizes = np.bincount(found)
-        # Those of the rest that were read were read as chatter.
-        is_idle = np.bincount(found, is_read[rest]) > _READ_AS_CHATTER * sizes * is_read[: posts.pooled].mean()
+        is_plain = np.bincount(found, chatter[rest] <= _MOST_CHATTER) >= sizes / 2
+        # Those of the rest that were read were read as chatter. A lazy model says that of all, so plain groups stay.
+        read_share = is_read[: posts.pooled].mean()
+        is_idle = ~is_plain & (np.bincount(found, is_read[rest]) > _READ_AS_CHATTER * sizes * read_share)
         nearest, cosine = left.means(found).unit().nearest(_means(seeds, owners, vectors).unit())
         places = np.where((cosine >= _LEAST_TO_MERGE) & (sizes > 1) & ~is_idle, nearest, NONE)
-        is_new = (places == NONE) & ~is_idle & _are_large(found, rest, posts) & _assert(found, left, chatter[rest])
+        asserts = is_plain | (_are_worded_alike(found, left, chatter[rest]) & ~is_idle)
+        is_new = (places == NONE) & asserts & _are_large(found, rest, posts)
         places[is_new] = len(seeds) + np.arange(is_new.sum())
         seeds += [Seed() for _ in range(is_new.sum())]
         owners[rest] = np.where(is_read[rest], NONE, places[found])
@@ -118,9 +121,8 @@ def _are_large(groups: np.ndarray, rows: np.ndarray, posts: RunPosts) -> np.ndar
     return np.bincount(groups, posts.copies[rows]) >= np.where(different > 1, LEAST_POSTS, least_copies)
 
 
-def _assert(groups: np.ndarray, posts: Vectors, chatter: np.ndarray) -> np.ndarray:
-    """Whether each group says something that could be checked."""
-    sizes, most = np.bincount(groups), _CHATTER_FOR_COHESION * cohesion(posts, groups)
-    plainly = np.bincount(groups, chatter <= _MOST_CHATTER)
-    faintly = np.bincount(groups, chatter <= most.clip(max=_MOST_CHATTER_IN_CLOSE_GROUP)[groups])
-    return (plainly >= sizes / 2) | ((faintly >= sizes / 4) & (faintly > 1))
+def _are_worded_alike(groups: np.ndarray, posts: Vectors, chatter: np.ndarray) -> np.ndarray:
+    """Whether each group is close enough to be a claim, though most of it reads as chatter."""
+    most = (_CHATTER_FOR_COHESION * cohesion(posts, groups)).clip(max=_MOST_CHATTER_IN_CLOSE_GROUP)
+    stating = np.bincount(groups, chatter <= most[groups])
+    return (stating >= np.bincount(groups) / 4) & (stating > 1)

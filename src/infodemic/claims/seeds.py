@@ -23,6 +23,8 @@ _LEAST_ALIKE, _LEAST_SAME, _PREFERENCE = 0.4, 0.6, 3.3
 """For two sentences: the cosine of their meanings, and that less so many times their posts' preference."""
 _LEAST_FIT = 0.5
 """The cosine of the centres of a sentence's posts and of a known claim that a post words."""
+_MOST_ALL_CHATTER = 50
+"""Set by eye. A model that finds no claim in more posts than this is not reading them."""
 
 _FIGURE = re.compile(r"\d+")
 
@@ -47,6 +49,8 @@ class Seed:
 def believed(hints: Mapping[int, Hint], pool: Pool, vectors: Vectors) -> dict[int, Hint]:
     """Return the hints, by row, less those of a model whose claims have little to do with their posts."""
     seeds = _of_sentences(hints, pool)
+    if not seeds and len(hints) > _MOST_ALL_CHATTER:
+        return {}
     rows = [row for seed in seeds for row in seed.read]
     sizes = np.array([len(seed.read) for seed in seeds], dtype=np.int64)
     owners, posts = np.repeat(np.arange(len(seeds)), sizes), vectors.take(rows)

@@ -99,8 +99,9 @@ class Pool:
     @classmethod
     def of(cls, texts: Mapping[str, str], embedder: Embedder | None, things: Mapping[str, Set[str]]) -> Pool:
         """`texts` has a text for each wording."""
-        read = list(map(encoder_text, texts.values()))
-        embeddings = embedder(read) if embedder else np.zeros((len(read), 0), np.float32)
+        embeddings = np.zeros((len(texts), 0), np.float32)
+        if embedder:
+            embeddings = embedder(list(map(encoder_text, texts.values())))
         return cls(list(texts), list(texts.values()), embeddings, things)
 
     def __len__(self) -> int:
