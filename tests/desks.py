@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from infodemic.claims.assigning import assign_claims
 from infodemic.records.judgements import Answer
 from infodemic.records.posts import Posts
 from infodemic.store import recording
@@ -43,11 +42,7 @@ def add_run(folder, *files, scores=0.5, matches=None, hints=None, **columns):
         recording.add_posts(posts, recording.add_run(posts, "", "fast", figures), arrival, scored)
         checks = [("checks.csv", check) for check in dict.fromkeys(one.fact_check for one in matches or [] if one)]
         recording.set_fact_checks(posts, checks or posts.fact_checks())
-
-        def assign(given, own, known, first):
-            return assign_claims(given.texts, None, known, hints, first_id=first)
-
-        add_claims(Snapshot(posts, tally(folder), store.labels.judgements()), hints, assign)
+        add_claims(Snapshot(posts, tally(folder), store.labels.judgements()), hints, None, arrival.posts.texts)
         keep_fact_checks(posts, Snapshot(posts, tally(folder), store.labels.judgements()).queue)
     return folder
 

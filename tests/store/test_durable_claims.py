@@ -51,13 +51,14 @@ def test_a_claim_keeps_its_number_wording_and_fact_check_when_it_surges(tmp_path
     first = run_day(tmp_path, 1, options={"matches": matches}, dam=5, mast=12)
     history = infodemic.open(tmp_path).history().rows()
     second = run_day(tmp_path, 2, dam=80, well=20)
-    same = ("claim_id", "claim", "fact_check_url")
+    same = ("claim_id", "claim", "fact_check_url", "story_id")
     assert [second["dam"][name] for name in same] == [first["dam"][name] for name in same] and first["dam"]["stance"]
     shown = {
         name: (row["change"], row["posts_before"], row["posts_now"], row["posts_all_days"])
         for name, row in second.items()
     }
     assert shown == {"dam": ("growing", 5, 80, 85), "well": ("new", 0, 20, 20), "mast": ("gone", 12, 0, 12)}
+    assert len({row["story_id"] for row in second.values()} - {None}) == 3
     assert infodemic.open(tmp_path).history().filter(date="2024-03-01").rows() == history
 
     third = run_day(tmp_path, 3, mast=1)

@@ -47,10 +47,11 @@ def check_claims_whole(folder):
     workspace = infodemic.open(folder)
     summary, kept = workspace.summary(), released.keys() - {"top_claims", "read_first", "claims"}
     assert {name: summary[name] for name in kept} == {name: released[name] for name in kept}
-    same = ["claim_id", "claim", "posts", "disputing", "reach", "first_seen", "last_seen", "labelled_fine"]
+    same = ["claim_id", "posts", "disputing", "reach", "first_seen", "last_seen", "labelled_fine"]
     rows = {row["claim_id"]: row for row in summary["top_claims"]}
     for row in released["top_claims"]:
         assert [rows[row["claim_id"]][name] for name in same] == [row[name] for name in same]
+        assert rows[row["claim_id"]]["claim"] == row["claim"].removeprefix("RT @u1: ")
     assert (rows[1]["verdict"], rows[1]["fact_check_url"]) == ("misinformation", "https://example.com/check/1")
     first_day = workspace.history().filter(date="2024-03-01")
     assert first_day.select("claim_id", "posts").rows() == list(enumerate([12, 8, 5, 9, 12, 8, 4], 1))

@@ -9,11 +9,13 @@ A post's claim is found once. Only these posts are open to a run:
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from infodemic.claims.assigning import EXAMPLES, LEAST_POSTS, Assignment
+from infodemic.claims.assigning import EXAMPLES, LEAST_POSTS, Assignment, assign_claims
+from infodemic.encoders.embedding import Embedder
 from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck, Verdict
 from infodemic.records.hints import Hints
@@ -25,9 +27,7 @@ from infodemic.store.posts import PostStore
 from infodemic.store.queue import Queue
 from infodemic.store.register import priority
 from infodemic.store.snapshot import Snapshot
-
-Assign = Callable[[Posts, int, Sequence[Claim], int], Assignment]
-"""Takes posts, how many of the first are the run's own, the known claims, and the first free number."""
+from infodemic.text.repeats import post_key
 
 _MOST_DORMANT = 1000
 """Claims with no post in the last run, and no judgement, that new posts can still join. It bounds a run's time."""
@@ -43,7 +43,7 @@ _TEACHING_POSTS = 3
 def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = False) -> list[Claim]:
     """The claims that new posts may join, as people have worded them and with the posts that they put there."""
     rows = store.select(
-        "WITH last AS (SELECT max(last_run) FROM claims) SELECT id, wording, by_model FROM claims "
+        "WITH last AS (SELECT max(last_run) FROM claims) SELECT id, wording, by_model, story FROM claims "
         f"WHERE joined IS NULL AND (last_run IN last OR id {AMONG} OR id IN ("
         "SELECT id FROM claims WHERE last_run NOT IN last ORDER BY last_run DESC LIMIT ?)) ORDER BY id",
         list(decisions.judged),
@@ -56,7 +56,7 @@ def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = Fal
         if stance == "repeats":
             placed[claim].append(text)
     claims = []
-    for number, wording, by_model in (row for row in rows if row[0] in decisions.judged or not only_judged):
+    for number, wording, by_model, story in (row for row in rows if row[0] in decisions.judged or not only_judged):
         clearest = store.select(
             f"SELECT text, max(clarity) FROM posts WHERE claim = ? AND stance = 'repeats' AND key NOT {AMONG} "
             "GROUP BY key ORDER BY 2 DESC, key LIMIT ?",
@@ -64,7 +64,7 @@ def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = Fal
         )
         examples = (*placed[number][: EXAMPLES // 2], *(text for text, _ in clearest))[:EXAMPLES]
         if decisions.claim(number) and ((wording := decisions.of(number).get("text") or wording) or examples):
-            claims.append(Claim(number, wording, bool(by_model), examples))
+            claims.append(Claim(number, wording, bool(by_model), examples, story or 0))
     return claims
 
 
@@ -79,10 +79,12 @@ def decided_claims(store: PostStore, decisions: Decisions) -> list[FactCheck]:
     ]
 
 
-def add_claims(snapshot: Snapshot, hints: Hints, assign: Assign) -> None:
-    """Give the open posts their claims. `hints` are those on the run's posts."""
+def add_claims(snapshot: Snapshot, hints: Hints, embedder: Embedder | None, sample: Sequence[str]) -> None:
+    """Give the open posts their claims and stories. `sample` has the texts that the encoder has time for."""
     store, run, target, judged = snapshot.store, snapshot.run.id, snapshot.target.id, list(snapshot.decisions.judged)
-    said = sorted((text, hint.claim, hint.stance or "") for text, hint in hints.items() if hint.claim is not None)
+    said = [(post_key(text), hint.claim, hint.stance or "") for text, hint in hints.items() if hint.claim is not None]
+    own = set(store.select(f"SELECT key FROM posts WHERE key {AMONG} AND run = ?", [key for key, *_ in said], run))
+    said = sorted(hint for hint in said if hint[:1] in own)
     checksum = content_checksum(said) if said else ""
     is_rehinted = bool(store.select("SELECT 1 FROM targets WHERE id = ? AND grouped_hints != ?", target, checksum))
     store.select("UPDATE targets SET grouped_hints = ? WHERE id = ?", checksum, target)
@@ -104,7 +106,7 @@ def add_claims(snapshot: Snapshot, hints: Hints, assign: Assign) -> None:
     )
     watched = [number for (number,) in store.select("SELECT id FROM claims WHERE NOT last_run")]
     if was_in or is_rehinted or watched:
-        _assign(snapshot, was_in, watched, assign)
+        _assign(snapshot, was_in, watched, hints, embedder, sample)
     store.select(
         "UPDATE claims SET last_run = ?1 WHERE NOT last_run OR id IN (SELECT claim FROM posts WHERE run = ?1)", run
     )
@@ -127,7 +129,14 @@ def keep_fact_checks(store: PostStore, queue: Queue) -> None:
             )
 
 
-def _assign(snapshot: Snapshot, was_in: dict[int, int | None], watched: list[int], assign: Assign) -> None:
+def _assign(
+    snapshot: Snapshot,
+    was_in: dict[int, int | None],
+    watched: list[int],
+    hints: Hints,
+    embedder: Embedder | None,
+    sample: Sequence[str],
+) -> None:
     """`was_in` has the open posts, with the claims that they leave."""
     store, decisions = snapshot.store, snapshot.decisions
     reopened = [number for number, claim in was_in.items() if claim]
@@ -140,11 +149,26 @@ def _assign(snapshot: Snapshot, was_in: dict[int, int | None], watched: list[int
     own = snapshot.posts("run = ?", snapshot.run.id)
     strays = snapshot.posts(f"id {AMONG}", np.setdiff1d(list(was_in), own.numbers).tolist())
     first = decisions.first_free_number(store.claims())
-    found = assign(Posts.joined([own.posts, strays.posts]), len(own), known, first)
+    ((last_story,),) = store.select(
+        "SELECT max(story) FROM (SELECT story FROM posts UNION ALL SELECT story FROM claims)"
+    )
+    posts = Posts.joined([own.posts, strays.posts]) if len(strays) else own.posts
+    found = assign_claims(
+        posts.texts,
+        embedder,
+        known,
+        hints,
+        [*sample, *strays.posts.texts],  # the encoder has read the strays before
+        first,
+        first_story=(last_story or 0) + 1,
+        shared_links=posts.shared_links,
+        images=posts.images,
+    )
 
     numbers = np.concatenate([own.numbers, strays.numbers])
     is_watched = np.isin(found.ids, watched) & (np.concatenate([own.claims, strays.claims]) == 0)
-    ids = found.ids * (np.isin(numbers, list(was_in)) | is_watched)
+    is_open = np.isin(numbers, list(was_in)) | is_watched
+    ids = found.ids * is_open
     scores = np.nan_to_num(np.concatenate([own.scores, strays.scores]))
     sizes, totals = np.bincount(ids, minlength=first), np.bincount(ids, scores, minlength=first)
     ids[(ids >= first) & (sizes[ids] < LEAST_POSTS)] = 0
@@ -154,27 +178,41 @@ def _assign(snapshot: Snapshot, was_in: dict[int, int | None], watched: list[int
     number_of = {heir: old for old, heir in sorted(heirs.items(), reverse=True) if heir >= first}
     number_of |= {one: number for number, one in enumerate((one for one in new if one not in number_of), first)}
 
-    for claim in found.claims:
-        if claim.id < first:
-            store.select("UPDATE claims SET wording = ?, by_model = 1 WHERE id = ?", claim.wording, claim.id)
-        elif claim.id in number_of:
-            row = (number_of[claim.id], claim.wording, claim.by_model, snapshot.target.id, snapshot.run.id)
-            store.select(
-                "INSERT INTO claims (id, wording, by_model, target, first_run, last_run) VALUES (?, ?, ?, ?, ?5, ?5) "
-                "ON CONFLICT (id) DO UPDATE SET wording = ?2, by_model = ?3",
-                *row,
-            )
+    _write_claims(snapshot, found, first, number_of)
     store.database.executemany(
         "UPDATE claims SET joined = ? WHERE id = ?",
         ((number_of.get(heir, heir), old) for old, heir in heirs.items() if number_of.get(heir) != old),
     )
+    rows = zip(
+        ids.tolist(), found.stances, found.clarity.tolist(), found.stories.tolist(), numbers.tolist(), strict=True
+    )
     store.database.executemany(
-        "UPDATE posts SET claim = ?, stance = ?, clarity = ? WHERE id = ?",
+        "UPDATE posts SET claim = ?, stance = ?, clarity = ?, story = ? WHERE id = ?",
         (
-            (number_of.get(claim, claim), found.stances[row], float(found.clarity[row]), int(numbers[row]))
-            for row, claim in enumerate(ids.tolist())
-            if claim
+            (number_of.get(claim, claim) or None, stance if claim else None, clarity, story or None, number)
+            for claim, stance, clarity, story, number in compress(rows, is_open)
+            if claim or story or was_in.get(number)
         ),
+    )
+
+
+def _write_claims(snapshot: Snapshot, found: Assignment, first: int, number_of: dict[int, int]) -> None:
+    """A claim that someone has judged keeps the wording that they saw."""
+    store = snapshot.store
+    for claim in found.claims:
+        if claim.id in number_of:
+            store.select(
+                "INSERT INTO claims (id, wording, by_model, story, target, first_run, last_run) "
+                "VALUES (?, ?, ?, ?, ?, ?6, ?6) ON CONFLICT (id) DO UPDATE SET wording = ?2, by_model = ?3, story = ?4",
+                *(number_of[claim.id], claim.wording, claim.by_model, claim.story or None),
+                *(snapshot.target.id, snapshot.run.id),
+            )
+        elif claim.id < first and claim.id not in snapshot.decisions.judged:
+            store.select("UPDATE claims SET wording = ?, by_model = 1 WHERE id = ?", claim.wording, claim.id)
+    stories = {claim: story for claim, story in zip(found.ids.tolist(), found.stories.tolist(), strict=True) if story}
+    store.database.executemany(
+        "UPDATE claims SET story = ?2 WHERE id = ?1 AND story IS NULL",
+        (one for one in stories.items() if one[0] < first),
     )
 
 

@@ -1,6 +1,5 @@
 """The claims as people see them: their figures, their history, their trend and their order."""
 
-import textwrap
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,14 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from infodemic.claims.assigning import name
 from infodemic.claims.trends import Change, Trend, changes
+from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck
 from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import Day, PostStore, Target
 from infodemic.store.queue import Queue
 from infodemic.text.display import readable
-from infodemic.text.words import bare
 
 CLAIM_COLUMNS = {
     "claim_id": int, "claim": str, "posts": int, "disputing": int, "reach": int, "first_seen": str, "last_seen": str,
@@ -89,7 +89,7 @@ class Entry:
     @property
     def name(self) -> str:
         """A few words that say which claim it is."""
-        return short_name(self.text)
+        return name(Claim(self.id, self.text, self.worded_by != "post"))
 
     @property
     def trend(self) -> Trend:
@@ -115,7 +115,7 @@ class Entry:
         change, check = self.change, self.fact_check
         cells = [
             self.id,
-            self.text,
+            self.name if self.worded_by == "post" and self.text else self.text,
             self.posts,
             self.disputing,
             self.reach and round(self.reach),
@@ -310,7 +310,3 @@ def _trends(history: History, before: Sequence[Day], now: Sequence[Day]) -> dict
         return {}
     totals = (sum(day.posts for day in days) for days in (before, now))
     return dict(zip(history, changes(making(before), making(now), *totals), strict=True))
-
-
-def short_name(text: str) -> str:
-    return textwrap.shorten(bare(text), 90, placeholder="…")

@@ -65,8 +65,10 @@ class Editor:
     def author(self) -> str:
         return self._author or getpass.getuser()
 
-    def label(self, posts: Texts, verdict: str, *, step: str | None = None) -> Edit:
-        return self._answer(posts, Answer(_verdict(verdict), ""), step)
+    def label(self, posts: Texts, verdict: str, *, claim: int | None = None, step: str | None = None) -> Edit:
+        """With `claim`, the posts were judged together as its posts. Such labels teach, and never measure."""
+        answer = Answer(_verdict(verdict), "")
+        return self._answer(posts, replace(answer, kind="claim", origin=str(claim)) if claim else answer, step)
 
     def settle(self, posts: Texts, verdict: str, *, step: str | None = None) -> Edit:
         """Label posts, and set aside every earlier label on them."""

@@ -10,14 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from infodemic.claims.assigning import Assignment, assign_claims
 from infodemic.coordination.groups import groups_of
 from infodemic.detect.detector import Detector, text_hashes
 from infodemic.detect.manifest import Manifest
 from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.errors import counted
-from infodemic.records.claims import Claim
-from infodemic.records.posts import Posts
 from infodemic.records.table import Table
 from infodemic.settings import MethodSettings
 from infodemic.sources.files.in_memory import frame_with, is_frame
@@ -31,7 +28,7 @@ from infodemic.store.register import Register
 from infodemic.store.run_folder import RunFolder, Store
 from infodemic.store.snapshot import Snapshot
 from infodemic.swapping import ACCOUNTS, CLAIMS, QUEUE, REPORT, check_not_held
-from infodemic.text.repeats import post_key, sample_of
+from infodemic.text.repeats import sample_of
 from infodemic.workflows.inputs import Inputs, Request, class_counts
 from infodemic.workflows.memory import Memory
 from infodemic.workflows.queueing import Scoring, in_light_of_claims
@@ -88,9 +85,7 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
     ):
         numbers = _record(run, posts, token)
         snapshot = Snapshot(posts, memory.tally, store.labels.judgements())
-        on_posts = set(memory.arrival.keys)
-        hints = {text: hint for text, hint in memory.hints.items() if post_key(text) in on_posts}
-        add_claims(snapshot, hints, lambda *given: _assigned(run, *given))
+        add_claims(snapshot, memory.hints, run.scoring.embedder, memory.pool.texts)
         snapshot = replace(snapshot, judgements=store.labels.judgements())  # with the claims as they now are
         _complete(run, snapshot, folder)
         table, order = _queue_table(run, snapshot.queue, numbers)
@@ -208,12 +203,6 @@ def _complete(run: Adapted, snapshot: Snapshot, folder: RunFolder | None) -> Non
         warnings=run.warnings.without_folders([*run.inputs.paths, *([folder.path] if folder else [])]),
     )
     recording.set_figures(store, snapshot.run.id, snapshot.run.figures)
-
-
-def _assigned(run: Adapted, posts: Posts, own: int, known: Sequence[Claim], first_id: int) -> Assignment:
-    """Posts past the run's own are strays of the same day, which the encoder has read before."""
-    sample = [*run.memory.pool.texts, *posts.texts[own:]]
-    return assign_claims(posts.texts, run.scoring.embedder, known, run.memory.hints, sample, first_id)
 
 
 def _queue_table(run: Adapted, queue: Queue, numbers: np.ndarray) -> tuple[Table, np.ndarray]:

@@ -12,6 +12,7 @@ from infodemic.sources.files.writing import frame_of
 from infodemic.store.posts import cells_of
 from infodemic.store.schema import POST_COLUMNS
 from infodemic.store.snapshot import Snapshot
+from infodemic.text.words import bare
 from infodemic.workflows.editing import Editor
 from infodemic.workflows.scoring import PathLike
 
@@ -93,7 +94,7 @@ class Workspace(Editor):
             {
                 "@type": "ClaimReview",
                 "identifier": str(entry.id),
-                "claimReviewed": entry.text,
+                "claimReviewed": bare(entry.text) if entry.worded_by == "post" else entry.text,
                 "reviewRating": {"@type": "Rating", "alternateName": _RATINGS[entry.decided["verdict"]]},
                 "author": {"@type": "Person", "name": last[entry.id].author},
                 "datePublished": last[entry.id].time[:10],

@@ -17,7 +17,9 @@ def review(
     token: Annotated[
         str | None, typer.Option(help="What reviewers' links must hold. Default: INFODEMIC_TOKEN, or a new one.")
     ] = None,
-    reviewer: Annotated[str | None, typer.Option(help="The name to suggest in your own browser. Default: your login.")] = None,
+    reviewer: Annotated[
+        str | None, typer.Option(help="The name to suggest in your own browser. Default: your login.")
+    ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in the browser.")] = True,
     device: Device = "auto",
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the labels to a file, and stop.")] = None,
