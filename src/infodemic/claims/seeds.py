@@ -21,11 +21,10 @@ _SOUND_SHARE, _USELESS_SHARE, _HARMLESS_POSTS = 0.25, 0.6, 10
 """Of read posts with no support. Up to the first, all answers stand. Past the second, none does."""
 _LEAST_ALIKE, _LEAST_SAME, _PREFERENCE = 0.4, 0.6, 3.3
 """For two sentences: the cosine of their meanings, and that less so many times their posts' preference."""
-_LEAST_FIT = 0.5
+_LEAST_FIT = 0.6
 """The cosine of the centres of a sentence's posts and of a known claim that a post words."""
 _MOST_ALL_CHATTER = 50
 """Set by eye. A model that finds no claim in more posts than this is not reading them."""
-
 _FIGURE = re.compile(r"\d+")
 
 
@@ -75,18 +74,20 @@ def seeds_of(
         return seeds
     alike = _alike(seeds + named, len(seeds), vectors)
     fitting = _fitting(seeds, named, vectors)
-    everyone, kept = seeds + named, set(range(len(seeds)))
-    for i, seed in enumerate(named, len(seeds)):
-        candidates = [everyone[j] for j in (*alike[i], *fitting[i - len(seeds)]) if j in kept]
-        if same := next((other for other in candidates if _agree(seed, other, pool, embedder)), None):
-            if _quotes_a_post(same):
-                same.sentence, same.stated = seed.sentence, seed.stated + same.stated
-            else:
-                same.stated += seed.stated
-            same.read += seed.read
+    homes = list(seeds)  # for each known claim and sentence so far, the seed that it is in
+    for place, seed in enumerate(named):
+        candidates = [homes[i] for i in (*alike[len(homes)], *fitting[place])]
+        home = next((other for other in candidates if _agree(seed, other, pool, embedder)), seed)
+        homes.append(home)
+        if home is seed:
+            seeds.append(seed)
+            continue
+        if _quotes_a_post(home):
+            home.sentence, home.stated = seed.sentence, seed.stated + home.stated
         else:
-            kept.add(i)
-    return [everyone[i] for i in sorted(kept)]
+            home.stated += seed.stated
+        home.read += seed.read
+    return seeds
 
 
 def _of_known(claim: Claim, pool: Pool) -> Seed:
@@ -113,12 +114,13 @@ def _alike(seeds: list[Seed], first: int, vectors: Vectors) -> dict[int, list[in
     """For each seed from `first` on, return the earlier ones whose sentence says the same, the surest first.
 
     Sentences on two rumours about one event are alike too. But there, the posts of each prefer their own sentence.
+    Words are left out, or posts would also prefer the sentence that is in their language.
     """
-    sentences = vectors.take([seed.stated[0] for seed in seeds])
-    posts = vectors.means_of([seed.read or seed.stated[1:] or seed.stated for seed in seeds]).unit()
-    meanings, pairs = sentences.by_meaning(), []
+    sentences = vectors.take([seed.stated[0] for seed in seeds]).by_meaning()
+    posts = vectors.means_of([seed.read or seed.stated[1:] or seed.stated for seed in seeds]).unit().by_meaning()
+    pairs = []
     for rows in parts(len(seeds), len(seeds)):
-        later, earlier = np.nonzero(meanings.take(rows).similarities(meanings) >= _LEAST_ALIKE)
+        later, earlier = np.nonzero(sentences.take(rows).similarities(sentences) >= _LEAST_ALIKE)
         pairs.append(np.array([later + rows.start, earlier]))
     later, earlier = np.hstack(pairs)
     later, earlier = (own[(later >= first) & (earlier < later)] for own in (later, earlier))
@@ -128,7 +130,7 @@ def _alike(seeds: list[Seed], first: int, vectors: Vectors) -> dict[int, list[in
 
     has_posts = np.array([bool(seed.read or seed.stated[1:]) for seed in seeds])[earlier]
     preferred = (preference(later, earlier) + has_posts * preference(earlier, later)) / (1 + has_posts)
-    sameness = meanings.take(later).paired(meanings.take(earlier)) - _PREFERENCE * preferred
+    sameness = sentences.take(later).paired(sentences.take(earlier)) - _PREFERENCE * preferred
     sameness[[seeds[i].stated[0] in seeds[j].stated for i, j in zip(later, earlier, strict=True)]] = np.inf
     found = defaultdict(list)
     for pair in np.argsort(-sameness, kind="stable")[: (sameness >= _LEAST_SAME).sum()]:
