@@ -163,3 +163,10 @@ def test_an_edit_refreshes_the_claims_and_the_report_without_a_fit(adapt, out, c
     assert "text, verdict, owner" in cli("claims", out, "undo")[1]
     assert pl.read_csv(out / "claims.csv")["verdict"].to_list() == [None] and not list(out.glob("*edited*"))
     assert (out / "model" / "manifest.json").stat().st_mtime_ns == model
+
+
+def test_the_first_posts_to_read_are_not_all_of_one_claim(adapt, out):
+    adapt(budget=20)
+    listed = pl.read_csv(out / "queue.csv").filter(read_first=1)["text"].to_list()
+    plant_claims(out, (listed[:10], [], None))
+    assert [post["text"] for post in infodemic.run_summary(out)["read_first"]] == [listed[0], *listed[10:14]]

@@ -16,6 +16,8 @@ from infodemic.store.queue import Queue
 
 _SHOWN = 5
 """Of each list. The share of the top few accounts is theirs too."""
+_NO_SITE = {"", "t.co", "bit.ly", "ow.ly", "goo.gl", "tinyurl.com", "buff.ly", "dlvr.it", "ift.tt", "fb.me", "lnkd.in"}
+"""The commonest link shorteners, which say nothing of where a link leads."""
 _ACCOUNT_COLUMNS = {"author": str, "posts": int, "claims": int, "debunked_claims": int, "reach": float, "group": int}
 
 
@@ -54,7 +56,7 @@ class Spread:
             counts[posts.authors[row]] += 1
             reached[posts.authors[row]] += own
             links.update(posts.shared_links[row])
-            domains.update({domain_of(link) for link in posts.shared_links[row]} - {""})
+            domains.update({domain_of(link) for link in posts.shared_links[row]} - _NO_SITE)
         authors = sorted(counts.keys() - {""}, key=lambda author: (-reached[author], -counts[author], author))
         weights = reached if reach.any() else counts
         return cls(

@@ -92,6 +92,11 @@ class Entry:
         return name(Claim(self.id, self.text, self.worded_by != "post"))
 
     @property
+    def title(self) -> str:
+        """What it is called everywhere: a sentence whole, or the name of a post."""
+        return self.name if self.worded_by == "post" and self.text else self.text
+
+    @property
     def trend(self) -> Trend:
         return self.change.trend if self.change else ""
 
@@ -115,7 +120,7 @@ class Entry:
         change, check = self.change, self.fact_check
         cells = [
             self.id,
-            self.name if self.worded_by == "post" and self.text else self.text,
+            self.title,
             self.posts,
             self.disputing,
             self.reach and round(self.reach),

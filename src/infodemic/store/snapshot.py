@@ -136,7 +136,10 @@ class Snapshot:
 
     def summary(self) -> dict[str, Any]:
         """The last run's figures, with its top claims, its first posts and the conflicts as they are now."""
-        top = "id IN (SELECT id FROM posts WHERE run = ? AND read_first ORDER BY score DESC, id LIMIT ?)"
+        top = (
+            "id IN (SELECT id FROM (SELECT id, max(score) FROM posts WHERE run = ? AND read_first "
+            "GROUP BY ifnull(claim, -id) ORDER BY 2 DESC, id LIMIT ?))"  # or one rumour would fill them
+        )
         first, copies = (
             self.posts(top, self.run.id, _FIRST_POSTS),
             "SELECT count(*) FROM posts WHERE key = ? AND run = ?",
