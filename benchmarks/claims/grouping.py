@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,6 @@ from benchmarks.store import Row
 from infodemic.claims.assigning import assign_claims
 from infodemic.claims.grouping import group, large_groups
 from infodemic.claims.similarity import Pool
-from infodemic.claims.trends import changes
 from infodemic.encoders.embedding import Embedder
 from infodemic.errors import InputError
 from infodemic.records.claims import Claim
@@ -64,21 +64,19 @@ def ranking(texts: list[str], labels: np.ndarray, encoder: str) -> Row:
     }
 
 
-def two_days(texts: list[str], embedder: Embedder) -> Row:
-    """Deal one stream into two days at random, so that every trend is false."""
+def two_days(texts: list[str], encoder: str) -> Row:
+    """Deal one stream into two days of a workspace at random, so that every trend is false."""
     false_trends, kept = 0, []
     for seed in range(SPLITS):
         shuffled = [texts[i] for i in np.random.default_rng(seed).permutation(len(texts))]
-        first = assign_claims(shuffled[::2], embedder)
-        second = assign_claims(shuffled[1::2], embedder, first.claims, first_id=len(first.claims) + 1)
-        claims = len(first.claims) + len(second.claims)
-        before, now = (
-            np.bincount(day.ids, [side != "disputes" for side in day.stances], claims + 1)[1:]
-            for day in (first, second)
-        )
-        found = changes(before, now, len(first.ids), len(second.ids))
-        false_trends += any(change.trend not in ("", "steady") for change in found)
-        kept += (now[before >= 5] > 0).tolist()
+        with TemporaryDirectory() as folder:
+            first, second = (
+                infodemic.triage(day, out=Path(folder) / "run", encoder=encoder).claims
+                for day in (shuffled[::2], shuffled[1::2])
+            )
+        false_trends += second["change"].is_in(["new", "growing", "fading", "gone"]).any()
+        present = set(second.filter(pl.col("posts") > 0)["claim_id"])
+        kept += [number in present for number in first.filter(pl.col("posts") >= 5)["claim_id"]]
     return {"false_trends": false_trends, "ids_kept": float(np.mean(kept))}
 
 

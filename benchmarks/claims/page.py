@@ -105,9 +105,8 @@ reading these files, so expect less of others.""",
 
 def _two_days(row: Row) -> str:
     return f"""`{row["file"]}` is dealt at random into two days, {SPLITS} times, so that any trend is false.
-Some claim was called new,
-growing, fading or gone in {row["false_trends"]} of the {SPLITS}. Of the first day's claims with five posts or more,
-{row["ids_kept"]:.0%} had a post on the second."""
+Some claim was called new, growing, fading or gone in {row["false_trends"]} of the {SPLITS}.
+Of the first day's claims with five posts or more, {row["ids_kept"]:.0%} had a post on the second."""
 
 
 def _large_file(row: Row) -> str:

@@ -64,7 +64,7 @@ def _run(context: Context, test: str, encoder: str, draw: int | None = None, fil
     texts, labels = grouping.read_columns(data / file, "text", "is_misinfo")
     if test == "ranking":
         return grouping.ranking(texts, np.array(labels, dtype=int), encoder)
-    return (grouping.two_days if test == "two days" else grouping.large_file)(texts, _embedder(encoder))
+    return grouping.two_days(texts, encoder) if test == "two days" else grouping.large_file(texts, _embedder(encoder))
 
 
 def _mediaeval(data: Path) -> pl.DataFrame:
