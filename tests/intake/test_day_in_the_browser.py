@@ -14,6 +14,7 @@ import infodemic
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MARKUP = "<img src=x onerror=alert(1)>"
+DROPPED = "([name, text]) => { const d = new DataTransfer(); d.items.add(new File([text], name)); return d; }"
 PATIENCE_MS = 90_000
 
 
@@ -94,18 +95,22 @@ def test_files_are_corrected_run_hinted_and_downloaded(page, tmp_path, real_enco
         page.locator("#reply").fill(json.dumps([[int(one), 0.9, "repeats", "The water kills."] for one in numbers[:5]]))
         press(page, "Save the reply")
         expect(page.locator("#plan")).to_contain_text("Ready to add 5 chatbot answers.")
+        dropped = page.evaluate_handle(DROPPED, ["late.txt", "The taps run blue again\nIs the library open today?\n"])
+        page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
+        page.get_by_label("run them together").check()
         press(page, "Run again")
-        expect(page.locator("#outcome")).to_contain_text("Done. 61 posts, of which 0 new.")
+        expect(page.locator("#outcome")).to_contain_text("Done. 63 posts, of which 2 new.")
         expect(page.locator("#kept")).to_contain_text("chatbot.csv5 hints")
 
         press(page, "Verdicts")
         expect(page.locator("#download-note")).to_have_text("No claim has a verdict yet.")
         workspace = infodemic.open(folder)
-        workspace.set(workspace.claims()["claim_id"][0], text="The water kills.", verdict="false")
+        workspace.watch("The water kills.", rows[0][1])
+        workspace.set(workspace.claims()["claim_id"].max(), verdict="false")
         assert json.loads(downloaded(page, "Verdicts"))["@graph"][0]["claimReviewed"] == "The water kills."
         assert "The water kills." in downloaded(page, "Claims")
         assert "user0" in downloaded(page, "Accounts")
-        assert "user0" in downloaded(page, "Report") and "user0" not in downloaded(page, "Report, pseudonyms")
+        assert "user0" in downloaded(page, "Report") and "user0" not in downloaded(page, "Report with pseudonyms")
         assert downloaded(page, "Queue") == (folder / "queue.csv").read_text(encoding="utf-8-sig")
         given = {row["id"]: row["label"] for row in csv.DictReader(downloaded(page, "Labels").splitlines())}
         assert given == {"p000": "misinformation", "p001": "reliable", "p002": "reliable"}

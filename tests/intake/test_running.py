@@ -87,6 +87,8 @@ def test_days_are_added_and_run_again_as_the_terminal_would(tmp_path, encoder):
 
     kept = [path.name for path in (folder / ".infodemic" / "uploads").glob("*/[!.]*")]
     assert kept == [file["name"] for file in view["files"]] == ["tuesday.csv"] and monday.exists()
+    infodemic.adapt(texts(topic("new", 60, seed=9)), out=folder, encoder=encoder, keep_days=1)
+    assert not list((folder / ".infodemic" / "uploads").iterdir())
 
 
 def test_a_cancelled_run_or_a_killed_server_leaves_the_last_run_and_no_process(run):

@@ -65,6 +65,30 @@ def test_the_readers_refusals_point_to_the_pages_controls(tmp_path, content, rol
     assert not re.search("--|/", re.sub("'[^']*'", "", message.text))
 
 
+def test_a_refused_file_lists_its_columns_and_asks_only_about_the_unknown_label(tmp_path):
+    (path := tmp_path / "marks.csv").write_text(",text,label\n0,a,fake\n1,b,real\n2,c,humor\n3,d,fake\n")
+    with pytest.raises(InputError, match="humor"):
+        fill_preview(preview := {"role": None, "found": {}}, path, ReadOptions(), [])
+    assert preview["role"] == "labels" and [column["value"] for column in preview["columns"]] == ["1", "text", "label"]
+    values = [tuple(value.values()) for value in preview["values"]]
+    assert values == [("fake", 2, "misinformation"), ("real", 1, "reliable"), ("humor", 1, None)]
+
+
+def test_the_columns_that_were_found_are_named(tmp_path, caplog):
+    path = tmp_path / "posts.csv"
+    path.write_text("post_id,content,created_at,username,views\n7,Some words,2025-03-05 10:00,ana,1.2K\n")
+
+    class Notes:
+        def __iter__(self):
+            return iter(caplog.messages)
+
+    caplog.set_level("INFO", "infodemic")
+    fill_preview(preview := {"role": None, "found": {}}, path, ReadOptions(), Notes())
+    roles = [f"{role}_column" for role in ("id", "text", "date", "author", "reach")]
+    assert [preview["found"][role] for role in roles] == ["post_id", "content", "created_at", "username", "views"]
+    assert [preview["cells"][role][0] for role in roles] == ["7", "Some words", "2025-03-05 10:00", "ana", "1,200"]
+
+
 def test_advice_for_the_terminal_and_other_folders_are_left_out():
     said = "/home/ana/.cache/model.onnx cannot be loaded. Run `infodemic cache clear`. Or give --encoder a folder."
     assert for_page(said, [], Path("/desk")).text == "model.onnx cannot be loaded."

@@ -132,8 +132,8 @@ class Intake:
             self._uploads.remove(file)
             self._outcome = None
 
-    def run(self, by: str, withdraw: Collection[str]) -> None:
-        """Run on the new files of posts or, if there are none, on the last run's."""
+    def run(self, by: str, withdraw: Collection[str], with_last: bool) -> None:
+        """Run on the new files of posts, and on the last run's if that is asked for or there are no new ones."""
         with self._lock:
             self._check_idle()
             stored, every = self._brought_up_to_date(), self._uploads.all()
@@ -143,7 +143,7 @@ class Intake:
                     raise InputError(f"{file.name} has not been read to its end yet. Wait for it, or remove it.")
                 if file.preview and file.preview["refusal"]:
                     raise InputError(f"{file.name} cannot be used as it is. Correct it, or remove it.")
-            if not any(file.choices.role == "posts" for file in files):
+            if with_last or not any(file.choices.role == "posts" for file in files):
                 if lost := self._lost_files(every):
                     raise InputError(f"The last run's {lost[0]} is no longer where it was. Add it again.")
                 if not stored.run:

@@ -40,14 +40,14 @@ class _Notes(logging.Handler):
 
 def main() -> None:
     threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
-    reports = os.fdopen(os.dup(1), "w")
+    reports = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")  # a file may hold half a character
     os.dup2(2, 1)  # a library may print
     job, notes, result = json.load(sys.stdin), _Notes(), dict[str, Any]()
     logging.getLogger("infodemic").addHandler(notes)
     logging.getLogger("infodemic").setLevel(logging.INFO)
 
     def report(**state: Any) -> None:
-        print(json.dumps(state), file=reports, flush=True)
+        print(json.dumps(state, ensure_ascii=False), file=reports, flush=True)
 
     def worded(message: str) -> dict[str, Any]:
         return asdict(for_page(message, [Path(file["path"]) for file in job["files"]], Path(job["folder"])))
@@ -74,6 +74,7 @@ def main() -> None:
         refusal=refusal and worded(refusal),
         notes=[worded(note) | {"is_warning": note in notes.warnings} for note in shown],
     )
+    os._exit(0)  # all is written, and freeing a large file's rows one by one would keep the page waiting
 
 
 def _end_with(server: int) -> None:
@@ -98,6 +99,7 @@ def _run(job: Job) -> None:
         given.setdefault(choices.role, []).append(DescribedFile(path, choices.read_options(), choices.random, day))
     with Store(folder).posts() as store:
         last, sources = store.last_run(adapting=True), store.sources()
+    figures = last.figures if last else {}
     adapt(
         given["posts"],
         [{"text": source.texts, "is_misinfo": source.labels.tolist()} for source in sources],
@@ -106,7 +108,8 @@ def _run(job: Job) -> None:
         hints=given.get("hints"),
         fact_checks=given.get("fact_checks"),
         withdraw=job["withdraw"],
-        **{name: last.figures.get(name) for name in ("budget", "max_posts") if last},
+        budget=figures.get("budget"),
+        max_posts=figures.get("max_posts"),
         **_last_settings(job),
     )
 
@@ -142,7 +145,7 @@ def _last_settings(job: Job) -> dict[str, Any]:
         return own
     model = bundle.locate(folder)
     manifest, defaults = bundle.read_manifest(model), FastSettings().model_dump(mode="json")
-    if (name := manifest.card.encoder).startswith("local:"):
+    if (name := manifest.card.encoder or ENGLISH_ENCODER).startswith("local:"):
         # The folder has the only copy that is known of, and the run replaces that one.
         copy = Uploads(folder).scratch("encoder") / Path(name.removeprefix("local:")).name
         own["encoder"] = str(shutil.copytree(model / "encoder", copy, dirs_exist_ok=True))

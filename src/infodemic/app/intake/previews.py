@@ -16,16 +16,20 @@ from infodemic.records.posts import Posts
 from infodemic.records.table import Table
 from infodemic.sources.columns import HINT, LABEL, Fields, chosen_columns, find_usual, plain
 from infodemic.sources.fact_checks import read_fact_checks
+from infodemic.sources.labels import parse_labels
 from infodemic.sources.options import ReadOptions
-from infodemic.sources.reader import Input, Reader
-from infodemic.sources.verdicts import LABEL_OF_VERDICT
+from infodemic.sources.reader import Input, Reader, Use
+from infodemic.sources.verdicts import LABEL_OF_VERDICT, usual_verdict
 
 _ROWS, _SAMPLED_ROWS, _MOST_COLUMNS, _MOST_VALUES, _LONGEST_CELL = 4, 200, 300, 40, 240
 """How much a preview shows, and how many rows it looks through for a column's example. Set by eye."""
+# The readers say which columns they took only in their notes.
 _READ_FROM = re.compile(
-    r": (?:the )?(post|date|author|label|verdict)s are read (?:from|as) (?:column )?(.*?)\.(?: Rows with| --|$)"
+    r": (?:the )?(post|date|author|label|verdict)s are read (?:from|as) "
+    r"(?:column |an export of )?(.*?)\.(?: Rows with| --|$)"
 )
 _OPTION_OF = {"post": "text_column", "verdict": "label_column"}
+_USES: dict[str, Use] = {"posts": "target", "labels": "labels", "hints": "hints"}
 _OF_FACT_CHECKS = re.compile("claimreview|textualrating|reviewrating")
 
 Preview = dict[str, Any]
@@ -58,7 +62,7 @@ def fill_preview(preview: Preview, path: Path, options: ReadOptions, notes: list
         if role == "fact_checks":
             meanings = _show_fact_checks(preview, path, reader, fields)
         else:
-            posts = reader.read(path, "target" if role == "posts" else role)
+            posts = reader.read(path, _USES[role])
             meanings = _show_posts(preview, posts, fields)
     finally:
         preview["found"] |= _columns_named_in(notes)
@@ -82,11 +86,11 @@ def _likely_role(fields: Fields) -> str:
 
 
 def _columns(fields: Fields) -> list[dict[str, str]]:
-    """A name that repeats is chosen by its column's number."""
+    """A column whose name repeats, or that has none, is chosen by its number."""
     repeats = Counter(name for name, _ in fields)
     return [
         {
-            "value": name if repeats[name] == 1 else str(number),
+            "value": name if name and repeats[name] == 1 else str(number),
             "name": _cut(name) or f"column {number}",
             "example": _cut(next(filter(None, texts_of(column[:_SAMPLED_ROWS])), "")),
         }
@@ -98,7 +102,7 @@ def _show_posts(preview: Preview, posts: Posts, fields: Fields) -> list[str]:
     """Return what each row's label means."""
     answers: Sequence[Any] | None = posts.labels or posts.hints
     usable = [i for i in range(len(posts)) if (answers[i] is not None if answers else posts.texts[i])]
-    meanings = ["skip" if label is None else VERDICTS[label] for label in posts.labels or []]
+    meanings = list(map(_meaning, posts.labels or []))
     shown = posts.take(usable[:_ROWS])
     cells = {
         "text_column": shown.texts,
@@ -124,8 +128,7 @@ def _show_fact_checks(preview: Preview, path: Path, reader: Reader, fields: Fiel
     }
     preview["found"] |= {"text_column": _column_of(claims, fields), "label_column": _column_of(ratings, fields)}
     preview |= {"count": len(checks), "rows": len(checks)}
-    labels = [LABEL_OF_VERDICT[check.verdict] for check in checks]
-    meanings = ["skip" if label is None else VERDICTS[label] for label in labels]
+    meanings = [_meaning(LABEL_OF_VERDICT[check.verdict]) for check in checks]
     preview["values"] = _values(ratings, meanings)
     return meanings
 
@@ -137,6 +140,22 @@ def _show_values(preview: Preview, fields: Fields, options: ReadOptions, meaning
         name, column = fields[found[0]]
         preview["found"].setdefault("label_column", name)
         preview["values"] = _values(texts_of(column), meanings)
+        for one in preview["values"]:
+            one["means"] = one["means"] or _plain_meaning(one["value"], name, preview["role"])
+
+
+def _plain_meaning(word: str, column: str, role: str) -> str | None:
+    """In a file that is refused for one word, the others need no answer."""
+    if role == "fact_checks":
+        verdict = usual_verdict(word)
+        return verdict and _meaning(LABEL_OF_VERDICT[verdict])
+    with suppress(InputError):
+        return _meaning(parse_labels([word], column, ReadOptions(), "")[0])
+    return None
+
+
+def _meaning(label: int | None) -> str:
+    return "skip" if label is None else VERDICTS[label]
 
 
 def _values(cells: list[str], meanings: list[str]) -> list[dict[str, Any]]:
@@ -167,5 +186,4 @@ def _sheets(path: Path) -> list[str]:
 
 
 def _cut(text: str) -> str:
-    text = text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
-    return text.encode(errors="replace").decode()  # JSON may hold half of a character
+    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"

@@ -40,6 +40,7 @@ class Correction(AboutFile):
 
 class NewRun(Caller):
     withdraw: list[str] = []
+    with_last: bool = False
 
 
 class NewRound(Caller):
@@ -84,7 +85,7 @@ def intake_api(folder: Path, device: str) -> APIRouter:
 
     @api.post("/run")
     def run(asked: NewRun) -> None:
-        intake.run(asked.reviewer or "Someone", asked.withdraw)
+        intake.run(asked.reviewer or "Someone", asked.withdraw, asked.with_last)
 
     @api.post("/cancel")
     def cancel() -> None:

@@ -18,7 +18,7 @@ export async function showChatbot({ job, outcome, prompts: waiting }) {
   if (lastOutcome !== (lastOutcome = JSON.stringify([isWriting, ended, job?.kind]))) {
     say(isWriting ? "Choosing the posts that teach most…" : ended?.refusal?.text ?? "", ended?.refusal ? "refusal" : "");
   }
-  if (listed === waiting.join()) return;
+  if (isWriting || listed === waiting.join()) return;
   prompts = await call("intake/prompts");
   listed = Object.keys(prompts).join();
   const before = $("which").value;

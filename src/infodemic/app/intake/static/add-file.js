@@ -30,7 +30,6 @@ const FORMAT_CONTROLS = ["date_order", "no_header", "quotes", "encoding"];
 const LONGEST_EXAMPLE = 32;
 
 export const megabytes = (bytes) => bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KB` : `${+(bytes / 2 ** 20).toFixed(1)} MB`;
-export const messageLine = (kind, message) => message && element("p", kind, message.text);
 
 // `context` has the days to choose from, the run's refusal, and what to call on a correction or a removal.
 export function fillFile(node, file, context) {
@@ -41,6 +40,8 @@ export function fillFile(node, file, context) {
   const opened = new Set([...node.querySelectorAll("details[open]")].map((details) => details.className));
   const focused = node.contains(document.activeElement) && document.activeElement.name;
 
+  const line = (kind, message) => message
+    && element("p", kind, message.text.startsWith(`${name}: `) ? capitalised(message.text.slice(name.length + 2)) : message.text);
   const change = (changed) => context.choose(file.id, Object.assign(choices, changed));
   function setOptions(changed) {
     const entries = Object.entries({ ...choices.options, ...changed });
@@ -52,7 +53,7 @@ export function fillFile(node, file, context) {
     const select = tag("select", { name: control, ariaLabel: title, onchange: () => onchange(select.value) }, ...options);
     return element("label", asked.has(control) ? "asked" : "", title, select);
   }
-  const optionMenu = (control, title, entries, usual = "Automatic") => menu(
+  const optionMenu = (control, title, entries, usual = asked.has(control) ? "Choose…" : "Automatic") => menu(
     control, title, [["", usual], ...entries], String([choices.options[control]].flat()[0] ?? ""),
     (value) => setOptions({ [control]: value || null }));
   const folded = (kind, title, isOpen, ...children) =>
@@ -64,7 +65,7 @@ export function fillFile(node, file, context) {
       [value, isChosen && choices.options[control].includes(value) ? name : dotted(name, shortened(example))]);
     const isRead = !isChosen && preview.cells?.[control]?.some(Boolean);
     return optionMenu(control, COLUMNS[control], entries,
-      found || (isRead ? "the export’s own field" : isChosen ? "Automatic" : preview.refusal ? "Choose…" : "None found"));
+      found || (isRead ? "the export’s own field" : isChosen || preview.refusal ? undefined : "None found"));
   }
 
   function meaningMenu({ value, count, means }) {
@@ -95,8 +96,8 @@ export function fillFile(node, file, context) {
     (preview.has_bare_ids || choices.day) && context.days.length > 0 && dayMenu(),
   ];
   const body = file.preview && tag("fieldset", { disabled: file.is_busy },
-    messageLine("refusal", preview.refusal ?? ofRun),
-    ...warnings.map((note) => messageLine("warning", note)),
+    line("refusal", preview.refusal ?? ofRun),
+    ...warnings.map((note) => line("warning", note)),
     element("div", "controls", ...placing),
     preview.cells && rowsTable(preview.cells),
     MEANINGS[choices.role] && preview.values?.length > 0 && element("fieldset", "",
@@ -108,7 +109,7 @@ export function fillFile(node, file, context) {
         optionMenu("encoding", "Encoding", Object.entries(ENCODINGS).map(([code, script]) => [code, `${script} (${code})`])),
         optionMenu("no_header", "First row", [["true", "Is a post, not a header"]]),
         optionMenu("quotes", "Quotes", [["enclose", "A quoted cell may span lines"], ["plain", "Each line is a row"]])),
-      ...notes.filter((note) => !note.is_warning).map((note) => messageLine("note", note))));
+      ...notes.filter((note) => !note.is_warning && !preview.refusal).map((note) => line("note", note))));
 
   const roleMenu = choices.role && !file.is_used && tag("select",
     { name: "role", ariaLabel: "This file holds", disabled: file.is_busy, onchange: (event) => change({ role: event.target.value }) },
@@ -117,18 +118,19 @@ export function fillFile(node, file, context) {
     && Object.assign(link("Remove", () => context.remove(file.id)), { name: "remove", ariaLabel: `Remove ${name}` });
   node.replaceChildren(tag("section", { className: file.is_read ? "file" : "file reading", ariaLabel: name },
     element("div", "row",
-      element("div", "title", element("h2", "", postText(name)), element("p", "note", facts(file))), roleMenu, remove),
-    file.sent !== undefined && tag("progress", { value: file.sent, ariaLabel: "Uploading" }),
+      element("div", "title", tag("h2", { dir: "auto" }, name), element("p", "note", facts(file))), roleMenu, remove),
+    file.isSending && !file.is_whole && tag("progress", { ariaLabel: "Uploading" }),
     body && (file.is_used ? folded("used", "See or correct its columns", Boolean(preview.refusal ?? ofRun), body) : body)));
   if (focused) [...node.querySelectorAll("[name]")].find((control) => control.name === focused)?.focus({ preventScroll: true });
 }
 
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const shortened = (text) => text.length > LONGEST_EXAMPLE ? `${text.slice(0, LONGEST_EXAMPLE)}…` : text;
 
-function facts({ preview, choices, size, by, sent, is_whole, is_read, is_used }) {
+function facts({ preview, choices, size, by, isSending, is_whole, is_read, is_used }) {
   const { count, rows } = preview ?? {};
   const read = count === undefined ? "" : counted(count, NOUNS[choices.role]) + (rows > count ? ` in ${counted(rows, "row")}` : "");
-  const arriving = sent === undefined ? "Has not all arrived" : "Uploading…";
+  const arriving = isSending ? "Uploading…" : "Has not all arrived";
   return dotted(is_used && "In the last run", !is_whole ? arriving : is_read ? read : "Reading…", megabytes(size), by && `added by ${by}`);
 }
 

@@ -2,7 +2,7 @@
 import "./header.js";
 import { reconnected, showProblem } from "./actions.js";
 import { showChatbot, startChatbot } from "./add-chatbot.js";
-import { NOUNS, fillFile, megabytes, messageLine } from "./add-file.js";
+import { NOUNS, fillFile, megabytes } from "./add-file.js";
 import { NoConnection, call, request } from "./api.js";
 import { $, counted, dotted, element, keepInStep, percent, postText, tag } from "./dom.js";
 
@@ -11,7 +11,7 @@ const BUSY_POLL_MS = 400, IDLE_POLL_MS = 2500;
 const STAGES = { Embedding: "Reading the posts", Scoring: "Scoring the posts" };
 const DOWNLOADS = [
   ["report.html", "Report", "The editor’s brief, as one page"],
-  ["report-with-pseudonyms.html", "Report, pseudonyms", "Names no account, for sending outside"],
+  ["report-with-pseudonyms.html", "Report with pseudonyms", "Names no account, for sending outside"],
   ["claims.csv", "Claims", "The register, for a spreadsheet"],
   ["queue.csv", "Queue", "The last run’s posts, likeliest first"],
   ["accounts.csv", "Accounts", "Who repeats which claims"],
@@ -19,7 +19,7 @@ const DOWNLOADS = [
   ["verdicts.jsonld", "Verdicts", "As ClaimReview, for other tools"],
 ];
 
-const sent = new Map(); // for each file that this tab is uploading, the share that has gone
+const sending = new Set(); // the ids of the files that this tab is uploading
 let view, turn = 0, unsaved = 0, timer, changes = Promise.resolve(), uploads = Promise.resolve(), refusedRun = null;
 
 async function load() {
@@ -62,22 +62,24 @@ function show(latest) {
   return showChatbot(view);
 }
 
+const hasNewPosts = () => view.files.some((file) => !file.is_used && file.choices.role === "posts");
+
 function showFiles() {
   const context = {
     days: view.days,
-    hasNewPosts: view.files.some((file) => !file.is_used && file.choices.role === "posts"),
+    hasNewPosts: hasNewPosts(),
     refusal: view.outcome?.refusal,
   };
   const actions = {
     choose: (id, choices) => changeFile("choose", { id, choices }),
     remove(id) {
-      sent.delete(id);
+      sending.delete(id);
       changeFile("remove", { id });
       $("browse").focus({ preventScroll: true });
     },
   };
   for (const [list, isUsed] of [["files", false], ["used", true]]) {
-    const entries = view.files.filter((file) => file.is_used === isUsed).map((file) => ({ ...file, sent: sent.get(file.id), context }));
+    const entries = view.files.filter((file) => file.is_used === isUsed).map((file) => ({ ...file, isSending: sending.has(file.id), context }));
     keepInStep($(list), entries, (file) => file.id, () => element("li", ""), (node, file) => fillFile(node, file, { ...context, ...actions }));
   }
 }
@@ -121,6 +123,8 @@ function showRun() {
   });
   $("other-method").textContent = view.other_method && !job
     ? `The last run used the method “${view.other_method}”. A run from here replaces its detector with one of the default method.` : "";
+  $("joining").hidden = Boolean(job) || !view.has_run || view.lost.length > 0 || !hasNewPosts();
+  if (!hasNewPosts()) $("with-last").checked = false;
   $("job").hidden = !job;
   if (job) showProgress(job);
   const outcome = view.outcome?.kind === "run" ? view.outcome : null;
@@ -138,31 +142,30 @@ function showProgress({ stage, share, seconds }) {
 
 function fillOutcome(node, { is_cancelled, refusal, notes, posts, new_posts }) {
   if (is_cancelled) return node.replaceChildren(element("p", "", "Cancelled. Nothing has changed, and your files are still here."));
-  if (refusal) return node.replaceChildren(messageLine("refusal", refusal));
+  if (refusal) return node.replaceChildren(element("p", "refusal", refusal.text));
   node.replaceChildren(
     element("p", "", element("strong", "", "Done. "), `${counted(posts, "post")}, of which ${new_posts.toLocaleString()} new. `,
       tag("a", { href: "./#claims" }, "See the claims")),
-    ...notes.map((note) => messageLine("note", note)));
+    ...notes.map((note) => element("p", "note", note.text)));
 }
 
 async function upload(file) {
   const { id } = await call("intake/begin", { name: file.name, size: file.size });
-  sent.set(id, 0);
+  sending.add(id);
   try {
-    for (let offset = 0; offset < file.size && sent.has(id); offset += PIECE_BYTES) {
-      sent.set(id, offset / file.size);
-      if (offset) showFiles();
-      else await load();
+    await load();
+    for (let offset = 0; offset < file.size && sending.has(id); offset += PIECE_BYTES) {
+      document.querySelector(`[data-entry="${id}"] progress`)?.setAttribute("value", offset / file.size);
       const body = await file.slice(offset, offset + PIECE_BYTES).arrayBuffer();
       await request(`intake/piece/${id}?offset=${offset}`, { method: "POST", body, headers: { "Content-Type": "application/octet-stream" } });
     }
   } catch (error) {
-    if (!sent.has(id)) return; // it was removed on the way
+    if (!sending.has(id)) return; // it was removed on the way
     await call("intake/remove", { id }).catch(() => {});
     if (error instanceof DOMException) throw new Error(`${file.name} cannot be opened. If it is a folder, add the files in it.`);
     throw error instanceof NoConnection ? new Error(`${file.name} did not arrive. Add it again.`) : error;
   } finally {
-    sent.delete(id);
+    sending.delete(id);
   }
 }
 
@@ -189,7 +192,7 @@ async function download(name, button) {
 }
 
 $("offers").append(...DOWNLOADS.map(([name, title, about]) => element("li", "",
-  tag("button", { onclick: (event) => download(name, event.currentTarget) }, title), element("span", "note", about))));
+  tag("button", { className: "link", onclick: (event) => download(name, event.currentTarget) }, title), element("span", "note", about))));
 $("browse").onclick = () => $("picker").click();
 $("picker").onchange = () => {
   add([...$("picker").files]);
@@ -197,7 +200,7 @@ $("picker").onchange = () => {
 };
 $("run").onclick = (event) => {
   if ($("run").ariaDisabled === "true" || event.detail > 1) return; // a double click would cancel what it started
-  change(view.job ? "cancel" : "run", { withdraw: takenBack() }).catch((error) => {
+  change(view.job ? "cancel" : "run", { withdraw: takenBack(), with_last: !$("joining").hidden && $("with-last").checked }).catch((error) => {
     refusedRun = { refusal: { text: error.message } };
     showRun();
   });
@@ -210,6 +213,6 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     if (type === "drop") add([...event.dataTransfer.files]);
   });
 }
-addEventListener("beforeunload", (event) => sent.size && event.preventDefault());
+addEventListener("beforeunload", (event) => sending.size && event.preventDefault());
 startChatbot(change);
 load();
