@@ -33,7 +33,7 @@ def shares_of_posts(posts: Posts, window: int) -> Shares:
     families = _families(names, wordings, posts.dates[worded].astype(np.int64), window)
     found = {
         "link": _numbered([tuple(map(_page, links)) for links in posts.shared_links]),
-        "image": _numbered(posts.images),
+        "image": _numbered(posts.shared_images),
         "text": (worded, families[wordings], names),
     }
     rows, things, kinds = [], [], list[str]()

@@ -15,6 +15,8 @@ MAX_PARQUET_RARE_FIELDS, MAX_PARQUET_GAPS = 1_000, 10_000_000
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_SHEET_CELLS = 30_000_000
 """From the first cell of a sheet to its last, empty ones included."""
+MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS = 50 << 20, 65_000_000
+"""A phone's photo of 64 megapixels fits."""
 MAX_PACKING_RATIO = 50
 """A .gz, .zst or .zip file may unpack to more than `MAX_UNPACKED_BYTES`, up to this many times its own size."""
 

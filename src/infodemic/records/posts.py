@@ -14,6 +14,9 @@ from infodemic.records.hints import Hint
 from infodemic.records.labelled import Labelled
 from infodemic.records.table import Table
 
+IMAGE_TEXT = "image_text"
+"""The column of an output that has the words in a post's images."""
+
 
 def _column(missing: Any, dtype: str | None = None) -> Any:
     """A column that is always there, with `missing` for a row that has none. With a `dtype` it is an array."""
@@ -26,7 +29,7 @@ def _optional_column(missing: Any) -> Any:
 
 @dataclass(frozen=True)
 class Posts:
-    """Each column has one entry for each row. Those from `dates` to `images` are read only from a target."""
+    """Each column has one entry for each row. Those from `dates` to `image_sets` are read only from a target."""
 
     origin: str
     """The input's name in messages."""
@@ -46,6 +49,13 @@ class Posts:
     """The http and https addresses that each post points to, expanded where the platform gives them so."""
     images: list[tuple[str, ...]] = _column(())
     """Addresses, or the names of attachments. Nothing is fetched."""
+    image_checksums: list[tuple[str, ...]] = _column(())
+    """Of the images that were read. The next three columns are empty for a post that has none."""
+    captions: list[str] = _column("")
+    """The post's text without its images' words."""
+    image_texts: list[str] = _column("")
+    image_sets: list[tuple[str, ...]] = _column(())
+    """A token for each picture, which its copies share."""
     labels: list[int | None] | None = _optional_column(None)
     """None unless the reader was asked for them, as are `sampled` and `hints`."""
     sampled: list[bool] | None = _optional_column(False)
@@ -56,6 +66,8 @@ class Posts:
     """What `reach` counts, in words that follow a number, such as "views" or "reposts and likes"."""
     path: Path | None = None
     """The file that was read. None for posts in memory, a corpus, or several files joined."""
+    image_place: Path | None = None
+    """The folder or zip archive that holds the images, if any post names a file."""
 
     def __post_init__(self) -> None:
         for name, column in self._columns().items():
@@ -96,6 +108,11 @@ class Posts:
         """The origin without its folder, since a report gets passed around."""
         return Path(self.origin).name
 
+    @property
+    def shared_images(self) -> list[tuple[str, ...]]:
+        """What posts with the same picture have in common: its token if it was read, or else its address or name."""
+        return [sets or names for sets, names in zip(self.image_sets, self.images, strict=True)]
+
     def take(self, rows: Iterable[int]) -> "Posts":
         rows = list(map(int, rows))
         taken: dict[str, Any] = {
@@ -120,3 +137,10 @@ class Posts:
 
 
 _COLUMNS = {one.name: one.metadata for one in fields(Posts) if one.metadata}
+
+
+def with_image_text(caption: str, image_text: str) -> str:
+    """A post's whole text. Labels are stored under it, so a change here needs a migration."""
+    if image_text.casefold() in caption.casefold():
+        return caption
+    return f"{caption}\n{image_text}" if caption else image_text

@@ -1,5 +1,6 @@
 """From a run to its page."""
 
+import base64
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -18,6 +19,7 @@ from infodemic.quality.auditing.findings import Finding
 from infodemic.report import plots, workload
 from infodemic.report.pseudonyms import Pseudonyms
 from infodemic.report.selection import select
+from infodemic.store.pictures import thumbnails_by_checksum
 from infodemic.store.queue import Queue
 from infodemic.store.register import Register
 from infodemic.store.shares import Measured
@@ -53,6 +55,7 @@ class Report:
     conflicts: list[dict[str, Any]] = field(default_factory=list)
     accounts: pl.DataFrame = field(default_factory=pl.DataFrame)
     groups: list[Group] = field(default_factory=list)
+    thumbnails: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, snapshot: Snapshot, claims: Register, card: Card, threshold: float) -> "Report":
@@ -75,6 +78,7 @@ class Report:
             snapshot.conflicts(),
             snapshot.accounts,
             snapshot.groups(),
+            thumbnails_by_checksum(store, queue.posts),
         )
 
 
@@ -103,6 +107,7 @@ def render(run: Report, pseudonyms: bool = False) -> str:
         "account": hiding.account if hiding else str,
         "said": hiding.text if hiding else str,
         "span": _span,
+        "base64": lambda content: base64.b64encode(content).decode(),
         "shortened": _shortened,
     }
     environment.tests |= {"web_link": lambda link: link.lower().startswith(("http://", "https://"))}

@@ -29,6 +29,7 @@ class Post:
     """Whether a person labelled it misinformation."""
     link: str
     match: Match | None
+    image_checksums: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -161,4 +162,5 @@ def _post(row: int, queue: Queue) -> Post:
         None if np.isnan(label) else bool(label),
         queue.posts.links[row],
         queue.matches[row],
+        queue.posts.image_checksums[row],
     )

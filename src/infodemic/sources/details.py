@@ -42,6 +42,8 @@ _REMARK = re.compile(r"\s*\([^()]*\)$")
 _ADDRESS_KEYS = ("unwound_url", "expanded_url", "media_url_https", "media_url", "fullUrl", "fullsize", "url", "href")
 """Where an object keeps its address, best first."""
 _BETWEEN_ADDRESSES = re.compile(r"[\s|]+|[,;]\s*(?=https?://)")
+_BETWEEN_FILES = re.compile(r"[|\n]|(?:(?<=\.[a-z]{3})|(?<=\.[a-z]{4}))\s*[,;]", re.IGNORECASE)
+"""A comma may also be part of a name, as in "Screenshot 5 March, 10.15.png"."""
 _SCHEME = re.compile(r"\w\w+:")
 _IMAGE = re.compile(
     r"[^/][.@](?:jpe?g|png|gif|webp|bmp|tiff?|heic|avif|image)(?:$|[?#:])|[?&]format=(?:jpg|png|webp)|/img/feed_",
@@ -81,7 +83,7 @@ class Details:
 
     def added_to(self, posts: Posts, options: ReadOptions) -> Posts:
         reach, unit = self._reach(posts, options)
-        links, images = self._links(), self._images()
+        links, images = self._links(), self.images(options)
         return replace(
             posts,
             dates=self._dates(options),
@@ -208,8 +210,10 @@ class Details:
             shared.append(tuple(dict.fromkeys(one for one in links if one != link)) if links else ())
         return shared
 
-    def _images(self) -> list[tuple[str, ...]]:
+    def images(self, options: ReadOptions) -> list[tuple[str, ...]]:
         """A column called `image` may hold anything, such as a rumour's name, so each cell has to look like one."""
+        if named := [_lists(column) for _, column in self._named(options.image_column)]:
+            return [_images_in(list(row), is_named=True) for row in zip(*named, strict=True)]
         for _, column in self._usual(columns.IMAGES):
             if any(images := list(map(_images_in, _lists(column)))):
                 return images
@@ -291,7 +295,7 @@ def _addresses(value: Any) -> list[str]:
         return [address for item in value for address in _addresses(item)]
     if not isinstance(value, str):
         return []
-    parts = _BETWEEN_ADDRESSES.split(value) if "://" in value else re.split("[|;,]", value)
+    parts = _BETWEEN_ADDRESSES.split(value) if "://" in value else _BETWEEN_FILES.split(value)
     return [whole_characters(part.strip(' ",;')) for part in parts]
 
 
@@ -307,8 +311,8 @@ def _written_links(text: str, is_listed: bool) -> list[str]:
     return [link for link in links if WEB_ADDRESS.fullmatch(link) and not (is_listed and "://t.co/" in link)]
 
 
-def _images_in(cell: Any) -> tuple[str, ...]:
+def _images_in(cell: Any, is_named: bool = False) -> tuple[str, ...]:
     if not cell or (isinstance(cell, str) and "." not in cell):
         return ()
-    images = filter(_IMAGE.search, _addresses(cell))
+    images = (one for one in _addresses(cell) if (one and one not in _BLANKS if is_named else _IMAGE.search(one)))
     return tuple(dict.fromkeys(one for one in images if WEB_ADDRESS.fullmatch(one) or not _SCHEME.match(one)))

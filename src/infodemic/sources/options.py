@@ -27,6 +27,7 @@ class ReadOptions(Settings):
     date_order: DateOrder = Field("auto", description="For dates such as 05/03/2024: day-first, month-first or auto.")
     reach_column: Several = Field((), description="A column that counts a post's reach. Repeat to add several up.")
     author_column: Several = Field((), description="Name or number of the column with the posts' authors.")
+    image_column: Several = Field((), description="Name or number of a column with image files beside the table.")
     misinfo_value: Several = Field((), description="A label that means misinformation. Repeat for several.")
     reliable_value: Several = Field((), description="A label that means reliable. Repeat for several.")
     skip_value: Several = Field((), description="A label that means unlabelled. Repeat for several.")
@@ -58,6 +59,7 @@ class ReadKeywords(TypedDict, total=False):
     date_order: DateOrder
     reach_column: OneOrSeveral
     author_column: OneOrSeveral
+    image_column: OneOrSeveral
     misinfo_value: OneOrSeveral
     reliable_value: OneOrSeveral
     skip_value: OneOrSeveral

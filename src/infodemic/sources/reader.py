@@ -13,7 +13,7 @@ from typing import Any, Literal
 from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.records.arrays import HINT_KEYS, as_column, is_number
 from infodemic.records.cells import is_filled, texts_of
-from infodemic.records.posts import Posts
+from infodemic.records.posts import IMAGE_TEXT, Posts, with_image_text
 from infodemic.records.table import Chunks, Table
 from infodemic.sources import corpora
 from infodemic.sources.columns import ID, LABEL, TEXT, Fields, Role, chosen_columns, find_usual, spelling
@@ -21,10 +21,12 @@ from infodemic.sources.details import Details
 from infodemic.sources.files.formats import FORMATS, STANDARD_STREAM, chunks_of, format_of, standard_input
 from infodemic.sources.files.in_memory import table_of
 from infodemic.sources.hints import CHANCE, find_hints, hints_in_array, without_claim
+from infodemic.sources.images.finding import export_in, is_archive, screenshots_in
 from infodemic.sources.labels import NO, YES, find_labels, find_sampled, is_known, labels_in_array
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.streams import ChunkReader, PostStream, outline_of
 from infodemic.sources.texts import earlier_texts, find_source, no_text_column, rare_source, read_texts
+from infodemic.text.links import WEB_ADDRESS
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +51,42 @@ class Reader:
         self._names_seen: dict[str, None] = {}
 
     def read(self, given: Input, use: Use) -> Posts:
+        if use == "target" and (posts := self._with_attachments(given)) is not None:
+            return posts
         table, origin = self.table(given, f"the {use if use in ('labels', 'hints') else 'posts'} given")
         posts = self._posts(table, origin, use, format_of(origin) if _is_name(given) else None)
-        return replace(posts, path=Path(origin)) if _is_name(given) and Path(origin) in self.paths else posts
+        posts = replace(posts, path=self._path_of(given, origin))
+        return self.with_image_place(posts) if use == "target" else posts
+
+    def with_image_place(self, posts: Posts) -> Posts:
+        """Images are in the posts' zip archive or beside their file. With no file, only a named column is followed."""
+        if not _names_files(posts.images):
+            if self.options.image_column and any(posts.images):
+                log.warning("%s: its images are links, which are never fetched. Save them beside it.", posts.origin)
+            return posts
+        if posts.path is None:
+            return replace(posts, image_place=Path.cwd() if self.options.image_column else None)
+        return replace(posts, image_place=posts.path if is_archive(posts.path) else posts.path.parent)
+
+    def _path_of(self, given: Input, origin: str) -> Path | None:
+        return Path(origin) if _is_name(given) and Path(origin) in self.paths else None
+
+    def _with_attachments(self, given: Input) -> Posts | None:
+        """Read an unzipped export, or a folder or zip archive of screenshots. Return None for any other input."""
+        if not _is_name(given) or (isinstance(given, str) and (not given or corpora.is_name(given))):
+            return None
+        if not os.path.exists(place := Path(given).expanduser()):  # noqa: PTH110 - it takes a name of any length
+            return None
+        if place.is_dir() and (files := export_in(place)):
+            parts = [self._posts(*self.table(file, ""), "target", format_of(file.name)) for file in files]
+            return self.with_image_place(replace(Posts.joined(parts), origin=str(place), path=files[0]))
+        if (table := screenshots_in(place)) is None:
+            return None
+        names = texts_of(table.columns[0])
+        log.info("%s: each of its images is a post: %s.", place, f"{len(names):,}")
+        self.paths.append(place)
+        images = [(name,) for name in names]
+        return Posts(str(place), table, [""] * len(names), names, images=images, image_place=place)
 
     def aligned(self, given: Input, target: Posts, use: Literal["labels", "hints"]) -> Posts | None:
         """Return the target's rows with a plain array's labels or hints, or None if `given` is no such array."""
@@ -110,6 +145,11 @@ class Reader:
                 log.info("%s has no text column, so its rows are known by their ids. --text-column names one.", origin)
                 return self._with_answers(Posts(origin, table, [""] * len(table), ids), every_field, use)
         if (source := source or rare_source(fields, origin)) is None:
+            if use == "target" and _names_files((bare := Details(table, fields, None, origin)).images(self.options)):
+                log.info("%s has no text column, so its posts are its images. --text-column names one.", origin)
+                blank = [""] * len(table)
+                posts = Posts(origin, table, blank, bare.ids(blank, self._chosen_for(ID, fields)))
+                return bare.added_to(posts, self.options)
             raise self._no_text(table, fields, origin, suffix)
 
         # Only these are matched to the posts of other files and other days. Scoring needs nothing but the texts.
@@ -121,8 +161,11 @@ class Reader:
             ids, earlier = details.ids(posts.texts, self._chosen_for(ID, fields)), earlier_texts(source, fields, chosen)
             posts = replace(posts, ids=ids, earlier_texts=None if earlier == posts.texts else earlier)
             if use == "target":
-                self._check_target(fields, posts.texts, origin)
-                return details.added_to(posts, self.options)
+                posts = details.added_to(posts, self.options)
+                self._check_target(fields, posts)
+                return posts
+            if source.column != IMAGE_TEXT and (words := dict(fields).get(IMAGE_TEXT)) is not None:  # as in queue.csv
+                posts = replace(posts, texts=list(map(with_image_text, posts.texts, texts_of(words))))
         if use == "hints":
             every_field = [(name, column) for name, column in every_field if name != source.column]
         return posts if use == "posts" else self._with_answers(posts, every_field, use)
@@ -165,8 +208,9 @@ class Reader:
             return tuple(name for name in self._chosen[role.name] if not name.isdecimal())
         return self._chosen[role.name]
 
-    def _check_target(self, fields: Fields, texts: list[str], origin: str) -> None:
-        if not any(texts):
+    def _check_target(self, fields: Fields, posts: Posts) -> None:
+        origin = posts.origin
+        if not (any(posts.texts) or _names_files(posts.images)):
             raise InputError(f"{origin}: every row's text is empty. Name the right column with --text-column.")
         names = [name for name, _ in fields]
         seen = chosen_columns(names, self.options.label_column) or find_usual(fields, LABEL)
@@ -199,11 +243,15 @@ class Reader:
         elif isinstance(given, str) and corpora.is_name(given):
             yield partial(iter, [corpora.load(given, self.options.data_dir)]), given
         else:
-            found = "a folder" if os.path.isdir(path) else "nothing"  # noqa: PTH112
+            found = "a folder with no chat or images" if os.path.isdir(path) else "nothing"  # noqa: PTH112
             raise InputError(
                 f"{str(given)[:200]}: expected a file or a corpus name, but found {found} there. Check the path; "
                 "`infodemic datasets list` names the corpora."
             )
+
+
+def _names_files(images: list[tuple[str, ...]]) -> bool:
+    return not all(WEB_ADDRESS.fullmatch(name) for names in images for name in names)
 
 
 def _is_name(given: Input) -> bool:
@@ -226,7 +274,7 @@ def each_input(given: Input, may_be_posts: bool = False) -> list[Input]:
 def _is_input(item: Any, may_be_post: bool) -> bool:
     if isinstance(item, str):
         named = item.lower().removesuffix(".gz").removesuffix(".zst").endswith(FORMATS) and "://" not in item
-        return not may_be_post or named or os.path.isfile(item) or corpora.is_name(item)  # noqa: PTH113 - any length
+        return not may_be_post or named or os.path.exists(item) or corpora.is_name(item)  # noqa: PTH110 - any length
     parts = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
     holds_rows = any(isinstance(part, list | tuple) for part in parts) and not any(isinstance(p, str) for p in parts)
     return holds_rows or isinstance(item, os.PathLike) or hasattr(item, "columns")

@@ -1,7 +1,7 @@
 """Which of the rows given are posts that the workspace has, which are new, and the day of each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,6 +12,7 @@ import numpy as np
 from infodemic.files import checksum
 from infodemic.records.labelled import content_checksum
 from infodemic.records.posts import Posts
+from infodemic.store.pictures import EarlierReadings
 from infodemic.store.posts import PostStore, cells_of
 from infodemic.text.repeats import post_key
 
@@ -60,12 +61,14 @@ class _Copy(NamedTuple):
     text_checksum: str
 
 
-def arrival_of(files: Sequence[Posts], store: PostStore) -> Arrival:
+def arrival_of(files: Sequence[Posts], store: PostStore, judged: Collection[str] = ()) -> Arrival:
+    """`judged` has the keys of the posts whose text must stay as it is."""
     given, file_of_row = Posts.joined(files), _file_of_row(files).tolist()
     checksums = [(checksum(file.path) if file.path else "", _text_checksum(file)) for file in files]
     whole = checksums[0][1] if len(files) == 1 else _text_checksum(given)
     rows_with, stored_with = defaultdict(list), defaultdict(list)
-    for row, text in enumerate(given.texts):
+    readings = EarlierReadings(given, store)
+    for row, text in enumerate(readings.texts):
         rows_with[text].append(row)
     rows_with.pop("", None)
     for text, *cells in store.copies_of(rows_with):
@@ -82,6 +85,9 @@ def arrival_of(files: Sequence[Posts], store: PostStore) -> Arrival:
             copy = _Copy(-1 - row, given.ids[row] or None, given.authors[row] or None, dates[row], *checksums[file])
             numbers[row] = known.same_as(copy, file).number
 
+    if (settled := readings.settled(numbers, judged)) is not given:
+        given = settled
+        numbers[[not text for text in given.texts]] = 0
     place = {number: i for i, number in enumerate(dict.fromkeys(numbers[numbers != 0].tolist()))}
     post_of_row = np.array([place.get(number, -1) for number in numbers.tolist()])
     firsts = np.unique(post_of_row, return_index=True)[1][-len(place) :]

@@ -13,7 +13,7 @@ from infodemic.claims.matching import Match, match_columns
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import LABELS, Verdict
-from infodemic.records.posts import Posts
+from infodemic.records.posts import IMAGE_TEXT, Posts
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import PostStore, posts_of
 from infodemic.store.schema import POST_COLUMNS
@@ -113,6 +113,7 @@ class Queue:
             "labelled": self.verdicts,
             "inherited": self.inherited,
             "copies": [copies[key] for key in self.keys],
+            **({IMAGE_TEXT: self.posts.image_texts} if any(self.posts.image_checksums) else {}),
         } | (match_columns(self.matches) if with_matches else {})
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from infodemic.claims.matching import Match
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Hints
-from infodemic.records.posts import Posts
+from infodemic.records.posts import Posts, with_image_text
 from infodemic.store.arrival import Arrival
 from infodemic.store.database import AMONG, now
 from infodemic.store.pool import Pool
@@ -82,15 +82,16 @@ def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> n
     )
     database.executemany(
         f"INSERT INTO posts ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) ON CONFLICT (id) DO UPDATE "
-        f"SET {', '.join(updates)}, day = ifnull(nullif(excluded.day, 0), day)",
+        f"SET {', '.join(updates)}, day = ifnull(nullif(excluded.day, 0), day), key = excluded.key, "
+        "import = iif(text = excluded.text, import, excluded.import)",  # with its pictures' words it is grouped anew
         zip(*columns.values(), strict=True),
     )
     database.executemany(
         "REPLACE INTO search (rowid, words) VALUES (?, ?)",
         (
-            (number, searchable(f"{text} {post_id}"))
-            for number, text, post_id in zip(first["id"], posts.texts, posts.ids, strict=True)
-            if number not in indexed or post_id not in ("", indexed[number])
+            (number, searchable(f"{with_image_text(text, words) if words else text} {post_id}"))
+            for number, text, words, post_id in zip(first["id"], posts.texts, posts.image_texts, posts.ids, strict=True)
+            if number not in indexed or words or post_id not in ("", indexed[number])
         ),
     )
     _add_members(store, target, arrival, numbers.tolist(), scored.pooled)
@@ -181,6 +182,7 @@ def purge(snapshot: Snapshot, keep_days: int) -> int:
         f"UPDATE days SET purged = 1 WHERE id {AMONG}",
     ):
         store.select(statement, going)
+    store.select("DELETE FROM thumbnails WHERE checksum NOT IN (SELECT value FROM posts, json_each(image_checksums))")
     store.select(
         "DELETE FROM hints WHERE key NOT IN (SELECT key FROM posts) "
         "AND target NOT IN (SELECT checksum FROM targets WHERE NOT purged)"

@@ -100,7 +100,9 @@ _TABLES_3 = [
         text TEXT NOT NULL, post_id TEXT, date TEXT, reach REAL, reach_unit TEXT, link TEXT, author TEXT,
         shared_links TEXT, images TEXT, score REAL, flag INTEGER, read_first INTEGER,
         claim INTEGER REFERENCES claims, stance TEXT, clarity REAL,
-        fact_check TEXT, fact_check_similarity REAL, fact_check_stance TEXT, story INTEGER)""",
+        fact_check TEXT, fact_check_similarity REAL, fact_check_stance TEXT, story INTEGER,
+        caption TEXT, image_text TEXT, image_checksums TEXT, image_sets TEXT)""",
+    "CREATE TABLE thumbnails (checksum TEXT PRIMARY KEY, jpeg BLOB NOT NULL)",
     """CREATE TABLE target_posts (
         target INTEGER NOT NULL REFERENCES targets, post INTEGER NOT NULL, post_id TEXT NOT NULL,
         pooled INTEGER NOT NULL, PRIMARY KEY (target, post, post_id)) WITHOUT ROWID""",
@@ -140,7 +142,7 @@ _ROWS_FROM_2 = [
         CASE WHEN disputes THEN 'disputes' WHEN claim_id NOT NULL THEN 'repeats' END,
         key IN (SELECT post_key(example.value) FROM old_kept, json_each(content) known,
             json_each(known.value, '$.examples') example WHERE name = 'claims'),
-        post_key(fact_check_claim), NULL, stance, NULL
+        post_key(fact_check_claim), NULL, stance, NULL, NULL, NULL, NULL, NULL
         FROM old_posts p JOIN (
             SELECT d.id, run, json_extract(figures, '$.reach_unit') unit FROM old_days d JOIN old_runs r ON r.id = run
         ) d ON d.id = p.day""",
@@ -176,6 +178,7 @@ _POSTS_3 = [
     "CREATE INDEX posts_by_key ON posts (key, run)",
     "CREATE INDEX posts_by_day ON posts (day)",
     "CREATE INDEX posts_by_author ON posts (author) WHERE author NOT NULL",
+    "CREATE INDEX posts_with_image_text ON posts (id) WHERE image_text NOT NULL",
     "CREATE INDEX posts_by_score ON posts (run, score)",
     "CREATE INDEX posts_by_claim ON posts (claim, day, stance, reach) WHERE claim NOT NULL",
 ]
@@ -191,5 +194,9 @@ POST_COLUMNS = {
     "authors": "author",
     "shared_links": "shared_links",
     "images": "images",
+    "image_checksums": "image_checksums",
+    "captions": "caption",
+    "image_texts": "image_text",
+    "image_sets": "image_sets",
 }
 """The fields of `Posts` that are stored, and their columns in the table `posts`."""

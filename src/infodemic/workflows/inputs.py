@@ -20,6 +20,7 @@ from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Input, Reader, each_input
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.asking import reader_for
+from infodemic.workflows.pictures import Pictures
 from infodemic.workflows.scoring import PathLike, check_budget
 
 log = logging.getLogger(__name__)
@@ -110,6 +111,7 @@ class Inputs:
     paths: list[Path]
     options: ReadOptions
     described: dict[Path | None, DescribedFile]
+    thumbnails: dict[str, bytes]
 
     @classmethod
     def read(cls, request: Request, options: ReadOptions) -> "Inputs":
@@ -123,7 +125,8 @@ class Inputs:
             return Reader(one.options, several=True)
 
         given_targets = each_input(request.target, may_be_posts=True) or [request.target]
-        targets = [reader_of(one).read(one, "target") for one in given_targets]
+        pictures = Pictures()
+        targets = pictures.added_to([reader_of(one).read(one, "target") for one in given_targets])
 
         def on_target(given: Input, use: Literal["labels", "hints"]) -> list[Posts]:
             aligned = None if given is None else reader.aligned(given, Posts.joined(targets), use)
@@ -142,6 +145,7 @@ class Inputs:
             reader.paths,
             options,
             described,
+            pictures.thumbnails,
         )
         reader.check_options()
         return inputs

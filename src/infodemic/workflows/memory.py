@@ -30,6 +30,7 @@ from infodemic.store.database import now
 from infodemic.store.decisions import Decisions
 from infodemic.store.file_labels import EARLIER_LABELS, drawn_for_others, from_file, label_changes
 from infodemic.store.labels import LabelChanges
+from infodemic.store.pictures import judged_keys, with_posts_texts
 from infodemic.store.pool import Pool
 from infodemic.store.posts import PostStore
 from infodemic.store.run_folder import Store
@@ -67,7 +68,9 @@ def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSetti
     """Nothing is written here."""
     history, withdrawn = store.labels.history(), [path.name for path in request.withdraw]
     with store.posts() as posts:
-        arrival = arrival_of(inputs.targets, posts)
+        decisions = Decisions(store.labels.judgements(), posts.joined_claims())
+        judged = judged_keys(posts, history, decisions)
+        arrival = arrival_of(inputs.targets, posts, judged)
         pooled = pooled_posts(arrival.posts, request.max_posts, settings)
         pool = Pool((arrival.posts.texts[i] for i in pooled), (arrival.posts.ids[i] for i in pooled))
         reread = matching.Rereading([arrival.given, *inputs.labels, *inputs.hints])
@@ -80,6 +83,7 @@ def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSetti
 
         def attached(rows: Posts) -> Posts:
             rows = replace(rows, texts=list(map(reread, rows.ids, rows.texts)))
+            rows = with_posts_texts(rows, arrival.given, posts, judged)
             return _with_texts(rows, arrival, posts, history, reread, said_of(rows).labels_day)
 
         drawn_before = drawn_for_others(history, pool.target)
@@ -92,7 +96,7 @@ def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSetti
         again = {post_key(check.claim) for _, check in inputs.fact_checks}
         checks = [one for one in posts.fact_checks() if one[0] not in withdrawn and post_key(one[1].claim) not in again]
         checks += inputs.fact_checks
-        decided = decided_claims(posts, Decisions(store.labels.judgements(), posts.joined_claims()))
+        decided = decided_claims(posts, decisions)
 
     checked = checked_claims([*(check for _, check in checks), *decided])
     changes = label_changes(labels, history, pool.target)

@@ -22,6 +22,7 @@ from infodemic.sources.files.writing import frame_of, write_table
 from infodemic.store import recording
 from infodemic.store.accounts import group_rows
 from infodemic.store.claiming import add_claims, keep_fact_checks
+from infodemic.store.pictures import add_thumbnails
 from infodemic.store.posts import PostStore
 from infodemic.store.queue import Queue
 from infodemic.store.register import Register
@@ -164,6 +165,7 @@ def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
                 scored = replace(scored, blind_scores=earlier.blind_scores)
     number = recording.add_run(store, token, fitted.detector.card.method, figures)
     numbers = recording.add_posts(store, number, arrival, scored)
+    add_thumbnails(store, arrival.posts, run.inputs.thumbnails)
 
     for role, files in (("source", run.inputs.sources), ("labels", run.inputs.labels), ("hints", run.inputs.hints)):
         for file in files:

@@ -44,8 +44,8 @@ _TEXT_PARSERS = {
     ".html": parse_html,
     ".htm": parse_html,
 }
-_READABLE = (*_TEXT_PARSERS, ".parquet", ".xlsx")
-FORMATS = tuple(suffix for suffix in _READABLE if suffix not in (".html", ".htm"))
+READABLE = (*_TEXT_PARSERS, ".parquet", ".xlsx")
+FORMATS = tuple(suffix for suffix in READABLE if suffix not in (".html", ".htm"))
 """The extensions that suggest posts. A web page or a zip archive is read only when it is asked for by name."""
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)), "gb18030", "mac-roman"]
@@ -102,14 +102,14 @@ def chunks_of(stream: IO[bytes], name: str, options: ReadOptions, origin: str) -
     """`name` says the format. The stream must be able to go back to its start, and must stay open."""
     suffix = format_of(name)
     packing = Path(name.lower()).suffix
-    if suffix not in _READABLE and packing != ".zip":
+    if suffix not in READABLE and packing != ".zip":
         raise InputError(
             f"{origin}: expected a file ending in {', '.join(FORMATS)} or .zip, but found {suffix or 'no extension'}. "
             "Save it in one of those formats."
         )
     with _explained(origin, suffix):
         if packing == ".zip":
-            stream, name = zipped_posts(stream, _READABLE, origin)
+            stream, name = zipped_posts(stream, READABLE, origin)
             suffix = format_of(name)
         elif packing in PACKINGS:
             stream = unpacked_stream(stream, packing, origin)

@@ -7,9 +7,9 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import PurePosixPath
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from infodemic.errors import InputError, listing
 from infodemic.records import limits
@@ -22,11 +22,13 @@ else:
 
 log = logging.getLogger(__name__)
 
+File = TypeVar("File")
+
 PACKINGS = (".gz", ".zst")
 DAMAGE = (EOFError, zlib.error, zstd.ZstdError, zipfile.BadZipFile)
 _WINDOW_BITS = 31
 """Reddit's dumps are packed with a window of 2 GB, which Zstandard refuses by default."""
-_EXPORTED_POSTS = re.compile(r"_chat\.txt|messages\d*\.html|tweets?(?:-part\d+)?\.js|outbox\.json")
+_EXPORTED_POSTS = re.compile(r"_chat\.txt|result\.json|messages\d*\.html|tweets?(?:-part\d+)?\.js|outbox\.json")
 """What WhatsApp on iOS, Telegram, X and Mastodon call the posts, among the other files of their exports."""
 _NEVER_POSTS = re.compile(r"\..*|(?:readme|license|licence)\.txt", re.IGNORECASE)
 _ENCRYPTED = 0x1
@@ -52,24 +54,15 @@ def zipped_posts(packed: IO[bytes], formats: Collection[str], origin: str) -> tu
     """Return the one chat or table in a zip archive, and its name. Nothing is unpacked to disk."""
     most, archive = _most_unpacked(packed), zipfile.ZipFile(packed)
     files = {file: PurePosixPath(file.filename) for file in archive.infolist() if not file.is_dir()}
-    readable = [f for f, path in files.items() if path.suffix.lower() in formats and not _NEVER_POSTS.match(path.name)]
+    readable = [f for f, path in files.items() if may_hold_posts(path, formats)]
 
     def opened(file: zipfile.ZipInfo) -> IO[bytes]:
-        # zipfile stops at a file's stated size, but unpacks bzip2 and LZMA with no bound on the way there.
-        if file.flag_bits & _ENCRYPTED or file.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if not is_plainly_packed(file):
             raise InputError(f"{origin} has a password or an unusual packing. Unzip it, and give the file inside.")
         return archive.open(file)
 
-    def holds_chat(file: zipfile.ZipInfo) -> bool:
-        with opened(file) as text:
-            return is_chat(text.read(_CHAT_SAMPLE).decode(errors="replace").splitlines())
-
     # People send tables and text files in a chat too, so the chat comes first.
-    found = (
-        [file for file in readable if _EXPORTED_POSTS.fullmatch(files[file].name)]
-        or [file for file in readable if files[file].suffix.lower() == ".txt" and holds_chat(file)]
-        or readable
-    )
+    found = exported_posts({file: files[file].name for file in readable}, opened) or readable
     if len(found) != 1:
         names = listing(file.filename for file in found or files) or "nothing"
         raise InputError(
@@ -80,6 +73,27 @@ def zipped_posts(packed: IO[bytes], formats: Collection[str], origin: str) -> tu
         raise _too_large(origin, most)
     log.info("%s: %r is read. Other files in it: %s.", origin, found[0].filename, f"{len(files) - 1:,}")
     return opened(found[0]), found[0].filename
+
+
+def may_hold_posts(path: PurePosixPath, formats: Collection[str]) -> bool:
+    return path.suffix.lower() in formats and not _NEVER_POSTS.match(path.name)
+
+
+def exported_posts(names: Mapping[File, str], opened: Callable[[File], IO[bytes]]) -> list[File]:
+    """Return the files that hold an export's posts. `names` are without their folders."""
+
+    def holds_chat(file: File) -> bool:
+        with opened(file) as text:
+            return is_chat(text.read(_CHAT_SAMPLE).decode(errors="replace").splitlines())
+
+    return [file for file, name in names.items() if _EXPORTED_POSTS.fullmatch(name)] or [
+        file for file, name in names.items() if name.lower().endswith(".txt") and holds_chat(file)
+    ]
+
+
+def is_plainly_packed(file: zipfile.ZipInfo) -> bool:
+    """zipfile stops at a file's stated size, but unpacks bzip2 and LZMA with no bound on the way there."""
+    return not file.flag_bits & _ENCRYPTED and file.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def _most_unpacked(packed: IO[bytes]) -> int:

@@ -61,7 +61,9 @@ def _dates(title: str) -> dict[str, str]:
 
 def _content(message: LexborNode) -> dict[str, Any]:
     question = _own_text(message, ".media_poll .question")
+    photo = message.css_first("a.photo_wrap")
     content = {
+        "photo": photo and photo.attrs.get("href"),
         "forwarded_from": _own_text(message, ".forwarded > .from_name"),
         "text": _text(message.css_first(".body > .text")),
         "poll": question and {"question": question},

@@ -31,7 +31,7 @@ def _telegram_chats(export: Record) -> list[Any] | None:
     return messages or None
 
 
-# Telegram Desktop's result.json, of one chat or of all.
+# Telegram Desktop's result.json, of one chat or of all. A file with a `media_type` is a sticker, a video or a sound.
 TELEGRAM = Layout(
     "Telegram",
     marks=("text text_entities", "text date_unixtime", "text type date from_id", "text type date from"),
@@ -41,6 +41,7 @@ TELEGRAM = Layout(
     date="date_unixtime date",  # `date` is in the zone of the computer that made the export
     likes=_reactions,
     attached_links=lambda message: [get(piece, "href") for piece in list_at(message, "text")],
+    images=lambda message: [get(message, "photo"), None if get(message, "media_type") else get(message, "file")],
     unpack=_telegram_chats,
 )
 

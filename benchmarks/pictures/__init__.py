@@ -1,0 +1,1 @@
+"""Words read from memes, and copies tied to their originals."""

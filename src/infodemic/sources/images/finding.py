@@ -1,0 +1,112 @@
+"""The files that posts name as their images. Nothing outside the posts' own folder or zip archive is opened."""
+
+import os
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from infodemic.records.limits import MAX_IMAGE_BYTES
+from infodemic.records.table import Table
+from infodemic.sources.files.formats import READABLE
+from infodemic.sources.files.packing import DAMAGE, PACKINGS, exported_posts, is_plainly_packed, may_hold_posts
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic")
+"""HEIC cannot be read. It is listed so that such a file is named in a note, and not passed over in silence."""
+MISSING, OUTSIDE, HUGE, DAMAGED = "missing", "outside the posts' folder", "too large", "damaged or in an unknown format"
+
+Opener = Callable[[], IO[bytes]]
+
+
+class UnreadImage(Exception):
+    """Its message is the reason."""
+
+
+def export_in(folder: Path) -> list[Path]:
+    """Return the files of posts in a folder that is an unzipped export."""
+    files = {file: file.name for file in sorted(folder.iterdir()) if file.is_file() and not _is_hidden(file.name)}
+    return exported_posts(files, lambda file: file.open("rb"))
+
+
+def screenshots_in(place: Path) -> Table | None:
+    """Return a row for each image in a folder, or in a zip archive that holds no table. Its name is its id."""
+    if place.is_dir():
+        names = [
+            Path(parent, name).relative_to(place).as_posix() for parent, _, files in os.walk(place) for name in files
+        ]
+    elif is_archive(place):
+        try:
+            with zipfile.ZipFile(place) as archive:
+                names = archive.namelist()
+        except DAMAGE:
+            return None
+        if any(may_hold_posts(PurePosixPath(name), (*READABLE, ".zip", *PACKINGS)) for name in names):
+            return None
+    else:
+        return None
+    images = sorted(name for name in names if name.lower().endswith(SUFFIXES) and not _is_hidden(name))
+    return Table(["id", "image"], [images, images]) if images else None
+
+
+def is_archive(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
+
+
+@contextmanager
+def files_in(place: Path) -> Iterator[Callable[[str], Opener]]:
+    """Yield a function that finds an image by its name in a folder or a zip archive, or raises `UnreadImage`."""
+    if place.is_dir():
+        yield partial(_in_folder, place.absolute())
+        return
+    with zipfile.ZipFile(place) as archive:
+        by_name = defaultdict(list)
+        for file in archive.infolist():
+            by_name[PurePosixPath(file.filename).name].append(file)
+        yield partial(_in_archive, archive, by_name)
+
+
+def content_of(opener: Opener) -> bytes:
+    try:
+        with opener() as stream:
+            content = stream.read(MAX_IMAGE_BYTES + 1)
+    except (OSError, *DAMAGE):
+        raise UnreadImage(DAMAGED) from None
+    if len(content) > MAX_IMAGE_BYTES:
+        raise UnreadImage(HUGE)
+    return content
+
+
+def _in_folder(folder: Path, name: str) -> Opener:
+    path = Path(os.path.normpath(folder / name.replace("\\", "/")))
+    try:
+        # By its name first, since on Windows merely resolving the path of a network share would call that server.
+        if not (path.is_relative_to(os.path.normpath(folder)) and path.resolve().is_relative_to(folder.resolve())):
+            raise UnreadImage(OUTSIDE)
+        if path.is_file():
+            return partial(path.open, "rb")
+    except (OSError, ValueError, RuntimeError):  # a name that no file can have, or a loop of links
+        pass
+    raise UnreadImage(MISSING)
+
+
+def _in_archive(archive: zipfile.ZipFile, by_name: dict[str, list[zipfile.ZipInfo]], name: str) -> Opener:
+    """An export is often zipped with the folder around it, so a name need only end a file's."""
+    parts = PurePosixPath(name.replace("\\", "/")).parts
+    found = [f for f in by_name.get(parts[-1] if parts else "", []) if _parts(f)[-len(parts) :] == parts]
+    if not found:
+        raise UnreadImage(MISSING)
+    if not is_plainly_packed(file := min(found, key=lambda file: len(_parts(file)))):
+        raise UnreadImage(DAMAGED)
+    return partial(archive.open, file)
+
+
+def _parts(file: zipfile.ZipInfo) -> tuple[str, ...]:
+    return PurePosixPath(file.filename).parts
+
+
+def _is_hidden(name: str) -> bool:
+    """macOS puts a `._` file beside each that it zips."""
+    return any(part.startswith(".") for part in PurePosixPath(name).parts)

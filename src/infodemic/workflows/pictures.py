@@ -1,0 +1,146 @@
+"""Adding what their pictures say to posts."""
+
+import base64
+import hashlib
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from infodemic.encoders.cache import EmbeddingCache
+from infodemic.errors import InputError, counted, listing
+from infodemic.extras import install_command
+from infodemic.progress import progress
+from infodemic.records.posts import Posts, with_image_text
+from infodemic.sources.images import reading
+from infodemic.sources.images.finding import UnreadImage, content_of, files_in
+from infodemic.sources.images.reading import Picture
+from infodemic.sources.images.tying import tied
+from infodemic.text.links import WEB_ADDRESS
+
+log = logging.getLogger(__name__)
+
+_File = tuple[Path, str]
+"""A folder or zip archive, and a name in it."""
+_NOT_INSTALLED = "not installed"
+
+
+class Pictures:
+    """Reads the pictures of one command's posts, each once."""
+
+    def __init__(self) -> None:
+        self._checksums: dict[_File, str] = {}
+        self._read: dict[str, Picture] = {}
+        self._unread: dict[_File, str] = {}
+
+    @property
+    def thumbnails(self) -> dict[str, bytes]:
+        return {checksum: picture.thumbnail for checksum, picture in self._read.items()}
+
+    def added_to(self, files: Sequence[Posts]) -> list[Posts]:
+        """Return the posts with their pictures' words after their own, and say which pictures went unread."""
+        self.read([one for posts in files for one in _files_of(posts)])
+        self.report()
+        firsts = tied(self._read)
+        found = [self._with_pictures(posts, firsts) for posts in files]
+        if not any(any(posts.texts) for posts in found):
+            raise InputError(f"{found[0].origin}: no post has text, and {self._why_no_words()}")
+        return found
+
+    def read(self, files: Sequence[_File]) -> None:
+        if not (new := [one for one in dict.fromkeys(files) if one not in self._checksums and one not in self._unread]):
+            return
+        cache = _Cache() if reading.is_installed() else None
+        with ExitStack() as stack, progress("Reading pictures", len(new)) as advance:
+            finders = {place: stack.enter_context(files_in(place)) for place in {place for place, _ in new}}
+            for place, name in new:
+                try:
+                    opener = finders[place](name)
+                    if cache is None:
+                        raise UnreadImage(_NOT_INSTALLED)
+                    content = content_of(opener)
+                    if (checksum := hashlib.blake2b(content, digest_size=12).hexdigest()) not in self._read:
+                        self._read[checksum] = cache.picture(content)
+                    self._checksums[place, name] = checksum
+                except UnreadImage as reason:
+                    self._unread[place, name] = str(reason)
+                advance(1)
+
+    def report(self) -> None:
+        names = defaultdict(list)
+        for (_, name), reason in self._unread.items():
+            names[reason].append(name)
+        if waiting := names.pop(_NOT_INSTALLED, None):
+            log.warning("%s went unread. To read them, run %s.", counted(len(waiting), "image"), _install())
+        for reason, some in names.items():
+            # Only the ends of the names, since the report lists warnings and gets passed around.
+            ends = listing((name.replace("\\", "/").rpartition("/")[2] for name in some), 3)
+            log.warning("Images that are %s, and so not read: %s (%s).", reason, f"{len(some):,}", ends)
+        if self._read:
+            wordless = sum(not picture.words for picture in self._read.values())
+            log.info("Read %s. With no words: %s.", counted(len(self._read), "different picture"), f"{wordless:,}")
+
+    def _with_pictures(self, posts: Posts, firsts: dict[str, str]) -> Posts:
+        if not (place := posts.image_place):
+            return posts
+        each = [
+            tuple(dict.fromkeys(filter(None, (self._checksums.get((place, name)) for name in names))))
+            for names in posts.images
+        ]
+        said = ["\n".join(dict.fromkeys(filter(None, (self._read[one].words for one in own)))) for own in each]
+        return replace(
+            posts,
+            texts=list(map(with_image_text, posts.texts, said)),
+            captions=[text if own else "" for text, own in zip(posts.texts, each, strict=True)],
+            image_texts=said,
+            image_checksums=each,
+            image_sets=[tuple(dict.fromkeys(firsts[one] for one in own)) for own in each],
+        )
+
+    def _why_no_words(self) -> str:
+        if _NOT_INSTALLED in self._unread.values():
+            return f"pictures are read only with an extra. Run {_install()}."
+        return "no words could be read from a picture. Check the images, or name the right --text-column."
+
+
+def _files_of(posts: Posts) -> Iterator[_File]:
+    if place := posts.image_place:
+        yield from ((place, name) for names in posts.images for name in names if not WEB_ADDRESS.fullmatch(name))
+
+
+def _install() -> str:
+    return install_command("images")
+
+
+class _Cache:
+    """Readings are kept among the embeddings, under the same cap, so that `cache clear` removes them too.
+
+    That cache must not quote posts. Each reading is therefore masked with a stream of bytes that is derived from its
+    image, and is of use only to someone who has that image.
+    """
+
+    def __init__(self) -> None:
+        self._cache, self._reader = EmbeddingCache(), reading.reader_name().encode()
+
+    def picture(self, content: bytes) -> Picture:
+        secret = hashlib.sha256(self._reader + content).digest()
+        key = hashlib.sha256(secret).digest()
+        if (stored := self._cache.read([key]).get(key)) is not None:
+            words, *rest = json.loads(_masked(stored.tobytes(), secret))
+            return Picture(words, *map(base64.b64decode, rest))
+        picture = reading.read_picture(content)
+        record = json.dumps([picture.words, *(base64.b64encode(b).decode() for b in (picture.hash, picture.thumbnail))])
+        padded = record.encode() + b" " * (-len(record) % 4)  # the cache holds arrays of four-byte numbers
+        self._cache.write({key: np.frombuffer(_masked(padded, secret), "<f4")})
+        return picture
+
+
+def _masked(record: bytes, secret: bytes) -> bytes:
+    """It is its own inverse."""
+    mask = hashlib.shake_256(secret).digest(len(record))
+    return (np.frombuffer(record, np.uint8) ^ np.frombuffer(mask, np.uint8)).tobytes()
