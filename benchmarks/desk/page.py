@@ -13,7 +13,8 @@ def write(context: Context, rows: list[Row]) -> Path:
     for row in rows:
         timed = row["requests"] | {"The first page after a start or a run, once": row["first"]}
         lines += [[name, f"{one['processor']:.3f}", f"{one['clock']:.3f}"] for name, one in timed.items()]
-        lines.append(["A claim, while the register is read again after edits", "", f"{row['busy']['clock']:.3f}"])
+        busy = "{median:.3f}, at most {slowest:.3f}".format(**row["busy"])
+        lines.append(["A claim, while the register is read again after edits", "", busy])
     write_page(
         path := context.out / "desk.md",
         "# The desk in a large workspace",

@@ -28,7 +28,7 @@ from infodemic.store.pool import Pool
 from infodemic.store.run_folder import Store
 
 POSTS, CLAIMS, DAYS, CHECKS, ACCOUNTS = 200_000, 2000, 20, 200, 20_000
-REPEATS = 7
+REPEATS, _PAUSE_SECONDS = 7, 0.2
 _CLAIMED, _WORDS, _POOLED = 0.75, 20, 1000
 
 
@@ -117,10 +117,13 @@ def measure(folder: Path) -> Row:
         ),
     }
     rows = {name: _timed(request, REPEATS) for name, request in requests.items()}
-    time.sleep(QUIET_SECONDS + 0.5)
-    busy = _timed(lambda _: ask("claim", number=usual), 3 * REPEATS)
+    version, busy = desk.status()["version"], []
+    time.sleep(QUIET_SECONDS)
+    while desk.status()["version"] == version:  # it changes once the register has been read again
+        busy.append(_timed(lambda _: ask("claim", number=usual), 1)["clock"])
+        time.sleep(_PAUSE_SECONDS)
     desk.close()
-    return {"first": first, "requests": rows, "busy": busy}
+    return {"first": first, "requests": rows, "busy": {"median": statistics.median(busy or [0]), "slowest": max(busy, default=0)}}
 
 
 def _timed(request: Callable[[int], object], repeats: int) -> dict[str, float]:

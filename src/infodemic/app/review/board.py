@@ -20,6 +20,8 @@ from infodemic.text.repeats import folded
 
 Repeats = dict[FactCheck, list[int]]
 """The numbers of the posts that repeat each fact-checked claim."""
+_OF_THE_CLAIM_ALONE = ("verdict", "status", "owner", "note")
+"""The edits that change nothing that a line says of its posts."""
 
 
 @dataclass(frozen=True)
@@ -86,16 +88,22 @@ class Board:
 
     def patched(self, snapshot: Snapshot) -> Self:
         """Read again only the claims that edits have touched. The order, trends and accounts wait for a full read."""
-        decisions, touched, fresh = snapshot.decisions, self._touched(snapshot), {}
+        decisions, changed = snapshot.decisions, set(self.judgements) ^ set(snapshot.judgements)
+        touched = self._touched(snapshot, {one for one in changed if one.kind not in _OF_THE_CLAIM_ALONE})
+        fresh = {
+            number: replace(line, entry=replace(line.entry, decided=decisions.of(number)))
+            for number in {decisions.claim(one.claim) for one in changed} - touched
+            if (line := self.lines.get(number))
+        }
         for entry in snapshot.entries(touched):
             change = self.lines[entry.id].entry.change if entry.id in self.lines else None
             fresh[entry.id] = Line.of(replace(entry, change=change), *snapshot.of_claim(entry.id))
         lines = {number: line for number, line in self.lines.items() if number in fresh or number not in touched}
         return replace(self, judgements=snapshot.judgements, decisions=decisions, lines=lines | fresh)
 
-    def _touched(self, snapshot: Snapshot) -> set[int]:
+    def _touched(self, snapshot: Snapshot, changed: set[Judgement]) -> set[int]:
         """Return the claims that the edits name, and those that their posts were in or are in now."""
-        changed, touched = set(self.judgements) ^ set(snapshot.judgements), set()
+        touched: set[int] = set()
         named = {number for one in changed for number in claims_named(one)}
         query = f"SELECT DISTINCT key, claim, stance FROM posts WHERE key {AMONG}"
         posts = snapshot.store.select(query, [one.post for one in changed if one.post])
