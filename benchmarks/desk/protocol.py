@@ -123,7 +123,11 @@ def measure(folder: Path) -> Row:
         busy.append(_timed(lambda _: ask("claim", number=usual), 1)["clock"])
         time.sleep(_PAUSE_SECONDS)
     desk.close()
-    return {"first": first, "requests": rows, "busy": {"median": statistics.median(busy or [0]), "slowest": max(busy, default=0)}}
+    return {
+        "first": first,
+        "requests": rows,
+        "busy": {"median": statistics.median(busy or [0]), "slowest": max(busy, default=0)},
+    }
 
 
 def _timed(request: Callable[[int], object], repeats: int) -> dict[str, float]:

@@ -7,7 +7,7 @@ from benchmarks.review.protocol import ANSWERS_BETWEEN_REFITS, ANSWERS_PER_CLAIM
 from benchmarks.store import Row
 from benchmarks.tables import encoders, figure, machines, select, table, write_page
 from infodemic.app.review.choosing import RANDOM_EVERY
-from infodemic.app.review.claim_views import LISTED_POSTS
+from infodemic.app.review.post_views import LISTED_POSTS
 
 
 def write(context: Context, rows: list[Row]) -> Path:

@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.budgets.protocol import MAIN, Target
 from benchmarks.context import Context, draw_labels
 from benchmarks.store import Cell, Row
-from infodemic.app.review.claim_views import LISTED_POSTS
 from infodemic.app.review.learner import Learner
+from infodemic.app.review.post_views import LISTED_POSTS
 from infodemic.app.review.questions import Questions
 from infodemic.claims.assigning import assign_claims
 from infodemic.detect.evaluation.metrics import balanced_accuracy

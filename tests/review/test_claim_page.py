@@ -38,7 +38,7 @@ def test_two_people_correct_the_register(reviewer, encoder, tmp_path):
     with (folder / "claims.csv").open(encoding="utf-8-sig") as stream:
         rows = {row["claim_id"]: (row["claim"], row["verdict"], row["note"]) for row in csv.DictReader(stream)}
     assert rows["1"] == (SCRIPT, "misinformation", "Rang the mayor. No reply")
-    assert tally(folder).verdicts == {post_key(DAM[0]): "misinformation"}
+    assert tally(folder).verdicts == {post_key(DAM[0]): "misinformation"} and not tally(folder).read
 
 
 def plant_group(folder):

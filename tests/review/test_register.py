@@ -132,6 +132,8 @@ def test_an_edit_that_is_sent_twice_counts_once_and_none_overwrites_unseen(ask):
     assert "has just changed" in ask.edit("reject", claim=dam, was="another fact-check")["detail"]
     assert ask("claims")["total"] == 4
     assert [step["did"] for step in ask("claim", number=dam)["steps"]] == ["set the note to “one”"]
+    ask.edit("merge", claim=dam, others=[pipes := ask.number("slime")])
+    assert "has just been merged" in ask.edit("set", claim=pipes, field="verdict", value="reliable")["detail"]
 
 
 def test_a_fact_check_and_an_account_list_only_what_repeats(ask):

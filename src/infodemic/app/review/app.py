@@ -8,7 +8,7 @@ from fastapi import FastAPI, Response
 from pydantic import BaseModel, Field, StringConstraints
 
 from infodemic.app import intake
-from infodemic.app.review import cards, claim_views
+from infodemic.app.review import cards, post_views
 from infodemic.app.review.access import Access
 from infodemic.app.review.desk import Desk
 from infodemic.app.review.edits import Change
@@ -62,7 +62,7 @@ class Page(BaseModel):
     number: Number = 0
     search: str = Field("", max_length=500)
     stance: Stance = "repeats"
-    count: int = Field(claim_views.LISTED_POSTS, ge=1, le=100_000)
+    count: int = Field(post_views.LISTED_POSTS, ge=1, le=100_000)
 
 
 class Editing(Caller, Change):
@@ -109,37 +109,37 @@ def _add_register(app: FastAPI, desk: Desk) -> None:
     @app.post("/api/claim")
     def claim(page: Page) -> View:
         with desk.register() as (state, board):
-            return claim_views.claim_view(state, board, page.number, page.stance, page.count)
+            return post_views.claim_view(state, board, page.number, page.stance, page.count)
 
     @app.post("/api/search")
     def search(page: Page) -> View:
         with desk.state() as state:
-            return claim_views.search_view(state, page.search, page.count)
+            return post_views.search_view(state, page.search, page.count)
 
     @app.post("/api/fact-checks")
     def checks(page: Page) -> View:
         with desk.register() as (_, board):
-            return claim_views.checks_view(board, page.search, page.count)
+            return post_views.checks_view(board, page.search, page.count)
 
     @app.post("/api/fact-check")
     def check(page: Page) -> View:
         with desk.register() as (state, board):
-            return claim_views.check_view(state, board, page.search, page.count)
+            return post_views.check_view(state, board, page.search, page.count)
 
     @app.post("/api/accounts")
     def accounts(page: Page) -> View:
         with desk.register() as (state, board):
-            return claim_views.accounts_view(state, board, page.search, page.count)
+            return post_views.accounts_view(state, board, page.search, page.count)
 
     @app.post("/api/account")
     def account(page: Page) -> View:
         with desk.register() as (state, board):
-            return claim_views.account_view(state, board, page.search, page.count)
+            return post_views.account_view(state, board, page.search, page.count)
 
     @app.post("/api/group")
     def group(page: Page) -> View:
         with desk.register() as (state, board):
-            return claim_views.group_view(state, board, page.number, page.count)
+            return post_views.group_view(state, board, page.number, page.count)
 
 
 def _add_labelling(app: FastAPI, labelling: Labelling) -> None:

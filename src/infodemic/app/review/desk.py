@@ -1,6 +1,7 @@
 """One folder, open to a team's browsers. It may have no run yet."""
 
 import logging
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,6 +22,18 @@ log = logging.getLogger(__name__)
 
 QUIET_SECONDS = 3
 """Edits come in bursts, so the slow work that follows one waits for a pause this long. Set by eye."""
+_SWITCH_SECONDS = 0.0002
+
+
+@contextmanager
+def _giving_way() -> Iterator[None]:
+    """A request lets go of the interpreter at each row that it reads, and would wait 5 ms to have it back."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 class Desk:
@@ -93,13 +106,13 @@ class Desk:
         timer.start()
 
     def _tidy(self) -> None:
-        with self._tidying, self.state() as state:
+        with self._tidying, _giving_way(), self.state() as state:
             self._board = Board.read(state.snapshot)
             self._readings += 1
         self._write_outputs()
 
     def _write_outputs(self) -> None:
-        with self._tidying:
+        with self._tidying, _giving_way():
             if self._is_edited:
                 self._is_edited = False
                 try:

@@ -27,11 +27,15 @@ class Change(BaseModel):
 
 def make(change: Change, step: str, state: State, editor: Editor) -> View:
     """Return the step and its claim. If a colleague has changed the field meanwhile, return what it is `now`."""
-    decisions = state.snapshot.decisions
-    if not any(one.batch == step for one in state.snapshot.judgements) and change.kind == "set":
-        now = decisions.of(decisions.claim(change.claim)).get(change.field, "")
-        if now not in (change.was, change.value):
+    decisions, claim = state.snapshot.decisions, change.claim
+    if not any(one.batch == step for one in state.snapshot.judgements):  # or it is a resend, which was checked
+        if decisions.claim(claim) != claim:
+            raise InputError(f"Claim {claim} has just been merged into another, or undone. Look at it again.")
+        now = decisions.of(claim).get(change.field, "")
+        if change.kind == "set" and now not in (change.was, change.value):
             return {"now": now}
+        if change.kind in ("accept", "reject") and not ((seen := _check_of(state, claim)) and seen.claim == change.was):
+            raise InputError("This claim's fact-check has just changed. Look at it again.")
     return _made(change, step, state, editor)._asdict()
 
 
@@ -49,13 +53,15 @@ def _made(change: Change, step: str, state: State, editor: Editor) -> Edit:
         case "watch":
             return editor.watch(change.value, texts, step=step)
         case "label":
-            return editor.label(texts, change.value, step=step)
+            return editor.label(texts, change.value, claim=claim, step=step)
         case "undo":
             return editor.undo(change.value)
-        case "attach" if change.check:
+        case "accept":
+            return editor.fact_check(claim, _check_of(state, claim), step=step)
+        case "attach" | "reject":
             return editor.fact_check(claim, change.check, step=step)
-    store, decisions = state.snapshot.store, state.snapshot.decisions
-    check, _ = decisions.fact_check(decisions.claim(claim), store.claims(), store.fact_checks_by_key())
-    if (not check or check.claim != change.was) and not any(one.batch == step for one in state.snapshot.judgements):
-        raise InputError("This claim's fact-check has just changed. Look at it again.")
-    return editor.fact_check(claim, None if change.kind == "reject" else check, step=step)
+
+
+def _check_of(state: State, claim: int) -> FactCheck | None:
+    store = state.snapshot.store
+    return state.snapshot.decisions.fact_check(claim, store.claims(), store.fact_checks_by_key())[0]

@@ -28,7 +28,9 @@ def listed(text: str) -> str:
 
 
 def fact_check_view(check: FactCheck | None, stance: str | None) -> View | None:
-    return check and {"claim": check.claim, "url": check.url or None, "verdict": check.verdict, "stance": stance}
+    if not check:
+        return None
+    return {"claim": check.claim, "url": check.url or None, "verdict": check.verdict, "stance": stance}
 
 
 class Labels:

@@ -21,7 +21,8 @@ function overTime(days) {
   }
   const peak = days.reduce((one, other) => (other[1] > one[1] ? other : one));
   return [barPlot(bars, "plot", "Posts by day"),
-    note(`${dayName(days[0][0])} to ${dayName(days.at(-1)[0])}. The peak was ${counted(peak[1], "post")}, on ${dayName(peak[0])}.`)];
+    note(`${dayName(days[0][0])} to ${dayName(days.at(-1)[0])}. The peak was ${counted(peak[1], "post")}, on ${dayName(peak[0])}.`,
+      days.some((day) => day[2]) && " Those that dispute it are blue.")];
 }
 
 function spreadOf({ accounts, top, top_share, by_reach, links, domains, earliest, furthest }) {
@@ -88,10 +89,11 @@ export function claimPage(id, query) {
   const notes = typed("note", "Notes", tag("textarea", { rows: 3, maxLength: 5000, dir: "auto" }));
 
   function reword() {
+    const seen = claim.claim; // it may be merged while the dialog is open
     let was = claim.decided.text;
     const box = tag("textarea", { rows: 4, maxLength: 5000, value: claim.text, dir: "auto", required: true });
     ask("Reword the claim", [field("The claim, in one sentence", box)], "Save", async () => {
-      const made = await change("set", { field: "text", value: box.value.trim(), was }, "The wording is saved.");
+      const made = await change("set", { claim: seen, field: "text", value: box.value.trim(), was }, "The wording is saved.");
       if (made.step) return;
       was = made.now;
       throw new Error(`While you typed, a colleague reworded it as “${was}”. Save again to replace that.`);
@@ -101,10 +103,11 @@ export function claimPage(id, query) {
     claim, "Merge", (other) => change("merge", { others: [other] }, `Claim ${other} is merged into this one.`));
 
   function attach() {
+    const seen = claim.claim;
     const url = tag("input", { type: "url", placeholder: "https://" }), said = tag("textarea", { rows: 3, required: true, value: claim.text, dir: "auto" });
     const rating = element("select", "", ...Object.entries({ ...RATINGS, neither: "Neither" }).map(([value, words]) => new Option(words, value)));
     ask("Attach a fact-check", [field("Its address", url), field("The claim that it checked", said), field("What it found", rating)], "Attach",
-      () => change("attach", { check: { id: "", claim: said.value, url: url.value, verdict: rating.value } }, "The fact-check is attached."));
+      () => change("attach", { claim: seen, check: { id: "", claim: said.value, url: url.value, verdict: rating.value } }, "The fact-check is attached."));
   }
   const check = part(tag("section", { id: "check" }), (own, accepted) => {
     const judge = (words, kind, done) => button(words, () => act(() => change(kind, { was: own.claim }, done)));

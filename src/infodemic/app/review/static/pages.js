@@ -49,7 +49,7 @@ export function searchPage(_, query) {
 }
 
 export const checksPage = (_, query) => tablePage("Fact-checks", "fact-checks", query, ({ items }) =>
-  table(["The claim that was checked", "Finding", "Posts that repeat it", "Claims"], items.map((check) => [
+  table(["The claim that was checked", "Finding", "Posts that seem to repeat it", "Claims"], items.map((check) => [
     tag("a", { href: `#fact-check/${check.key}`, className: "plain" }, postText(check.claim)), RATINGS[check.verdict],
     check.posts.toLocaleString(), check.claims.flatMap((claim) => [" ", claimLink(claim, `${claim}`)]),
   ])) || note(query.has("q") ? "No fact-check has these words." : "None yet. Add a file of them under “Add files”, or attach one on a claim’s page."));

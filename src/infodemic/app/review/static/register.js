@@ -60,7 +60,7 @@ export function registerPage(_, query) {
     element("div", "heading", element("h2", "", "Since you last looked"), button("Mark as seen", () => changed(caughtUp = true), "link")),
     element("div", "kinds", ...Object.entries(kinds).map(([kind, { total, items }]) => element("div", kind,
       element("h3", "", tag("a", { href: `#claims?news=${kind}` }, `${NEWS[kind]} (${total.toLocaleString()})`)),
-      claimList(items, (claim) => dotted(counted(claim.added, "new post"), !claim.verdict && checkWords(claim)))))),
+      claimList(items, (claim) => dotted(`repeated in ${counted(claim.added, "new post")}`, !claim.verdict && checkWords(claim)))))),
   ]);
   const summary = part(tag("p", { id: "total", className: "note", role: "status" }), (total, narrowed, words) => [
     dotted(total || isFiltered() ? counted(total, "claim") : "No claims were found in these posts", narrowed),

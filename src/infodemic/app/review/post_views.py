@@ -178,8 +178,8 @@ def _checked(board: Board) -> tuple[dict[str, FactCheck], dict[str, set[int]], d
         for check, numbers in repeats.items():
             posts[post_key(check.claim)].update(numbers)
     for number, line in board.lines.items():
-        if check := line.entry.fact_check:
-            checks.setdefault(key := post_key(check.claim), check)
+        if own := line.entry.fact_check:
+            checks.setdefault(key := post_key(own.claim), own)
             claims[key].append(number)
     return checks, posts, claims
 
