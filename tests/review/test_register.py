@@ -30,7 +30,7 @@ CHECK = FactCheck("1", "The dam is failing", url="https://checks.example/dam")
 
 def add_day(folder, day, sizes):
     said = [(claim, f"{claim} says neighbour{day}x{i}") for claim, size in sizes.items() for i in range(size)]
-    chatter = [f"hello{day}x{i} there{day}x{i}" for i in range(60)]
+    chatter = [random.Random(60 * day + i).randbytes(12).hex(" ", 4) for i in range(60)]
     texts = [text for _, text in said] + chatter
     add_run(
         folder,
