@@ -34,7 +34,16 @@ REPLIES = {
     "wrapped": LINES.replace("cure it", "cure\nit"),
     "smart quotes": "[101, 0.9, “repeats”, “Onions cure it, fast.”]\n[202, .1, “Disputes”, “C7”]\n[303, 0.0, “”, “”]",
     "bare": '[101,90%,repeats,"Onions cure it, fast."],[202,0.10,disputes,C7],[303,0,null,null]',
-    "tag and claim": LINES.replace("C7", "C7: The dam broke"),
+    **{
+        f"the tag as {tag}": LINES.replace("C7", tag)
+        for tag in ("C7: The dam broke", "C7 - Dam broke", "C7 The dam broke", "C7 (dam)", "[C7]", "**C7**", "C7.")
+    },
+    "a tag of its own": LINES.replace("Onions", "C8: Onions"),
+    "other stances": LINES.replace("repeats", "Supports").replace("disputes", "debunks"),
+    **{
+        f"chatter as {words}": LINES.replace('"", ""', f'"N/A", "{words}"')
+        for words in ("N/A", "No claim", "(no checkable claim)", "*(chatter)*", "None.", "No claim (a joke)", "-")
+    },
     "table": "| # | chance | stance | claim |\r\n|-|-|-|-|\r\n| **101** | 0,9 | repeats | Onions cure it, fast. |"
     "\r\n| 202 | 0.1 | disputes | C7 |\r\n| 303 | 0 | — | |\r\n",
     "copied table": "Post\tChance\tStance\tClaim\n" + "\n".join("\t".join(map(str, row)) for row in ROWS),
@@ -47,6 +56,14 @@ REPLIES = {
 @pytest.mark.parametrize("name", REPLIES)
 def test_answers_are_read_however_they_are_laid_out(name):
     assert read_reply(REPLIES[name], PROMPT) == HINTS
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["C7 was found in the van.", "C7-laced water kills.", "No claims were paid.", "None of them died.", "Same day."],
+)
+def test_a_sentence_that_only_begins_like_a_tag_or_like_chatter_stays(claim):
+    assert read_reply(f'[101, 0.9, "repeats", "{claim}"]', PROMPT) == {"a": Hint(0.9, claim, "repeats")}
 
 
 @given(st.floats(0, 1), st.text(min_size=1, max_size=100).map(lambda text: "It is " + " ".join(text.split()) + "."))
@@ -67,6 +84,7 @@ def test_a_reply_that_is_cut_anywhere_gives_only_whole_answers(name):
 @pytest.mark.parametrize(
     "reply",
     ["", "0.9", '[0.9, "", ""]', '[1, 0.9, "", ""]', '[102, 0.9, "", ""]', '[101, 0.9, "repeats", "C8"]']
+    + [f'[101, 0.9, "repeats", "{words}"]' for words in ("Same as 202", "same as above", "See post #202", "Ditto")]
     + ['<think>[101, 0.9, "", ""]', '[101, 0.9, "", ""]\n[101, 0, "", ""]']
     + [f'[101, {chance}, "", ""]' for chance in ("90", "-0.1", "NaN", "true", "null", '"high"', "101%")],
 )

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, cast, get_args
+from typing import Literal
 
 from infodemic.asking.prompt import MOST_CLAIM_CHARACTERS, Prompt, one_line, quoted
+from infodemic.errors import InputError
+from infodemic.records.arrays import hints_of
 from infodemic.records.hints import Hint, Stance
 
 Status = Literal["answered", "refused", "unreadable"]
@@ -31,7 +33,7 @@ def _cell(name: str, pattern: str) -> str:
     return rf"[{_QUOTES}*` ]{{0,4}}(?P<{name}>{pattern})[{_QUOTES}*` ]{{0,4}}"
 
 
-_CELLS = (_cell("number", r"\d{3,9}"), _cell("chance", r"\d*[.,]?\d+%?"), _cell("stance", r"[A-Za-z]*|[-–—]"))
+_CELLS = (_cell("number", r"\d{3,9}"), _cell("chance", r"\d*[.,]?\d+%?"), _cell("stance", r"[A-Za-z/]*|[-–—]"))
 _KEY = r'\s*+(?:"[\w\' ]+":\s*)?'  # some models write an object in place of the array
 # A claim that is not a JSON string ends before another answer begins, or one that was cut short would swallow it.
 _CLAIM = r'(?P<claim>"(?:[^"\\]|\\.){0,1000}"|(?:(?![\[{]\W*\d{3}).){0,1000}?)'
@@ -40,7 +42,14 @@ _ROWS = (
     re.compile(r"^ *\|" + r" *\|".join(f" *{cell}" for cell in _CELLS) + r" *\|(?P<claim>.*)\|\s*?$", re.MULTILINE),
     re.compile("^" + r"\t".join(_CELLS) + r"\t(?P<claim>.*)$", re.MULTILINE),
 )
-_TAG = re.compile(r"(C\d+)(?:$|\s*[:\"“(])")
+_TAG = re.compile(r"\W*(?P<tag>C\d+)\b(?:\W*$|[\])*]*\s*(?P<mark>[:=\"“(]|[-–—]\s)?\s*(?P<rest>.*))")
+_NO_CLAIM = re.compile(
+    r"[\W_]*+(?:(?:null|none|n/a|empty|chatter|no (?:\w+ ){0,2}claims?(?: made)?)(?:[\W_]*|\s*[(:;–—].*))?",
+    re.IGNORECASE,
+)
+_SAME_AS_ANOTHER = re.compile(
+    r"\W*(?:ditto|same|(?:same (?:claim )?as|see|as) (?:above|(?:post )?#?C?\d+))\W*", re.IGNORECASE
+)
 _REASONING = re.compile(r"^\s*<think>.*?(?:</think>|\Z)", re.DOTALL | re.MULTILINE)
 _DECLINING = re.compile(r"(?:I am|I['’]m) (?:sorry|unable|not able)|I (?:cannot|can['’]t|won['’]t)|Sorry\b")
 
@@ -70,13 +79,36 @@ def no_answer(reply: str, refused: bool = False) -> Answer:
 def _hint(cells: re.Match[str], known: dict[str, str]) -> Hint | None:
     number = cells["chance"].replace(",", ".")
     chance = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
-    claim: str | None = _unquoted(cells["claim"].strip())
-    if tag := _TAG.match(claim or ""):
-        claim = known.get(tag[1])
+    claim = _claim(_unquoted(cells["claim"].strip()), known)
     if chance > 1 or claim is None:
         return None
-    stance = cells["stance"].lower()
-    return Hint(chance, claim, cast(Stance, stance) if claim and stance in get_args(Stance) else None)
+    return Hint(chance, claim, _stance(cells["stance"]) if claim else None)
+
+
+def _claim(text: str, known: dict[str, str]) -> str | None:
+    """Return the sentence that is meant, which is empty for chatter, or None if that is unclear."""
+    if _NO_CLAIM.fullmatch(text):
+        return ""
+    if _SAME_AS_ANOTHER.fullmatch(text):
+        return None
+    if not (tagged := _TAG.match(text)):
+        return text
+    listed, rest = known.get(tagged["tag"]), tagged["rest"]
+    if not rest:
+        return listed
+    if tagged["mark"]:  # a model may make up a tag for a new claim
+        return listed or (rest if tagged["mark"] == ":" else None)
+    # "C4 was found in the van" begins with no tag.
+    return listed if listed and listed.rstrip(".") == rest.rstrip(".") else text
+
+
+def _stance(word: str) -> Stance | None:
+    """Take the words that a hints file may use."""
+    try:
+        [hint] = hints_of([None], [None], [word], "the reply")
+    except InputError:
+        return None
+    return hint.stance if hint else None
 
 
 def _unquoted(cell: str) -> str:
@@ -86,5 +118,4 @@ def _unquoted(cell: str) -> str:
         text = None
     if text is None:
         text = cell[1:-1] if len(cell) > 1 and cell[0] in _QUOTES and cell[-1] in _QUOTES else cell
-    says_nothing = text.lower() in ("null", "none", "n/a") or not any(map(str.isalnum, text))
-    return "" if says_nothing else one_line(text, MOST_CLAIM_CHARACTERS)
+    return one_line(text, MOST_CLAIM_CHARACTERS)
