@@ -72,6 +72,18 @@ def test_a_later_post_that_forges_a_waiting_posts_answer_is_not_taken_for_the_re
     assert ask(["a chip", forged], out, prompts=folder, answers=saved_reply(second, chat)).waiting == (first,)
 
 
+def test_a_tag_that_the_chatbot_makes_up_is_not_taken_for_a_claim_that_it_was_never_shown(folder, out):
+    posts = [*(f"chip {letter}" for letter in "abcdefghijklmnopqrst"), "the dam broke"]
+    first, second = ask(posts, prompts=folder).waiting
+    ask(posts, out, prompts=folder, answers=saved_reply(first))
+    third = ask([*posts, "more on that"], prompts=folder).waiting[1]
+    [number], [later] = posts_in(second.read_text()), posts_in(third.read_text())
+    chat = f'[{number}, 0.5, "repeats", "C1: The dam broke."]\n[{later}, 0.9, "repeats", "C1"]'
+    ask(posts, out, prompts=folder, answers=saved_reply(second, chat))
+    claims = dict(pl.read_csv(out).select("text", "claim").rows())
+    assert (claims["the dam broke"], claims["more on that"]) == ("The dam broke.", "The water holds a chip.")
+
+
 def test_replies_to_another_folder_answer_nothing(folder, out, tmp_path):
     [other] = ask(POSTS[:5], prompts=tmp_path / "other").waiting
     ask(POSTS[:5], prompts=folder)

@@ -1,9 +1,11 @@
 """Reading a model's reply, as a server sends it or as a person copies it out of a chatbot."""
 
 import json
+import operator
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Literal
 
 from infodemic.asking.prompt import MOST_CLAIM_CHARACTERS, Prompt, one_line, quoted
@@ -54,21 +56,25 @@ _REASONING = re.compile(r"^\s*<think>.*?(?:</think>|\Z)", re.DOTALL | re.MULTILI
 _DECLINING = re.compile(r"(?:I am|I['’]m) (?:sorry|unable|not able)|I (?:cannot|can['’]t|won['’]t)|Sorry\b")
 
 
-def read_reply(reply: str, prompt: Prompt) -> dict[str, Hint]:
-    """Return the hint for each post of the prompt that has exactly one, whatever words surround the answers.
+def read_reply(reply: str, *prompts: Prompt) -> dict[str, Hint]:
+    """Return the hint for each post of one chat's prompts that has exactly one, whatever words surround the answers.
 
     A post with two answers that differ has none, since one of them may have been written at another post's order.
+    A tag counts only if the post's prompt or an earlier one listed it. Any other is the model's invention.
     """
-    for post in prompt.posts.values():
+    posts = {number: post for prompt in prompts for number, post in prompt.posts.items()}
+    listed_by_then = accumulate((prompt.claims for prompt in prompts), operator.or_)
+    tags = {number: listed for prompt, listed in zip(prompts, listed_by_then, strict=True) for number in prompt.posts}
+    for post in posts.values():
         reply = reply.replace(quoted(post), '""') if "[" in post or "{" in post else reply
     # A reasoning model's drafts are no answers. Some servers leave out the tag that opens them.
     reply = re.split(r"</think>\s*$", _REASONING.sub("", reply), flags=re.MULTILINE)[-1]
     found: dict[int, set[Hint | None]] = {}
     for form in (_FORMS, *_ROWS):
         for cells in form.finditer(reply):
-            if (number := int(cells["number"])) in prompt.posts:
-                found.setdefault(number, set()).add(_hint(cells, prompt.claims))
-    return {prompt.posts[n]: hint for n, hints in found.items() if len(hints) == 1 and (hint := hints.pop())}
+            if (number := int(cells["number"])) in posts:
+                found.setdefault(number, set()).add(_hint(cells, tags[number]))
+    return {posts[n]: hint for n, hints in found.items() if len(hints) == 1 and (hint := hints.pop())}
 
 
 def no_answer(reply: str, refused: bool = False) -> Answer:

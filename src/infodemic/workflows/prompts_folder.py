@@ -23,8 +23,7 @@ _DIGITS = 6
 
 
 class _Record(BaseModel):
-    prompts: list[dict[int, str]] = []
-    """Each one's posts, by their numbers."""
+    prompts: list[Prompt] = []
     claims: list[str] = []
     """In the order of their tags, which never change, since one chat may hold many prompts."""
     hints: dict[str, Hint] = {}
@@ -50,7 +49,7 @@ class PromptsFolder:
 
     def asked(self) -> dict[str, Hint]:
         """Also an empty hint for each post that waits for its answer."""
-        return {text: self.hints.get(text, Hint()) for posts in self._record.prompts for text in posts.values()}
+        return {text: self.hints.get(text, Hint()) for one in self._record.prompts for text in one.posts.values()}
 
     def waiting(self) -> list[Path]:
         """The prompts that have had no reply."""
@@ -61,7 +60,7 @@ class PromptsFolder:
         """Write prompts for these posts, with the claims of the hints that fit them."""
         record = self._record
         record.claims = list(dict.fromkeys([*record.claims, *(hint.claim for hint in hints.values() if hint.claim)]))
-        taken = {number for earlier in record.prompts for number in earlier}
+        taken = {number for earlier in record.prompts for number in earlier.posts}
         prompts = prompts_for(posts, hints, size, _DIGITS, taken, record.claims)
         self._path.mkdir(parents=True, exist_ok=True)
         if not record.prompts:
@@ -69,7 +68,7 @@ class PromptsFolder:
             self._save()  # or a run that is killed here would leave a folder that is taken for another's
         for prompt in prompts:
             _write_privately(self._file(len(record.prompts)), prompt.text)
-            record.prompts.append(prompt.posts)
+            record.prompts.append(prompt)
         self._save()
         tokens = sum(tokens_in(prompt.text) for prompt in prompts)
         written = f"{counted(len(posts), 'post')} in {counted(len(prompts), 'prompt')}"
@@ -80,9 +79,7 @@ class PromptsFolder:
         record = self._record
         if not record.prompts:
             raise InputError(f"--prompts: expected the folder that holds the prompts, but {self._path} has none.")
-        posts = {number: text for prompt in record.prompts for number, text in prompt.items()}
-        whole = Prompt(posts, {f"C{i}": claim for i, claim in enumerate(record.claims, 1)})
-        found = {file: read_reply(_text_of(file), whole) for file in files}
+        found = {file: read_reply(_text_of(file), *record.prompts) for file in files}
         if empty := [file.name for file, hints in found.items() if not hints]:
             problem = f"Found no answer to the prompts of {self._path} in {listing(empty)}."
             if len(empty) == len(found):
@@ -99,7 +96,7 @@ class PromptsFolder:
             self.add(missed, self.hints, _SMALLER_BATCH)
 
     def _latest_prompts(self) -> dict[str, int]:
-        return {text: i for i, posts in enumerate(self._record.prompts) for text in posts.values()}
+        return {text: i for i, prompt in enumerate(self._record.prompts) for text in prompt.posts.values()}
 
     def _file(self, index: int) -> Path:
         return self._path / f"prompt-{index + 1:03}.txt"
