@@ -66,10 +66,12 @@ def test_refusals_and_unreadable_answers_are_counted_and_hold_no_hint(ask, serve
     assert pl.read_csv(out).sort("text")["hint"].to_list() == [None] * 6 + [0.1]
 
 
-def test_a_model_that_gives_no_hint_at_all_is_an_error_after_one_round(ask, server):
+def test_a_model_that_gives_no_hint_at_all_is_an_error_before_each_post_is_paid_for_alone(ask, server):
     server.reply = lambda posts: completion("Hello!")
-    with pytest.raises(ServerError, match="0 answered, 0 refused and 40 unreadable"):
+    with pytest.raises(ServerError, match="0 answered, 0 refused and 10 unreadable"):
         ask(MANY)
+    server.reply = judged
+    assert ask(MANY) == Asked(50, 0, 10)
 
 
 def test_it_waits_as_long_as_a_rate_limit_says_and_then_longer_each_time(ask, server, monkeypatch):

@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from typing import Any, Protocol
 
 from infodemic.asking.endpoint import Endpoint
 from infodemic.asking.prompt import BATCH, MOST_CLAIM_CHARACTERS, Prompt, one_line, prompts_for, tokens_in
-from infodemic.asking.replies import Answer, Answers, no_answer, read_reply
+from infodemic.asking.replies import Answer, Answers, Status, no_answer, read_reply
 from infodemic.errors import InputError, ServerError, counted, listing
 from infodemic.records.arrays import hint_columns, hints_of
 from infodemic.records.hints import Hint, Hints
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 BATCH_SIZES = (BATCH, 5, 1)
 """A post with no answer is asked about again in a smaller batch, until what went wrong can only be its own."""
 MOST_FAILURES_IN_A_ROW = 5
+MOST_IN_VAIN = 10
+"""A model that has answered nothing, and then nothing on this many posts alone, is asked no more. Set by eye."""
 
 Read = Callable[[Sequence[str], Hints], Iterator[Answers]]
 """Takes a round's posts and the hints so far, and yields answers as they come."""
@@ -54,6 +57,7 @@ class Conversation:
         self._stopped, self._failures_in_a_row = Event(), 0
         self._costs: list[int] = []
         self._is_estimate = False
+        self._statuses: Counter[Status] = Counter()
 
     @property
     def used(self) -> str:
@@ -71,6 +75,9 @@ class Conversation:
                 if isinstance(reply, Reply):
                     if answers := _answers_in(reply, prompt):
                         yield answers
+                    self._statuses.update(answer.status for answer in answers.values())
+                    if not self._statuses["answered"] and self._statuses.total() >= MOST_IN_VAIN:
+                        return
                     done = list(answers)
                 elif reply and (len(prompt.posts) == 1 or not isinstance(reply, PromptError)):
                     failures.append(reply)

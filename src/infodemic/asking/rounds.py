@@ -49,5 +49,5 @@ def answers_in_rounds(
                 yield answers
                 advance(len(answers))
             if statuses and "answered" not in statuses and start + size < count:
-                log.warning("%s gave no answer in a whole round, so no more is asked.", reader.name)
+                log.warning("%s gave no answer in this round, so no more is asked.", reader.name)
                 return
