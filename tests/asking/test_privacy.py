@@ -5,9 +5,10 @@ import socket
 import sys
 
 import pytest
-from chat_server import chat_server, completion, failure
+from chat_server import chat_server, completion, failure, judged
+from planted import texts, topic
 
-from infodemic import InfodemicError, InputError, ServerError
+from infodemic import InfodemicError, InputError, ServerError, adapt
 from infodemic.asking.endpoint import Endpoint
 
 KEY = "sk-very-secret"
@@ -44,6 +45,14 @@ def test_a_key_that_the_server_repeats_reaches_no_file_log_or_error(ask, server,
     with pytest.raises(ServerError, match=r"Bad key \[key\].*INFODEMIC_API_KEY") as raised:
         ask(["c"], api_key=KEY)
     assert KEY not in f"{raised.value}{caplog.text}{out.read_text()}" and raised.value.__suppress_context__
+
+
+def test_the_report_holds_neither_the_servers_address_nor_its_errors(server, tmp_path, encoder, caplog):
+    posts = [*texts(topic("new", 30)), "too long"]
+    server.reply = lambda asked: failure(400, "account 77") if "too long" in asked.values() else judged(asked)
+    adapt(posts, out=tmp_path / "run", url=server.url, model="judge", encoder=encoder)
+    report = (tmp_path / "run" / "report.html").read_text("utf-8")
+    assert all(words in caplog.text and words not in report for words in (server.url, "account 77"))
 
 
 def test_a_placeholder_key_spoils_no_answer(ask, out):

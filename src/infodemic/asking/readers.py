@@ -25,6 +25,9 @@ MOST_FAILURES_IN_A_ROW = 5
 MOST_IN_VAIN = 10
 """A model that has answered nothing, and then nothing on this many posts alone, is asked no more. Set by eye."""
 
+_NOT_FOR_THE_REPORT = {"for_editors": False}
+"""A report gets passed around, and these notes hold a server's address or its words."""
+
 Read = Callable[[Sequence[str], Hints], Iterator[Answers]]
 """Takes a round's posts and the hints so far, and yields answers as they come."""
 
@@ -89,7 +92,8 @@ class Conversation:
             if self._stopped.is_set():
                 raise next((error for error in failures if not isinstance(error, PromptError)), failures[-1])
         if failures:
-            log.warning("The server failed on %d of the posts. %s", len(failures), failures[-1].for_command_line)
+            note = "The server failed on %d of the posts. %s"
+            log.warning(note, len(failures), failures[-1].for_command_line, extra=_NOT_FOR_THE_REPORT)
 
     def _replies(self, prompts: list[Prompt]) -> Iterator["_Attempt"]:
         if not self._parallel or not prompts:
@@ -139,11 +143,12 @@ def _answers_in(reply: Reply, prompt: Prompt) -> Answers:
 @contextmanager
 def _announced(conversation: Conversation, count: int, tokens: int, recipient: str) -> Iterator[Read]:
     # Warnings, so that Python shows them too.
-    log.warning("Sending the text of %s to %s: about %s tokens.", counted(count, "post"), recipient, f"{tokens:,}")
+    note = "Sending the text of %s to %s: about %s tokens."
+    log.warning(note, counted(count, "post"), recipient, f"{tokens:,}", extra=_NOT_FOR_THE_REPORT)
     try:
         yield conversation.read
     finally:
-        log.warning("Asking used %s.", conversation.used)
+        log.warning("Asking used %s.", conversation.used, extra=_NOT_FOR_THE_REPORT)
 
 
 @dataclass
