@@ -80,6 +80,7 @@ def test_an_unsafe_address_or_key_is_refused_without_being_repeated(url, key, me
 
 def test_an_address_is_taken_as_people_paste_it():
     assert Endpoint.of(" http://[::1]:8/v1/chat/completions/", KEY) == Endpoint("http://[::1]:8/v1", KEY, True)
+    assert Endpoint.of("http://0.0.0.0:8000/v1", KEY).on_this_machine
     assert not Endpoint.of("http://192.168.1.5/v1", KEY).on_this_machine
 
 

@@ -28,7 +28,8 @@ class Endpoint:
             raise InputError(f"Expected a key of one line, in ASCII, but {KEY_VARIABLE} holds more. Copy it again.")
         try:
             address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
-            loopback, private = address.is_loopback, not address.is_global
+            # A server that listens on every interface prints its address as 0.0.0.0.
+            loopback, private = address.is_loopback or address.is_unspecified, not address.is_global
         except ValueError:
             loopback = private = False
         if key and scheme == "http" and not private:
