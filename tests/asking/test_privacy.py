@@ -55,6 +55,12 @@ def test_the_report_holds_neither_the_servers_address_nor_its_errors(server, tmp
     assert all(words in caplog.text and words not in report for words in (server.url, "account 77"))
 
 
+def test_a_key_is_hidden_when_the_servers_json_escapes_it(ask, server):
+    server.reply = lambda posts: (401, rb'{"error": "Bad key very\/secret"}', {})
+    with pytest.raises(ServerError, match=r"Bad key \[key\]"):
+        ask(["a"], api_key="very/secret")
+
+
 def test_a_placeholder_key_spoils_no_answer(ask, out):
     ask(["a chip"], api_key="a")
     assert "The water holds a chip." in out.read_text()

@@ -1,6 +1,7 @@
 """The address and key of a language model's server, checked before anything is sent."""
 
 import ipaddress
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -41,7 +42,9 @@ class Endpoint:
 
     def without_key(self, text: str) -> str:
         """Servers quote a wrong key in their errors. A placeholder such as "x" stays, or it would spoil answers."""
-        return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
+        if len(self.key) < _SHORTEST_SECRET:
+            return text
+        return re.sub(r"\\?".join(map(re.escape, self.key)), "[key]", text)  # JSON may escape a slash or a quote
 
 
 def _scheme_and_host(url: str) -> tuple[str, str]:
