@@ -51,6 +51,16 @@ def test_a_post_whose_orders_are_obeyed_changes_no_others_answer(ask, server, ou
     assert chances_in(out) == {orders: None} | dict.fromkeys(MANY[:15], 0.9)
 
 
+def test_a_reply_in_parts_is_read_without_its_reasoning(ask, server, out):
+    def reply(posts):
+        draft = {"type": "thinking", "text": f'[{min(posts)}, 0.5, "", ""]'}
+        return completion([draft, {"type": "text", "text": answer_lines(posts)}])
+
+    server.reply = reply
+    ask(["a chip"])
+    assert chances_in(out) == {"a chip": 0.9} and len(server.bodies) == 1
+
+
 def test_refusals_and_unreadable_answers_are_counted_and_hold_no_hint(ask, server, out):
     replies = [
         completion(None, refusal="Not this one."),

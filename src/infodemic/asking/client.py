@@ -30,9 +30,21 @@ _ADVICE = {
 _MOST_QUOTED = 300
 
 
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Some servers send a reasoning model's reply in parts, with its drafts in a part of another type."""
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -111,7 +123,7 @@ class Client:
         if choice.message.refusal or choice.finish_reason == "content_filter":
             said = choice.message.refusal or "The server's content filter stopped the reply."
             return Reply(self._quoted(said), refused=True, tokens=tokens)
-        text = self._endpoint.without_key(choice.message.content or "")
+        text = self._endpoint.without_key(choice.message.text)
         if choice.finish_reason == "length":
             text = text.rpartition("\n")[0] + "\nThe reply was cut off at its length limit."
         return Reply(text, tokens=tokens)
