@@ -123,3 +123,20 @@ def test_rings_among_real_posts_and_shuffled_authors(file):
     planted, members = with_ring(shares, 20, Habit(5, 1, 45), rng)
     assert len(members & groups_in(planted).keys()) >= 0.9 * len(members)
     assert len(groups_in(shuffled(shares, rng))) <= 0.005 * shares["account"].n_unique()
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("https://youtu.be/{}?si=Ab", "https://youtu.be/{}?si=Cd", True),
+        ("https://x.com/u/status/{}?s=20&t=Ab", "https://twitter.com/u/status/{}", True),
+        ("https://a.org/{}#Echobox=17", "https://a.org/{}?utm_source=x#.Yz", True),
+        ("https://a.org/{}?s=dam", "https://a.org/{}?s=flood", False),
+        ("https://a.org/{}#/dam", "https://a.org/{}#/flood", False),
+        ("https://youtube.com/watch?v=a{}&si=Ab", "https://youtube.com/watch?v=b{}&si=Ab", False),
+    ],
+)
+def test_what_a_share_button_adds_to_a_link_hides_no_group(one, other, is_same):
+    links = {"ann": one, "bo": other}
+    rows = [(name, 100 + i * 9000, "", (link.format(i),)) for i in range(9) for name, link in links.items()]
+    assert [group.ties for group in groups_of(among_others(rows))] == [[Tie("ann", "bo", 9)]] * is_same

@@ -19,7 +19,16 @@ _BANDS = 12
 """Each is two MinHash values, so posts at that similarity share one with a chance of 1 - (1 - 0.6^2)^12, or 99.5%."""
 _MULTIPLIERS = np.random.RandomState(0).randint(0, 2**63, (_BANDS, 2), dtype=np.uint64) | np.uint64(1)
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
-_TRACKER = re.compile(r"(?:utm_\w+|fbclid|gclid|igshid)=")
+_PLACE_ON_PAGE = re.compile(r"#[^/!@]*$")
+"""A fragment with one of these marks is how some sites name a page."""
+_TRACKER = re.compile(r"utm_\w+|fbclid|gclid|igsh|igshid|mibextid")
+_SHARE_BUTTONS = {
+    "x.com": ("s", "t"),
+    "youtube.com": ("si", "feature"),
+    "youtu.be": ("si", "feature"),
+    "open.spotify.com": ("si",),
+}
+"""What a site's share button adds, which differs for each sharer. On other sites these names may choose the page."""
 
 
 def shares_of_objects(authors: Sequence[str], dates: np.ndarray, objects: Sequence[str]) -> Shares:
@@ -62,10 +71,12 @@ def _long_wording(text: str) -> str:
 
 def _page(link: str) -> str:
     """A link without the parts that differ between two shares of one page."""
-    address, _, query = _SCHEME.sub("", link).partition("?")
+    address, _, query = _SCHEME.sub("", _PLACE_ON_PAGE.sub("", link)).partition("?")
     host, _, path = address.partition("/")
-    kept = "&".join(part for part in query.split("&") if not _TRACKER.match(part))
-    return f"{host.lower()}/{path.rstrip('/')}?{kept}"
+    host = "x.com" if host.lower() == "twitter.com" else host.lower()
+    named = ((part.partition("=")[0], part) for part in query.split("&"))
+    kept = [part for name, part in named if not (_TRACKER.fullmatch(name) or name in _SHARE_BUTTONS.get(host, ()))]
+    return f"{host}/{path.rstrip('/')}?{'&'.join(kept)}"
 
 
 def _families(wordings: list[str], used: np.ndarray, seconds: np.ndarray, window: int) -> np.ndarray:
