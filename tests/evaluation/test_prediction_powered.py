@@ -39,3 +39,9 @@ def test_good_scores_narrow_the_interval_and_show_a_change():
     before, after, plain = shares(0.2, 3, 100), shares(0.35, 3, 100, seed=1), share_estimate(20, 100)
     assert np.mean([one.high - one.low for one in map(Share.estimate, before)]) < 0.65 * (plain.high - plain.low)
     assert np.mean([change_p_value(*days) < 0.05 for days in zip(before, after, strict=True)]) > 0.9
+
+
+def test_an_early_share_stays_near_its_own_sample():
+    labels, scores = np.array([1, 1, *[0] * 13]), np.array([0.9, 0.8, *[0.1] * 13])
+    assert powered_share(labels, scores, mean_score=0.4).value == 2 / 15
+    assert 2 / 15 < powered_share(labels, scores, mean_score=0.22).value < 0.17

@@ -14,6 +14,9 @@ _DESIGN_EFFECT = 1.4
 the interval held in as few as 92% of simulated samples."""
 _DRAWS = 20_000
 """Enough that a bound moves by about 0.002 with the seed."""
+_LEAST_TO_STRAY = 30
+"""The fewest labels at which the interval is tested. With fewer, the slope rests on a post or two, and may move the
+share only so far: one standard error at 15 labels, and two at 30."""
 _UNSEEN_ERRORS = 1.0
 """Added to the squared residuals. A small sample often holds none of the posts that the scores get quite wrong."""
 
@@ -100,6 +103,9 @@ def powered_share(labels: np.ndarray, scores: np.ndarray, mean_score: float) -> 
     # The variance of a regression line at `mean_score`, whose second term is the cost of estimating the slope.
     variance = (residual @ residual + _UNSEEN_ERRORS) / (n - 2) * (1 / n + gap**2 / (f @ f))
     value = float(np.clip(plain.value + slope * gap, 0, 1))
+    standard_error = np.sqrt(y @ y + _UNSEEN_ERRORS) / n
+    if n < _LEAST_TO_STRAY and abs(value - plain.value) > 2 * standard_error * n / _LEAST_TO_STRAY:
+        return plain
     worth = value * (1 - value) / variance
     return Share(value, float(worth)) if worth > n else plain
 
