@@ -53,6 +53,15 @@ def test_a_post_that_is_given_again_has_its_reach_updated_and_keeps_what_it_had(
     assert infodemic.open(tmp_path).imports().select("rows", "added").rows() == [(2, 2), (3, 0)]
 
 
+def test_overlapping_exports_that_number_their_rows_are_matched_by_time(tmp_path):
+    for start in (0, 3):
+        rows = range(start, start + 5)
+        add_run(
+            tmp_path, [f"post {i}" for i in rows], ids=list("01234"), dates=[f"2024-03-01T09:0{i}:07" for i in rows]
+        )
+    assert days_in(tmp_path) == {"2024-03-01": 8}
+
+
 def test_copies_are_different_posts(tmp_path):
     add_run(tmp_path, ["viral"] * 3, dates=["2024-03-01"] * 3)
     add_run(tmp_path, ["viral"] * 4 + ["other"], dates=["2024-03-01"] * 5)

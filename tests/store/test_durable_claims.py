@@ -180,7 +180,10 @@ def test_a_purge_keeps_numbers_figures_and_a_judged_claims_wording(workspace):
         assert purge(snapshot, 1) == 118
     assert workspace.history().filter(date="2024-03-01").rows() == history
     wordings = dict(workspace.claims().select("claim_id", "claim").rows())
-    assert [wordings[first[name]["claim_id"]] for name in ("dam", "mast")] == ["", first["mast"]["claim"]]
+    assert [wordings[first[name]["claim_id"]] for name in ("dam", "mast")] == [
+        "(its posts were purged)",
+        first["mast"]["claim"],
+    ]
     assert run_day(workspace.path, 3, mast=5)["mast"]["verdict"] == "misinformation"
 
 
@@ -275,3 +278,22 @@ def test_a_verdict_teaches_as_a_fact_check_and_one_claim_reads_as_it_does_among_
         assert [entry.row() for entry in snapshot.entries([2])] == workspace.claims().to_dicts()
     assert {check.verdict for check in taught} == {"debunked"} and taught[0].claim == "It all broke"
     assert all(any(story in check.claim for check in taught) for story in (STORIES["dam"], STORIES["mast"]))
+
+
+def test_the_few_posts_past_an_exports_midnight_are_not_the_day_that_is_compared(tmp_path):
+    for day, sizes in ((1, {"mast": 30}), (2, {"dam": 30}), (9, {"well": 30})):
+        texts = posts(day, **sizes)
+        dates = [f"2024-03-{day:02}T12:00"] * 126 + [f"2024-03-{day + 1:02}T00:10"] * 4
+        found = run_day(tmp_path, day, texts, {"dates": dates})
+        changes = {name: (row["change"], row["posts_before"], row["posts_now"]) for name, row in found.items()}
+        if day > 1:
+            assert changes == {next(iter(sizes)): ("new", 0, 30), {2: "mast", 9: "dam"}[day]: ("gone", 30, 0)}
+
+
+def test_a_purged_day_that_is_given_again_keeps_its_figures(workspace):
+    history = workspace.history().rows()
+    run_day(workspace.path, 2, well=4)
+    with open_run(workspace.path).snapshot(writing=True) as snapshot:
+        purge(snapshot, 1)
+    run_day(workspace.path, 1, dam=12, mast=6)
+    assert workspace.history().filter(date="2024-03-01").rows() == history and workspace.days()["posts"][0] == 118

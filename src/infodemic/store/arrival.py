@@ -74,6 +74,7 @@ def arrival_of(files: Sequence[Posts], store: PostStore, judged: Collection[str]
     for text, *cells in store.copies_of(rows_with):
         stored_with[text].append(_Copy(*cells))
 
+    numbered = {i for i, file in enumerate(files) if _numbers_its_rows(file)}
     dates, numbers = cells_of(given.dates), np.zeros(len(given), np.int64)
     for text, rows in rows_with.items():
         if len(rows) == 1 and text not in stored_with:
@@ -83,7 +84,7 @@ def arrival_of(files: Sequence[Posts], store: PostStore, judged: Collection[str]
         for row in rows:
             file = file_of_row[row]
             copy = _Copy(-1 - row, given.ids[row] or None, given.authors[row] or None, dates[row], *checksums[file])
-            numbers[row] = known.same_as(copy, file).number
+            numbers[row] = known.same_as(copy, file, file in numbered).number
 
     if (settled := readings.settled(numbers, judged)) is not given:
         given = settled
@@ -118,14 +119,14 @@ class _Copies:
         for copy in stored:
             self._add(copy)
 
-    def same_as(self, row: _Copy, file: int) -> _Copy:
+    def same_as(self, row: _Copy, file: int, is_numbered: bool) -> _Copy:
         """Return the post that the row is, or else the row itself, which is a post from now on."""
-        if (found := next(self._candidates(row, file), row)) is row:
+        if (found := next(self._candidates(row, file, is_numbered), row)) is row:
             self._add(row)
         self._matched.add((file, found.number))
         return found
 
-    def _candidates(self, row: _Copy, file: int) -> Iterator[_Copy]:
+    def _candidates(self, row: _Copy, file: int, is_numbered: bool) -> Iterator[_Copy]:
         has_time = bool(row.date) and not str(row.date).endswith("T00:00:00")
         if row.id:  # exports often number their rows afresh, so on another day an id means another post
             for copy in self._marked["id", row.id]:
@@ -134,7 +135,7 @@ class _Copies:
         if row.author and has_time:
             yield from self._marked["time", row.author, row.date]
             yield from self._once(file, "time", None, row.date)
-        elif row.date and (row.author or not row.id):
+        elif row.date and (row.author or not row.id or (is_numbered and has_time)):
             yield from self._once(file, "time", row.author, row.date)
         if row.file_checksum:  # whatever its columns were taken for, the last time
             yield from self._once(file, "file", row.file_checksum)
@@ -167,6 +168,11 @@ def _days(dates: np.ndarray) -> list[str]:
     nearest = np.maximum.accumulate(np.where(is_dated, np.arange(len(dates)), is_dated.argmax()))
     days, places = np.unique(dates[nearest].astype("datetime64[D]"), return_inverse=True)
     return days.astype(str).astype(object)[places].tolist()
+
+
+def _numbers_its_rows(file: Posts) -> bool:
+    """Such ids tell a file's own rows apart, and do not show that another file's post is a different one."""
+    return any(all(own == str(number) for number, own in enumerate(file.ids, first)) for first in (0, 1))
 
 
 def _file_of_row(files: Sequence[Posts]) -> np.ndarray:

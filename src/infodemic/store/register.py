@@ -37,6 +37,8 @@ _CHANCE_BY_RATING = {"debunked": 1.0, "confirmed": 0.0}
 _CHANCE_BY_VERDICT = {"misinformation": 1.0, "reliable": 0.0}
 _LEAST_SPAN = np.timedelta64(36, "h")
 """Within less, a file's halves differ by the time of day, and by which countries are awake."""
+_LEAST_DAY = 0.2
+"""Of the largest day that came with it. With fewer posts, a day is the edge of an export. Set by eye."""
 _LEAST_HALF = 0.25
 """Of the posts. A file that is nearly all of one day has no halves to compare."""
 
@@ -94,7 +96,7 @@ class Entry:
     @property
     def title(self) -> str:
         """What it is called everywhere: a sentence whole, or the name of a post."""
-        return self.name if self.worded_by == "post" and self.text else self.text
+        return (self.name if self.worded_by == "post" else self.text) if self.text else "(its posts were purged)"
 
     @property
     def trend(self) -> Trend:
@@ -262,12 +264,14 @@ def history_of(store: PostStore, decisions: Decisions, reach_unit: str, only: li
     for found, stance, key, day, posts, reach in counted:
         claim, stance = decisions.placed(key, found, stance)
         live[claim, day] += (posts, posts, 0) if stance == "disputes" else (posts, 0, reach)
-    for found, day, *figures in store.select("SELECT * FROM purged_claim_days"):
-        purged[decisions.claim(found), day] += figures
+    for found, day, *counts in store.select("SELECT * FROM purged_claim_days"):
+        purged[decisions.claim(found), day] += counts
     history: History = {}
-    for claim, day in sorted({*live, *purged}):
-        posts, disputing, reach = max(live[claim, day].tolist(), purged[claim, day].tolist())  # they may be given again
-        history.setdefault(claim, {})[day] = DayFigures(int(posts), int(disputing), reach)
+    closed = {day for _, day in purged}  # their posts may have been given again, and found in other claims
+    for (claim, day), figures in sorted(
+        ({at: one for at, one in live.items() if at[1] not in closed} | purged).items()
+    ):
+        history.setdefault(claim, {})[day] = DayFigures(int(figures[0]), int(figures[1]), float(figures[2]))
     history.pop(0, None)
     return history
 
@@ -283,16 +287,28 @@ def _chance(score: float, labels: np.ndarray, disputing: int, rating: str, verdi
 
 
 def _compared_days(store: PostStore, target: Target) -> tuple[Sequence[Day], Sequence[Day], str | None]:
-    """The days that the target began, or else its last, beside as many before them. With none before, its halves."""
-    days, own = (
-        store.days(),
-        {day for (day,) in store.select("SELECT DISTINCT day FROM posts WHERE run = ?", target.run)},
-    )
+    """The days that the target brought most of, or else its last, beside as many before. With none before, its halves.
+
+    An export seldom ends at midnight. The few posts past it count with their file's days, and not as a day.
+    """
+    days = store.days()
+    query = "SELECT day, count(*), total(target = ?) FROM posts JOIN imports i ON i.id = import WHERE posts.run = ?"
+    own = {day: counts for day, *counts in store.select(f"{query} GROUP BY day", target.id, target.run)}
+    query = "SELECT t.id, max(d.posts) FROM targets t JOIN days d ON d.date BETWEEN first_date AND t.date"
+    largest = dict(store.select(f"{query} WHERE first_date < t.date GROUP BY t.id"))
+    whole = {day.id for day in days if day.posts >= _LEAST_DAY * largest.get(day.target, 0)}
     own_days = [day for day in days if day.id in own]
-    begun = [day for day in own_days if day.target == target.id]
-    now = begun if own_days[-1:] == begun[-1:] else own_days[-1:]
-    if now and (before := days[: days.index(now[0])][-len(now) :]):
-        return before, now, "the previous day" if len(before) == 1 else f"the previous {len(before)} days"
+    brought = [day for day in own_days if day.id in whole and 2 * own[day.id][1] >= day.posts]
+    first = (brought or [day for day in own_days if day.id in whole][-1:] or own_days)[0]
+    earlier, now = days[: days.index(first)], own_days[own_days.index(first) :]
+    while earlier and earlier[-1].id in own and earlier[-1].id not in whole:
+        now.insert(0, earlier.pop())
+    most = max(day.posts for day in now)
+    count = sum(day.posts >= _LEAST_DAY * most for day in now)
+    if starts := [place for place, day in enumerate(earlier) if day.id in whole][-count:]:
+        before = earlier[starts[0] :]
+        span = " to ".join(dict.fromkeys([before[0].date, before[-1].date]))
+        return before, now, "the posts before these" if before[-1].date == now[0].date else f"the posts of {span}"
     if len(now) > 1:
         shares = np.cumsum([day.posts for day in now]) / sum(day.posts for day in now)
         middle = int(np.abs(shares[:-1] - 0.5).argmin())
