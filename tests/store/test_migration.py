@@ -46,6 +46,7 @@ def check_claims_whole(folder):
     released = json.loads((STORED / "format-2-claims" / "summary.json").read_bytes())
     workspace = infodemic.open(folder)
     summary, kept = workspace.summary(), released.keys() - {"top_claims", "read_first", "claims"}
+    summary["days"] = [{name: day[name] for name in released["days"][0]} for day in summary["days"]]
     assert {name: summary[name] for name in kept} == {name: released[name] for name in kept}
     same = ["claim_id", "posts", "disputing", "reach", "first_seen", "last_seen", "labelled_fine"]
     rows = {row["claim_id"]: row for row in summary["top_claims"]}
@@ -59,7 +60,7 @@ def check_claims_whole(folder):
         store = snapshot.store
         assert (len(store.hints([])), len(store.fact_checks()), len(store.sources()[0])) == (12, 2, 12)
         assert [day.random_labels for day in snapshot.shares] == [20, 20]
-        assert snapshot.shares[0].share.value == pytest.approx(released["days"][0]["share"]["value"], abs=0.03)
+        assert snapshot.shares[0].share.value == released["days"][0]["share"]["value"]
 
 
 def test_a_version_1_label_store_opens_whole(tmp_path):

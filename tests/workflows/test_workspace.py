@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from desks import answer, tally
+from desks import answer, pool_of, tally
 from planted import texts, topic, truth, write_csv
 from reviewers import plant_claims
 
@@ -170,3 +170,61 @@ def test_the_first_posts_to_read_are_not_all_of_one_claim(adapt, out):
     listed = pl.read_csv(out / "queue.csv").filter(read_first=1)["text"].to_list()
     plant_claims(out, (listed[:10], [], None))
     assert [post["text"] for post in infodemic.run_summary(out)["read_first"]] == [listed[0], *listed[10:14]]
+
+
+@pytest.mark.parametrize("rows", [range(15, 60), range(5)])
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_a_sheet_that_overlaps_a_colleagues_takes_nothing_back(adapt, out, tmp_path, rows, is_migrated):
+    adapt()
+    file = tmp_path / "labels.jsonl"
+    if is_migrated:
+        for text, label in POSTS[:30]:
+            verdict = "misinformation" if label == "fake" else "reliable"
+            answer(LabelStore(out), text, verdict, "", kind="file", origin=file.name, target=pool_of(out).target)
+    else:
+        adapt(labels=sheet(file, range(30)))
+    differing = [(text, OPPOSITE[label] if i == rows[0] else label) for i, (text, label) in enumerate(POSTS)]
+    assert adapt(labels=sheet(file, rows, differing)) == len({*range(30), *rows})
+    (conflict,) = infodemic.run_summary(out)["conflicts"]
+    assert [one["by"] for one in conflict["labels"]] == ["labels.jsonl (1)", "labels.jsonl (2)"]
+
+
+def test_ids_are_refused_when_the_same_posts_come_numbered_afresh(adapt, out, tmp_path):
+    adapt()
+    file = sheet(tmp_path / "ids.jsonl", range(20), columns=("id", "label"))
+    with pytest.raises(infodemic.InputError, match="different posts on different days"):
+        adapt(POSTS[::-1], labels=file)
+    adapt(POSTS[::-1])
+    adapt(POSTS[::-1], labels=file, labels_day=1)
+    assert tally(out).verdicts.keys() == set(map(post_key, texts(POSTS[:20])))
+
+
+def test_withdrawing_a_file_leaves_its_namesakes_and_brings_back_what_it_replaced(adapt, out, tmp_path, monkeypatch):
+    for name, count, rating in (("ana", 30, "false"), ("ben", 10, "true")):
+        (folder := tmp_path / name).mkdir()
+        monkeypatch.chdir(folder)
+        hints = write_csv(folder / "hints.csv", POSTS[:count], ["text", "hint"])
+        checks = write_csv(folder / "checks.csv", [(POSTS[0][0], rating)], ["claim", "verdict"])
+        adapt(labels=sheet(folder / "labels.jsonl", range(count, 2 * count)), hints=hints, fact_checks=checks)
+    assert adapt(withdraw=["./labels.jsonl", "./hints.csv", "./checks.csv"]) == 30
+    assert infodemic.run_summary(out)["hints"] == 30
+    assert pl.read_csv(out / "queue.csv")["fact_check_verdict"].drop_nulls().unique().to_list() == ["debunked"]
+
+
+def test_a_purge_reaches_the_outputs_of_its_own_run(out, encoder):
+    for day, seed in (("01", 0), ("02", 1)):
+        rumour = [f"zebrafish{day} poison chip glow hoax plot secret n{i}" for i in range(12)]
+        target = {
+            "text": [*rumour, *texts(topic("new", 40, seed))],
+            "author": [f"writer{day}"] * 52,
+            "date": [f"2024-03-{day}"] * 52,
+        }
+        infodemic.adapt(target, out=out, encoder=encoder, keep_days=1)
+    held = b"".join(path.read_bytes() for path in out.rglob("*") if path.is_file())
+    assert b"writer02" in held and b"writer01" not in held and b"zebrafish01" not in held
+
+
+def test_a_series_in_another_order_than_the_frame_is_refused(encoder):
+    frame = pd.DataFrame({"text": texts(POSTS), "known": truth(POSTS)}).sample(frac=1, random_state=0)
+    with pytest.raises(infodemic.InputError, match="another index"):
+        infodemic.adapt(frame[["text"]], labels=frame["known"].sort_index(), encoder=encoder)

@@ -1,9 +1,11 @@
 """What the files of `--labels` and `--withdraw` change. Each label stays with its text and the file that gave it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from infodemic.errors import counted
 from infodemic.records.judgements import VERDICTS, Answer
 from infodemic.records.posts import Posts
 from infodemic.store.labels import LabelChanges
@@ -11,8 +13,13 @@ from infodemic.store.recording import path_of
 from infodemic.store.tally import Tally, file_of
 from infodemic.text.repeats import post_key
 
+log = logging.getLogger(__name__)
+
 EARLIER_LABELS = "earlier labels"
 """Stands for the name of a version 1 folder's `--labels` file, where that is not known."""
+
+_MOST_EMPTIED = 0.25
+"""Of a file's labels, in one edit. Set by eye: it errs towards keeping labels, which `--withdraw` can still drop."""
 
 _ByPost = dict[str, list[Answer]]
 
@@ -22,7 +29,8 @@ def label_changes(files: Sequence[Posts], history: Sequence[Answer], target: str
 
     A file corrects and takes back only its own labels. Where two differ both are kept, and the later one stands.
     """
-    given, stored = Tally(history).given, _standing_files(history)
+    tally, stored = Tally(history), _standing_files(history)
+    given = tally.given
     number = max((answer.file for answer in history), default=0)
     rows_of = [_answers(file, target) for file in files]
     last_giver = {key: i for i, rows in enumerate(rows_of) for key in rows}
@@ -39,26 +47,30 @@ def label_changes(files: Sequence[Posts], history: Sequence[Answer], target: str
 
         for key, answers in rows.items():
             answers = [replace(one, file=file_number) for one in _on_their_own_day(answers, given.get(key, []))]
-            is_overruled = last_giver[key] == i and (
-                key in superseded or _verdicts(given.get(key, [])) != _verdicts(answers)
-            )
+            is_overruled = key in superseded or _verdicts(given.get(key, [])) != _verdicts(answers)
+            is_overruled &= last_giver[key] == i and key not in tally.answers
             if is_overruled or list(map(_content, answers)) != list(map(_content, own.get(key, []))):
                 added += answers
                 withdrawn.update(answer.id for answer in own.get(key, []))
                 superseded.add(key)
-        # An empty cell on another day is only a post that nobody has looked at again.
-        withdrawn.update(answer.id for key in blank for answer in own.get(key, []) if answer.target == target)
+        withdrawn.update(_emptied(file, blank, own, given, target))
     return LabelChanges(added, withdrawn)
 
 
-def from_file(history: Sequence[Answer], named: Path, posts: set[str]) -> list[Answer]:
-    """Return what a file gave, withdrawn or not. A bare name covers every file of that name.
+def is_named(named: str, origin: str) -> bool:
+    """Whether `--withdraw` means this path, or this name that has none. A bare name covers every file of that name."""
+    file = Path(named).expanduser()
+    return named in (origin, Path(origin).name) or origin in (file.name, str(file.resolve()))
+
+
+def from_file(history: Sequence[Answer], named: str, posts: set[str]) -> list[Answer]:
+    """Return what a file gave, withdrawn or not.
 
     `posts` has the keys of those that it labels, if it is still on disk. They tell which unnamed labels were its own.
     """
-    paths = None if named.name == str(named) else ("", str(named.resolve()))
     labels = [answer for answer in history if answer.kind == "file"]
-    own = [a for a in labels if a.origin == named.name and (paths is None or a.path in paths)]
+    origins = {origin for origin in {a.path or a.origin for a in labels} if is_named(named, origin)}
+    own = [a for a in labels if (a.path or a.origin) in origins]
     unnamed, posts = [a for a in labels if a.origin == EARLIER_LABELS], posts | {answer.key for answer in own}
     return own + unnamed if _mostly_among({answer.key for answer in unnamed}, posts) else own
 
@@ -79,14 +91,34 @@ def _standing_files(history: Sequence[Answer]) -> dict[tuple[int, str], _ByPost]
 def _is_earlier_state(labels: _ByPost, file: Posts, rows: _ByPost, blank: set[str]) -> bool:
     """Whether these labels came from this very file.
 
-    A colleague's copy of the sheet may be saved over it. That one fills in other rows and leaves most of these empty.
+    A colleague's copy of the sheet may be saved over it. That one leaves more of these rows empty than an edit would.
     """
     first = next(iter(labels.values()))[0]
     if first.origin == EARLIER_LABELS:
         return _mostly_among(set(labels), set(rows))
     if first.origin != file.name or (first.file and first.path != path_of(file)):
         return False
-    return len(labels.keys() & blank) <= len(labels.keys() & rows.keys()) or rows.keys() <= labels.keys()
+    return len(labels.keys() & blank) <= max(1, _MOST_EMPTIED * len(labels))
+
+
+def _emptied(file: Posts, blank: set[str], own: _ByPost, given: _ByPost, target: str) -> list[int]:
+    """Return the labels that the file takes back: only those that are known to have come from its very path.
+
+    An empty cell on another day is only a post that nobody has looked at again.
+    """
+    gone = {key: [a.id for a in own.get(key, []) if a.path and a.target == target] for key in blank}
+    if count := sum(map(bool, gone.values())):
+        log.info("%s takes back %s, whose cells are now empty.", file.origin, counted(count, "label"))
+    like_its_own = ((file.name, path_of(file), target), (file.name, "", target))
+    kept = [key for key in blank if any((a.origin, a.path, a.target) in like_its_own for a in given.get(key, []))]
+    if count := sum(not gone[key] for key in kept):
+        log.warning(
+            "%s leaves empty %s that a file of that name gave. It may be a colleague's copy, so they stay. To drop "
+            "them, give it to both --withdraw and --labels.",
+            *(file.origin, counted(count, "label")),
+            extra={"for_editors": False},
+        )
+    return [number for numbers in gone.values() for number in numbers]
 
 
 def _mostly_among(keys: set[str], others: set[str]) -> bool:

@@ -139,38 +139,41 @@ class PostStore:
             )
             yield from (row for row in self.select(query, list(set(map(post_key, texts)))) if row[0] in texts)
 
-    def texts_by_id(self, ids: list[str]) -> dict[int, dict[str, set[str]]]:
-        """For each target, the texts that these ids had in it. That of a purged post is empty."""
-        found: dict[int, dict[str, set[str]]] = {}
-        query = "SELECT target, t.post_id, ifnull(text, '') FROM target_posts t LEFT JOIN posts ON id = post"
-        for target, post_id, text in self.select(f"{query} WHERE t.post_id {AMONG}", ids) if ids else []:
-            found.setdefault(target, {}).setdefault(post_id, set()).add(text)
+    def texts_by_id(self, ids: list[str]) -> dict[tuple[int, int], dict[str, set[str]]]:
+        """For each run that numbered a target's posts, and that target, the ids' texts. A purged post's is empty."""
+        found: dict[tuple[int, int], dict[str, set[str]]] = {}
+        query = "SELECT t.run, target, t.post_id, ifnull(text, '') FROM target_posts t LEFT JOIN posts ON id = post"
+        for run, target, post_id, text in self.select(f"{query} WHERE t.post_id {AMONG}", ids) if ids else []:
+            found.setdefault((run, target), {}).setdefault(post_id, set()).add(text)
         return found
 
     def hints(self, keys: Iterable[str], withdrawn: Collection[str] = ()) -> dict[str, Hint]:
-        """Return the hints on these posts and the newest others, but for those from the withdrawn files."""
+        """Return the last hint on each of these posts and on the newest others, but for the withdrawn origins'."""
         if not self.select("SELECT 1 FROM hints LIMIT 1"):
             return {}
         rows = self.select(
             f"SELECT text, chance, claim, stance FROM hints WHERE origin NOT {AMONG} AND (key {AMONG} "
-            f"OR id IN (SELECT id FROM hints WHERE key NOT {AMONG} ORDER BY id DESC LIMIT ?)) ORDER BY text",
+            f"OR id IN (SELECT id FROM hints WHERE key NOT {AMONG} ORDER BY id DESC LIMIT ?)) ORDER BY id",
             list(withdrawn),
             *[list(keys)] * 2,
             _OTHER_HINTS,
         )
-        return {text: Hint(*said) for text, *said in rows}
+        return last_hints((text, Hint(*said)) for text, *said in rows)
 
-    def fact_checks(self) -> list[tuple[str, FactCheck]]:
-        """Each with its file's name."""
+    def given_fact_checks(self) -> list[tuple[str, FactCheck]]:
+        """Each with its origin. Those that a later file has replaced are here too, in case that is withdrawn."""
         rows = self.select("SELECT origin, id, claim, title, url, verdict, rating FROM fact_checks ORDER BY rowid")
         return [(origin, FactCheck(*check)) for origin, *check in rows]
+
+    def fact_checks(self) -> list[tuple[str, FactCheck]]:
+        return last_checks(self.given_fact_checks())
 
     def fact_checks_by_key(self) -> dict[str | None, FactCheck]:
         """Posts and claims name a fact-check by its claim's key, so that a later one of that claim takes its place."""
         return {post_key(check.claim): check for _, check in reversed(self.fact_checks())}
 
     def origins(self) -> set[str]:
-        """The names of the files of hints and fact-checks."""
+        """Where the hints and fact-checks came from: a file's path, or else a name."""
         return {name for (name,) in self.select("SELECT origin FROM hints UNION SELECT origin FROM fact_checks")}
 
     def sources(self) -> list[Labelled]:
@@ -181,6 +184,18 @@ class PostStore:
 
     def settings(self) -> dict[str, Any]:
         return {name: json.loads(value) for name, value in self.select("SELECT * FROM settings")}
+
+
+def last_hints(given: Iterable[tuple[str, Hint]]) -> dict[str, Hint]:
+    """Each post's last hint that says something, in an order that does not depend on when each was given."""
+    last = {post_key(text): (text, hint) for text, hint in given if hint != Hint()}
+    return dict(sorted(last.values(), key=lambda pair: pair[0]))
+
+
+def last_checks(given: Sequence[tuple[str, FactCheck]]) -> list[tuple[str, FactCheck]]:
+    """Of each claim, those from the last file that has it."""
+    last = {post_key(check.claim): origin for origin, check in given}
+    return [(origin, check) for origin, check in given if last[post_key(check.claim)] == origin]
 
 
 def cells_of(column: np.ndarray | Sequence[Any]) -> list[Any]:

@@ -1,7 +1,7 @@
 """Writing a run into `posts.sqlite`, and purging old days from it. Each call is part of its caller's transaction."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
@@ -94,7 +94,7 @@ def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> n
             if number not in indexed or words or post_id not in ("", indexed[number])
         ),
     )
-    _add_members(store, target, arrival, numbers.tolist(), scored.pooled)
+    _add_members(store, run, target, arrival, numbers.tolist(), scored.pooled)
     _count_days(
         store, run, target, [*day_ids.values()], moved=any(day is not None for day in np.array(arrival.days)[~is_new])
     )
@@ -127,8 +127,12 @@ def path_of(file: Posts) -> str:
     return str(file.path.resolve()) if file.path else ""
 
 
+def origin_of(file: Posts) -> str:
+    return path_of(file) or file.name
+
+
 def add_hints(store: PostStore, hints: Hints, origin: str, target: str) -> None:
-    """A later hint on a post replaces the earlier one. `target` is the checksum of the posts that they came with."""
+    """Each replaces that origin's earlier hint on the post. `target` is the checksum of the posts given with them."""
     rows = ((post_key(text), text, *astuple(hint), origin, target) for text, hint in hints.items())
     store.database.executemany("REPLACE INTO hints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
@@ -208,14 +212,22 @@ def _add_target(store: PostStore, run: int, arrival: Arrival, scored: Scored) ->
     return target
 
 
-def _add_members(store: PostStore, target: int, arrival: Arrival, numbers: list[int], pooled: Collection[int]) -> None:
-    """Every id is kept, since a file of labels may name a post by that of any of its rows."""
-    in_pool = set(arrival.rows[list(pooled)].tolist())
-    rows = enumerate(zip(arrival.post_of_row.tolist(), arrival.given.ids, strict=True))
-    store.select("DELETE FROM target_posts WHERE target = ?", target)
+def _add_members(
+    store: PostStore, run: int, target: int, arrival: Arrival, numbers: list[int], pooled: Collection[int]
+) -> None:
+    """Every id is kept, since a file of labels may name a post by any that it has had, in a row or in an export."""
+    in_pool, members = set(arrival.rows[list(pooled)].tolist()), dict[tuple[int, str], bool]()
+    for row, (post, post_id) in enumerate(zip(arrival.post_of_row.tolist(), arrival.given.ids, strict=True)):
+        if post >= 0:
+            members.setdefault((numbers[post], post_id), row in in_pool)
+    store.select("UPDATE target_posts SET pooled = 0 WHERE target = ?", target)
+    numbered = defaultdict(set)
+    for earlier, *member in store.select("SELECT run, post, post_id FROM target_posts WHERE target = ?", target):
+        numbered[earlier].add(tuple(member))
+    run = next((earlier for earlier, found in numbered.items() if found == members.keys()), run)
     store.database.executemany(
-        "INSERT OR IGNORE INTO target_posts VALUES (?, ?, ?, ?)",
-        ((target, numbers[post], post_id, row in in_pool) for row, (post, post_id) in rows if post >= 0),
+        "REPLACE INTO target_posts VALUES (?, ?, ?, ?, ?)",
+        ((target, run, *one, is_in) for one, is_in in members.items()),
     )
 
 

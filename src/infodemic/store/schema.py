@@ -104,8 +104,8 @@ _TABLES_3 = [
         caption TEXT, image_text TEXT, image_checksums TEXT, image_sets TEXT)""",
     "CREATE TABLE thumbnails (checksum TEXT PRIMARY KEY, jpeg BLOB NOT NULL)",
     """CREATE TABLE target_posts (
-        target INTEGER NOT NULL REFERENCES targets, post INTEGER NOT NULL, post_id TEXT NOT NULL,
-        pooled INTEGER NOT NULL, PRIMARY KEY (target, post, post_id)) WITHOUT ROWID""",
+        target INTEGER NOT NULL REFERENCES targets, run INTEGER NOT NULL REFERENCES runs, post INTEGER NOT NULL,
+        post_id TEXT NOT NULL, pooled INTEGER NOT NULL, PRIMARY KEY (target, run, post, post_id)) WITHOUT ROWID""",
     """CREATE TABLE claims (
         id INTEGER PRIMARY KEY, wording TEXT NOT NULL, by_model INTEGER NOT NULL DEFAULT 0,
         target INTEGER REFERENCES targets, first_run INTEGER NOT NULL, last_run INTEGER NOT NULL,
@@ -114,8 +114,8 @@ _TABLES_3 = [
         claim INTEGER NOT NULL REFERENCES claims, day INTEGER NOT NULL REFERENCES days, posts INTEGER NOT NULL,
         disputing INTEGER NOT NULL, reach REAL NOT NULL, PRIMARY KEY (claim, day))""",
     """CREATE TABLE hints (
-        id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, text TEXT NOT NULL, chance REAL, claim TEXT,
-        stance TEXT, origin TEXT NOT NULL, target TEXT NOT NULL)""",
+        id INTEGER PRIMARY KEY, key TEXT NOT NULL, text TEXT NOT NULL, chance REAL, claim TEXT, stance TEXT,
+        origin TEXT NOT NULL, target TEXT NOT NULL, UNIQUE (key, origin))""",
     """CREATE TABLE fact_checks (
         key TEXT NOT NULL, origin TEXT NOT NULL, id TEXT NOT NULL, claim TEXT NOT NULL, title TEXT NOT NULL,
         url TEXT NOT NULL, verdict TEXT NOT NULL, rating TEXT NOT NULL)""",
@@ -146,7 +146,7 @@ _ROWS_FROM_2 = [
         FROM old_posts p JOIN (
             SELECT d.id, run, json_extract(figures, '$.reach_unit') unit FROM old_days d JOIN old_runs r ON r.id = run
         ) d ON d.id = p.day""",
-    "INSERT INTO target_posts SELECT day, id, post_id, pooled FROM old_posts",
+    "INSERT INTO target_posts SELECT day, run, p.id, post_id, pooled FROM old_posts p JOIN old_days d ON d.id = day",
     """INSERT INTO claims (id, wording, first_run, last_run)
         SELECT claim_id, json_extract(details, '$.claim'), 1, max(run)
         FROM old_claims JOIN old_days ON id = day GROUP BY claim_id""",

@@ -135,7 +135,7 @@ class Snapshot:
         }
 
     def summary(self) -> dict[str, Any]:
-        """The last run's figures, with its top claims, its first posts and the conflicts as they are now."""
+        """The last run's figures, with its claims and all that labels say as they are now."""
         top = (
             "id IN (SELECT id FROM (SELECT id, max(score) FROM posts WHERE run = ? AND read_first "
             "GROUP BY ifnull(claim, -id) ORDER BY 2 DESC, id LIMIT ?))"  # or one rumour would fill them
@@ -158,8 +158,8 @@ class Snapshot:
         claims = self.register(self.claimed()).ranked
         return (
             {"run": self.run.id, "time": self.run.time}
-            | self.figures()
             | self.run.figures
+            | self.figures()
             | {"claims": len(claims), "top_claims": [claim.row() for claim in claims[:_TOP_CLAIMS]]}
             | {"read_first": posts, "conflicts": self.conflicts()}
         )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -14,6 +15,7 @@ from infodemic.records.judgements import LABELS, Answer, Verdict
 from infodemic.records.labelled import Labelled
 from infodemic.records.table import Table
 from infodemic.store.pool import Pool
+from infodemic.swapping import WORK
 
 _EXPORTED = ("id", "text", "label", "sampled", "reviewers", "time", "how")
 
@@ -87,7 +89,23 @@ class Tally:
 
     def voices(self, key: str) -> list[Answer]:
         """What each file and reviewer says of a post, since it was last settled or corrected."""
-        return [*self._unsettled.get(key, []), *self.answers.get(key, {}).values()]
+        from_files = (replace(one, origin=self._file_names[file_of(one)]) for one in self._unsettled.get(key, []))
+        return [*from_files, *self.answers.get(key, {}).values()]
+
+    @cached_property
+    def _file_names(self) -> dict[tuple[int, str], str]:
+        """Files of one name are told apart by their folders, or else by the order in which they came."""
+        paths = {file_of(one): Path(one.path) for answers in self._unsettled.values() for one in answers}
+        names = {}
+        for file in paths:
+            namesakes = sorted(other for other in paths if other[1] == file[1])
+            folders = [paths[other].parent.name for other in namesakes]
+            names[file] = file[1]
+            if len(namesakes) > 1:
+                are_telling = len(set(folders) - {""}) == len(folders) and WORK not in paths[file].parts
+                place = namesakes.index(file)
+                names[file] = f"{folders[place]}/{file[1]}" if are_telling else f"{file[1]} ({place + 1})"
+        return names
 
     @cached_property
     def conflicts(self) -> list[str]:

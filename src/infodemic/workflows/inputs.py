@@ -60,7 +60,7 @@ class Request:
     labels_day: str | None = None
     budget: int | None = None
     max_posts: int | None = None
-    withdraw: tuple[Path, ...] = ()
+    withdraw: tuple[str, ...] = ()
     keep_days: int | None = None
     config: PathLike | None = None
 
@@ -78,9 +78,7 @@ class Request:
             "hints": None if callable(own.get("hints")) else own.get("hints"),
             "budget": check_budget(own.get("budget")),
             "labels_day": None if day is None else str(day),
-            "withdraw": tuple(
-                Path(one).expanduser() for one in ([files] if isinstance(files, str | os.PathLike) else files)
-            ),
+            "withdraw": tuple(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files)),
         }
         return cls(**own), rest
 
@@ -107,7 +105,7 @@ class Inputs:
     labels: list[Posts]
     hints: list[Posts]
     fact_checks: list[tuple[str, FactCheck]]
-    """Each with its file's name."""
+    """Each with its file's path."""
     paths: list[Path]
     options: ReadOptions
     described: dict[Path | None, DescribedFile]
@@ -129,6 +127,7 @@ class Inputs:
         targets = pictures.added_to([reader_of(one).read(one, "target") for one in given_targets])
 
         def on_target(given: Input, use: Literal["labels", "hints"]) -> list[Posts]:
+            _check_same_index(request.target, given, use)
             aligned = None if given is None else reader.aligned(given, Posts.joined(targets), use)
             return [reader_of(one).read(one, use) for one in each_input(given)] if aligned is None else [aligned]
 
@@ -138,7 +137,7 @@ class Inputs:
             on_target(request.labels, "labels"),
             on_target(request.hints, "hints"),
             [
-                (Path(one).name if isinstance(one, str | os.PathLike) else "the fact-checks given", check)
+                (_origin(one), check)
                 for one in each_input(request.fact_checks, may_be_posts=True)
                 for check in read_fact_checks([one], reader_of(one))
             ],
@@ -158,6 +157,30 @@ class Inputs:
             topics.append(Labelled.joined([source.labelled() for source in halves]))
             require_both_classes(topics[-1], ", ".join(source.origin for source in halves))
         return topics
+
+
+def _origin(checks: Input) -> str:
+    return (
+        str(Path(checks).expanduser().resolve()) if isinstance(checks, str | os.PathLike) else "the fact-checks given"
+    )
+
+
+def _check_same_index(target: Input, column: Input, use: str) -> None:
+    """pandas would match a series by its index, and NumPy by position. Where those differ, neither is safe."""
+    if (
+        hasattr(target, "iloc")
+        and hasattr(column, "iloc")
+        and column.ndim == 1
+        and not column.index.equals(target.index)
+    ):
+        is_fresh = (
+            column.index.equals(column.reset_index(drop=True).index) and not column.index.isin(target.index).all()
+        )
+        if not is_fresh:
+            raise InputError(
+                f"The series of {use} has another index than the target. Give {use}.reindex(target.index) to match "
+                f"them by it, or {use}.to_numpy() to match them by position."
+            )
 
 
 def pooled_posts(posts: Posts, max_posts: int | None, settings: MethodSettings) -> list[int]:

@@ -28,11 +28,11 @@ from infodemic.store.arrival import Arrival, arrival_of
 from infodemic.store.claiming import decided_claims, known_claims
 from infodemic.store.database import now
 from infodemic.store.decisions import Decisions
-from infodemic.store.file_labels import EARLIER_LABELS, drawn_for_others, from_file, label_changes
+from infodemic.store.file_labels import EARLIER_LABELS, drawn_for_others, from_file, is_named, label_changes
 from infodemic.store.labels import LabelChanges
 from infodemic.store.pictures import judged_keys, with_posts_texts
 from infodemic.store.pool import Pool
-from infodemic.store.posts import PostStore
+from infodemic.store.posts import PostStore, last_checks, last_hints
 from infodemic.store.run_folder import Store
 from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
@@ -58,16 +58,23 @@ class Memory:
     label_changes: LabelChanges
     hints: Hints
     new_hints: list[tuple[str, Hints]]
-    """Each with its file's name, as are the fact-checks."""
-    fact_checks: list[tuple[str, FactCheck]]
+    """Each with its origin, as are the fact-checks."""
+    given_checks: list[tuple[str, FactCheck]]
     checked: CheckedClaims
     """What those teach, with the desk's own verdicts."""
+    withdrawn: list[str]
+    """The origins whose earlier hints go."""
+
+    @property
+    def fact_checks(self) -> list[tuple[str, FactCheck]]:
+        return last_checks(self.given_checks)
 
 
 def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSettings) -> Memory:
     """Nothing is written here."""
-    history, withdrawn = store.labels.history(), [path.name for path in request.withdraw]
+    history = store.labels.history()
     with store.posts() as posts:
+        withdrawn = [origin for origin in posts.origins() if any(is_named(one, origin) for one in request.withdraw)]
         decisions = Decisions(store.labels.judgements(), posts.joined_claims())
         judged = judged_keys(posts, history, decisions)
         arrival = arrival_of(inputs.targets, posts, judged)
@@ -91,18 +98,20 @@ def recall(store: Store, inputs: Inputs, request: Request, settings: MethodSetti
             _with_sample(attached(rows), arrival.posts, said_of(rows).labels_random, drawn_before)
             for rows in inputs.labels
         ]
-        new_hints = [(rows.name, _hints_in(attached(rows))) for rows in inputs.hints]
+        new_hints = [(recording.origin_of(rows), _hints_in(attached(rows))) for rows in inputs.hints]
         hints = _latest(posts.hints(pool.keys, withdrawn), *(given for _, given in new_hints))
-        again = {post_key(check.claim) for _, check in inputs.fact_checks}
-        checks = [one for one in posts.fact_checks() if one[0] not in withdrawn and post_key(one[1].claim) not in again]
-        checks += inputs.fact_checks
+        again = {(origin, post_key(check.claim)) for origin, check in inputs.fact_checks}
+        checks = [one for one in posts.given_fact_checks() if one[0] not in withdrawn]
+        checks = [one for one in checks if (one[0], post_key(one[1].claim)) not in again] + inputs.fact_checks
         decided = decided_claims(posts, decisions)
 
-    checked = checked_claims([*(check for _, check in checks), *decided])
+    checked = checked_claims([*(check for _, check in last_checks(checks)), *decided])
     changes = label_changes(labels, history, pool.target)
     tally = Tally(changes.applied(history))
     changes = LabelChanges(changes.added, changes.withdrawn | first.withdrawn, first.reread)
-    return Memory(arrival, pooled, pool, tally, tally.labelled(pool), changes, hints, new_hints, checks, checked)
+    return Memory(
+        arrival, pooled, pool, tally, tally.labelled(pool), changes, hints, new_hints, checks, checked, withdrawn
+    )
 
 
 def with_asked_hints(memory: Memory, store: Store, request: Request, settings: MethodSettings) -> Memory:
@@ -117,7 +126,7 @@ def with_asked_hints(memory: Memory, store: Store, request: Request, settings: M
         asked = snapshot.store.select(
             "SELECT text, target, chance IS NULL AND claim IS NULL FROM hints WHERE origin = ?", reader.name
         )
-    if reader.name in [path.name for path in request.withdraw]:
+    if reader.name in memory.withdrawn:
         raise InputError(f"--withdraw {reader.name} would take back this run's own hints too. Run it on its own first.")
     count = (request.count or COUNT) - sum(own == target for _, own, _ in asked)
     if count <= 0:
@@ -162,23 +171,19 @@ def _with_texts(
     named_day: str | None,
 ) -> Posts:
     """Rows with only an id get the text of the day that is named, of the same file as before, or of the one day."""
-    today, bare = (
-        matching.texts_by_id(arrival.given, set(rows.ids)),
-        {i for i, text in zip(rows.ids, rows.texts, strict=True) if not text},
-    )
-    stored, targets = store.texts_by_id(list(bare - {""})), store.targets()
-    days = [
-        matching.DayIds(
-            one.id,
-            one.date,
-            one.name,
-            {i: {reread(i, t) for t in texts} for i, texts in stored.get(one.id, {}).items()},
-        )
-        for one in targets
-    ]
-    number = next((one.id for one in targets if one.checksum == arrival.checksum), len(targets) + 1)
-    date = max(filter(None, arrival.days), default=next((one.date for one in targets if one.id == number), now()[:10]))
-    days = [day for day in days if day.number != number] + [matching.DayIds(number, date, arrival.given.name, today)]
+    today = matching.texts_by_id(arrival.given, set(rows.ids))
+    bare = {i for i, text in zip(rows.ids, rows.texts, strict=True) if i and not text}
+    days, targets, last = [], {one.id: one for one in store.targets()}, store.last_run()
+    date = max(filter(None, arrival.days), default=now()[:10])
+    own = matching.DayIds(last.id + 1 if last else 1, date, arrival.given.name, today)
+    for (run, target), found in sorted(store.texts_by_id(list(bare)).items()):
+        texts = {i: {reread(i, text) for text in texts} for i, texts in found.items()}
+        if targets[target].checksum == arrival.checksum and texts == {i: today[i] for i in bare & today.keys()}:
+            own = replace(own, number=run, date=targets[target].date)
+        else:
+            files = store.select("SELECT name FROM imports WHERE run = ? AND role = 'posts'", run)
+            days.append(matching.DayIds(run, targets[target].date, ", ".join(name for (name,) in files), texts))
+    days.append(own)
     if named_day is not None:
         days = matching.named_days(days, named_day)
     elif bare and (before := matching.given_before(rows, history)):
@@ -197,25 +202,25 @@ def _hints_in(rows: Posts) -> Hints:
 
 
 def _latest(*given: Hints) -> Hints:
-    """Each post's last hint that says something, in an order that does not depend on when each was given."""
-    last = {post_key(text): (text, hint) for hints in given for text, hint in hints.items() if hint != Hint()}
-    return dict(sorted(last.values(), key=lambda pair: pair[0]))
+    return last_hints(pair for hints in given for pair in hints.items())
 
 
-def _withdrawn_labels(files: Sequence[Path], history: Sequence[Answer], store: PostStore) -> set[int]:
+def _withdrawn_labels(files: Sequence[str], history: Sequence[Answer], store: PostStore) -> set[int]:
     names, found = {answer.origin for answer in history if answer.kind == "file"}, list[Answer]()
+    origins = store.origins()
+    kept = names | {Path(one).name for one in origins}
     for file in files:
         posts: set[str] = set()
-        if EARLIER_LABELS in names and file.is_file():
+        if EARLIER_LABELS in names and Path(file).expanduser().is_file():
             with suppress(InputError):
                 rows = Reader(ReadOptions()).read(file, "labels")
                 by_id = {answer.post_id: answer.text for answer in history if answer.origin == EARLIER_LABELS}
                 labelled = (i for i, label in enumerate(rows.labels or []) if label is not None)
                 posts = {post_key(rows.texts[i] or by_id.get(rows.ids[i], "")) for i in labelled}
-        if not (own := from_file(history, file, posts)) and file.name not in store.origins():
+        if not (own := from_file(history, file, posts)) and not any(is_named(file, origin) for origin in origins):
             raise InputError(
                 f"--withdraw: expected the name of a file of labels, hints or fact-checks that this folder has kept "
-                f"({listing(sorted(names | store.origins())) or 'it has none'}), but found {str(file)!r}."
+                f"({listing(sorted(kept)) or 'it has none'}), but found {file!r}."
             )
         found += own
     if standing := {answer.id for answer in found if not answer.undone}:

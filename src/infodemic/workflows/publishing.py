@@ -79,7 +79,7 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
 
     The run counts once its transaction ends. The outputs are staged within it, so until then the last run is whole.
     """
-    memory, detector, purged = run.memory, run.fitted.detector, 0
+    memory, detector = run.memory, run.fitted.detector
     with (
         folder.staging(detector) if folder else nullcontext(("", Path())) as (token, staged),
         store.posts(writing=True) as posts,
@@ -89,13 +89,13 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
         add_claims(snapshot, memory.hints, run.scoring.embedder, memory.pool.texts)
         snapshot = replace(snapshot, judgements=store.labels.judgements())  # with the claims as they now are
         _complete(run, snapshot, folder)
+        purged = recording.purge(snapshot, run.request.keep_days) if run.request.keep_days else 0
         table, order = _queue_table(run, snapshot.queue, numbers)
         register = snapshot.register(snapshot.queue)
         if folder:
             write_table(table.take(order.tolist()), staged / QUEUE)
             write_views(snapshot, register, detector, staged)
             check_not_held(folder.path)
-            purged = recording.purge(snapshot, run.request.keep_days) if run.request.keep_days else 0
             staying = [target.pool for target in posts.targets() if not target.purged]
             store.labels.change(memory.label_changes)
     if folder:
@@ -170,10 +170,10 @@ def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
     for role, files in (("source", run.inputs.sources), ("labels", run.inputs.labels), ("hints", run.inputs.hints)):
         for file in files:
             recording.add_import(store, number, role, file)
-    recording.withdraw_hints(store, [path.name for path in run.request.withdraw])
+    recording.withdraw_hints(store, memory.withdrawn)
     for name, hints in memory.new_hints:
         recording.add_hints(store, hints, name, arrival.checksum)
-    recording.set_fact_checks(store, memory.fact_checks)
+    recording.set_fact_checks(store, memory.given_checks)
     names = FastSettings.model_fields.keys() - {"encoder", "device"}
     sources = [(source.texts, source.labels.tolist()) for source in fitted.task.sources]
     recording.set_task(store, sources, {name: value for name, value in run.settings if name in names})
@@ -239,11 +239,17 @@ def _described(run: Adapted) -> list[tuple[str, str, str]]:
     rows += [("Older topic", one.name, class_counts(one.labelled())) for one in run.inputs.sources]
     if len(task.labels):
         files = sorted({answer.giver for key in memory.tally.given for answer in memory.tally.given[key]})
-        held = f"{counts['misinformation']:,} misinformation and {counts['reliable']:,} fine"
+        held = (
+            f"{counts['misinformation']:,} misinformation and {counts['reliable']:,} fine, when the detector was fitted"
+        )
         rows.append(("Labels", ", ".join(files + ["review"] * bool(memory.tally.answers)), held))
     if memory.hints:
-        names = [name for name, _ in memory.new_hints] + ([run.request.reader.name] if run.request.reader else [])
+        names = [Path(name).name for name, _ in memory.new_hints] + (
+            [run.request.reader.name] if run.request.reader else []
+        )
         rows.append(("Hints", ", ".join(names) or "kept", f"on {counted(len(memory.hints), 'post')}"))
     if checks := memory.fact_checks:
-        rows.append(("Fact-checks", ", ".join(sorted({name for name, _ in checks})), counted(len(checks), "claim")))
+        rows.append(
+            ("Fact-checks", ", ".join(sorted({Path(name).name for name, _ in checks})), counted(len(checks), "claim"))
+        )
     return [*rows, ("Queue", QUEUE, how)] if how else rows
