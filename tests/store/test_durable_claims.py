@@ -73,6 +73,7 @@ def test_yesterdays_strays_stay_out_of_todays_claim_and_this_mornings_join_it(tm
     ids = [f"1-{i}" for i in range(102)] + [f"late{i}" for i in range(106)]
     found = run_day(tmp_path, 2, texts, {"ids": ids, "dates": ["2024-03-01T12:00"] * 102 + ["2024-03-02T20:00"] * 106})
     assert (found["dam"]["posts_all_days"], found["mast"]["posts_all_days"]) == (4, 4)
+    assert (found["dam"]["posts_before"], found["dam"]["posts_now"]) == (2, 4)
 
 
 def test_a_first_file_of_several_days_is_compared_by_halves(tmp_path):

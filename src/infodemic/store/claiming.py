@@ -6,6 +6,8 @@ A post's claim is found once. Only these posts are open to a run:
 - those in no claim on a day that is still growing;
 - those in no claim, for a claim that a person has made since the last run;
 - while the target is the newest, and hints have said more of it, those that it brought and nobody has judged.
+
+A new claim may have had a few posts on the days before. They stay out of it, and are counted as its forerunners.
 """
 
 from collections import Counter, defaultdict
@@ -25,14 +27,14 @@ from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import PostStore
 from infodemic.store.queue import Queue
-from infodemic.store.register import priority
+from infodemic.store.register import compared_days, priority
 from infodemic.store.snapshot import Snapshot
-from infodemic.text.repeats import post_key
+from infodemic.text.repeats import post_key, sample_of
 
 _MOST_DORMANT = 1000
 """Claims with no post in the last run, and no judgement, that new posts can still join. It bounds a run's time."""
 _MOST_STRAYS = 5000
-"""Earlier posts of a growing day that are offered to the claims again. It bounds a run's time too."""
+"""Posts in no claim, of a growing day or the days before, that are grouped with a run's. It bounds its time too."""
 _LEAST_SHARE_MATCHED = 1 / 3
 """Of a claim's posts, for their fact-check to be the claim's. Set by reading real streams' claims."""
 _RATINGS: dict[str, Verdict] = {"misinformation": "debunked", "reliable": "confirmed"}
@@ -147,7 +149,11 @@ def _assign(
     )} & set(was_in.values())  # fmt: skip
     known = [claim for claim in known_claims(store, decisions) if claim.id not in emptied]
     own = snapshot.posts("run = ?", snapshot.run.id)
-    strays = snapshot.posts(f"id {AMONG}", np.setdiff1d(list(was_in), own.numbers).tolist())
+    compared = [day.id for day in compared_days(store, snapshot.target)[0]]
+    unclaimed = f"SELECT id FROM posts WHERE day {AMONG} AND claim IS NULL AND run != ?"
+    earlier = [number for (number,) in store.select(unclaimed, compared, snapshot.run.id)]
+    offered = sample_of(earlier, _MOST_STRAYS, 0)
+    strays = snapshot.posts(f"id {AMONG}", np.setdiff1d([*was_in, *offered], own.numbers).tolist())
     first = decisions.first_free_number(store.claims())
     ((last_story,),) = store.select(
         "SELECT max(story) FROM (SELECT story FROM posts UNION ALL SELECT story FROM claims)"
@@ -179,6 +185,17 @@ def _assign(
     number_of |= {one: number for number, one in enumerate((one for one in new if one not in number_of), first)}
 
     _write_claims(snapshot, found, first, number_of)
+    forerunners: dict[tuple[int, int], float] = defaultdict(float)
+    days, is_free = np.concatenate([own.days, strays.days]), np.concatenate([own.claims, strays.claims]) == 0
+    for row in np.flatnonzero(is_free & ~is_open & np.isin(days, compared) & np.isin(found.ids, list(number_of))):
+        if found.stances[row] != "disputes":
+            forerunners[number_of[found.ids[row]], int(days[row])] += (
+                1 if row < len(own) else len(earlier) / len(offered)
+            )
+    store.select(f"DELETE FROM forerunners WHERE claim {AMONG}", list(emptied))
+    store.database.executemany(
+        "INSERT INTO forerunners VALUES (?, ?, ?)", ((*at, round(n)) for at, n in forerunners.items())
+    )
     store.database.executemany(
         "UPDATE claims SET joined = ? WHERE id = ?",
         ((number_of.get(heir, heir), old) for old, heir in heirs.items() if number_of.get(heir) != old),

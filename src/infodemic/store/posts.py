@@ -139,6 +139,15 @@ class PostStore:
             )
             yield from (row for row in self.select(query, list(set(map(post_key, texts)))) if row[0] in texts)
 
+    def numberings(self) -> dict[int, tuple[str, str]]:
+        """The date and the files of each run that gave posts their ids. `--labels-day` takes the run's number."""
+        rows = self.select(
+            "SELECT i.run, date, group_concat(i.name, ', ') FROM imports i JOIN targets t ON t.id = target "
+            "WHERE role = 'posts' AND EXISTS (SELECT 1 FROM target_posts WHERE target = t.id AND run = i.run) "
+            "GROUP BY 1"
+        )
+        return {run: (date, name) for run, date, name in rows}
+
     def texts_by_id(self, ids: list[str]) -> dict[tuple[int, int], dict[str, set[str]]]:
         """For each run that numbered a target's posts, and that target, the ids' texts. A purged post's is empty."""
         found: dict[tuple[int, int], dict[str, set[str]]] = {}

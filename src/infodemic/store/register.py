@@ -1,6 +1,6 @@
 """The claims as people see them: their figures, their history, their trend and their order."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -172,8 +172,8 @@ def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Q
     They are in order of `priority`. A claim's spread is its posts, averaged with reach in units of a mean post's.
     """
     history = history_of(store, decisions, queue.posts.reach_unit)
-    before, now, compared_with = _compared_days(store, target)
-    trends = _trends(history, before, now)
+    before, now, compared_with = compared_days(store, target)
+    trends = _trends(store, decisions, history, before, now)
     listed = {*queue.claims.tolist(), *(number for number, change in trends.items() if change.is_missed)}
     listed |= {*history, *map(decisions.claim, decisions.judged)} if every else set()
     listed |= {number for number in map(decisions.claim, decisions.judged) if number not in history}  # watched for
@@ -286,7 +286,7 @@ def _chance(score: float, labels: np.ndarray, disputing: int, rating: str, verdi
     return float(np.nan_to_num(labels, nan=start).mean())
 
 
-def _compared_days(store: PostStore, target: Target) -> tuple[Sequence[Day], Sequence[Day], str | None]:
+def compared_days(store: PostStore, target: Target) -> tuple[Sequence[Day], Sequence[Day], str | None]:
     """The days that the target brought most of, or else its last, beside as many before. With none before, its halves.
 
     An export seldom ends at midnight. The few posts past it count with their file's days, and not as a day.
@@ -318,14 +318,18 @@ def _compared_days(store: PostStore, target: Target) -> tuple[Sequence[Day], Seq
     return [], now, None
 
 
-def _trends(history: History, before: Sequence[Day], now: Sequence[Day]) -> dict[int, Change]:
-    """Posts that dispute a claim do not count."""
+def _trends(
+    store: PostStore, decisions: Decisions, history: History, before: Sequence[Day], now: Sequence[Day]
+) -> dict[int, Change]:
+    """Posts that dispute a claim do not count. Those that made it before it was found do, or it would seem new."""
 
     def making(days: Sequence[Day]) -> np.ndarray:
-        ids = {day.id for day in days}
-        return np.array(
-            [sum(one.posts - one.disputing for day, one in own.items() if day in ids) for own in history.values()]
-        )
+        ids, counts = {day.id for day in days}, Counter[int]()
+        for claim, posts in store.select(f"SELECT claim, posts FROM forerunners WHERE day {AMONG}", list(ids)):
+            counts[decisions.claim(claim)] += posts
+        for claim, own in history.items():
+            counts[claim] += sum(one.posts - one.disputing for day, one in own.items() if day in ids)
+        return np.array([counts[claim] for claim in history])
 
     if not (before and history):
         return {}

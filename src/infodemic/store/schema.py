@@ -113,6 +113,9 @@ _TABLES_3 = [
     """CREATE TABLE purged_claim_days (
         claim INTEGER NOT NULL REFERENCES claims, day INTEGER NOT NULL REFERENCES days, posts INTEGER NOT NULL,
         disputing INTEGER NOT NULL, reach REAL NOT NULL, PRIMARY KEY (claim, day))""",
+    """CREATE TABLE forerunners (
+        claim INTEGER NOT NULL REFERENCES claims, day INTEGER NOT NULL REFERENCES days, posts INTEGER NOT NULL,
+        PRIMARY KEY (claim, day))""",
     """CREATE TABLE hints (
         id INTEGER PRIMARY KEY, key TEXT NOT NULL, text TEXT NOT NULL, chance REAL, claim TEXT, stance TEXT,
         origin TEXT NOT NULL, target TEXT NOT NULL, UNIQUE (key, origin))""",

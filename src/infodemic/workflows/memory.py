@@ -174,6 +174,7 @@ def _with_texts(
     today = matching.texts_by_id(arrival.given, set(rows.ids))
     bare = {i for i, text in zip(rows.ids, rows.texts, strict=True) if i and not text}
     days, targets, last = [], {one.id: one for one in store.targets()}, store.last_run()
+    numberings = store.numberings()
     date = max(filter(None, arrival.days), default=now()[:10])
     own = matching.DayIds(last.id + 1 if last else 1, date, arrival.given.name, today)
     for (run, target), found in sorted(store.texts_by_id(list(bare)).items()):
@@ -181,8 +182,7 @@ def _with_texts(
         if targets[target].checksum == arrival.checksum and texts == {i: today[i] for i in bare & today.keys()}:
             own = replace(own, number=run, date=targets[target].date)
         else:
-            files = store.select("SELECT name FROM imports WHERE run = ? AND role = 'posts'", run)
-            days.append(matching.DayIds(run, targets[target].date, ", ".join(name for (name,) in files), texts))
+            days.append(matching.DayIds(run, *numberings[run], texts))
     days.append(own)
     if named_day is not None:
         days = matching.named_days(days, named_day)

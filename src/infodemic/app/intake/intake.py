@@ -56,11 +56,11 @@ class _Stored:
             files = posts.select("SELECT name, path FROM imports WHERE run = ? AND role = 'posts' ORDER BY id", run.id)
             names = {name for (name,) in posts.select("SELECT DISTINCT name FROM imports")}
             hinted = {key for (key,) in posts.select("SELECT key FROM hints")}
-            days = [{"number": day.id, "date": day.date, "name": day.name} for day in posts.targets()]
+            days = [{"number": run, "date": date, "name": name} for run, (date, name) in posts.numberings().items()]
             kept = [
-                _Kept(table, name, "", count)
+                _Kept(table, Path(origin).name, origin, count)
                 for table in ("fact_checks", "hints")
-                for name, count in posts.select(f"SELECT origin, count(*) FROM {table} GROUP BY origin")
+                for origin, count in posts.select(f"SELECT origin, count(*) FROM {table} GROUP BY origin")
             ]
         labels = Counter((a.origin, a.path) for a in store.labels.history() if a.kind == "file" and not a.undone)
         kept += [_Kept("labels", name, path, count) for (name, path), count in labels.items()]
@@ -260,7 +260,7 @@ class Intake:
         for file in self._uploads.all():
             if file.id in given and file.choices.role != "posts":
                 self._uploads.remove(file)
-        if HINTS_NAME in job["withdraw"]:
+        if HINTS_NAME in [Path(origin).name for origin in job["withdraw"]]:
             self._chatbot.clear()
         self._brought_up_to_date()
 
