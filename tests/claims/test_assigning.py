@@ -142,6 +142,13 @@ def test_hints_word_a_claim_and_unread_posts_join_it():
     assert found.ids.tolist() == [1, 1, 0] + [1] * 6 + [0] * 202 and found.stances[:2] == ["repeats", "disputes"]
 
 
+@pytest.mark.parametrize(("unread", "size"), [(0, 0), (2, 0), (3, 3)])
+def test_posts_read_as_chatter_do_not_count_towards_a_claim(unread, size):
+    texts = day(0, dam=9)
+    found = assign(texts, hints=dict.fromkeys(texts[unread:9], Hint(0.1, "")))
+    assert found.ids.tolist() == [1] * size + [0] * (209 - size)
+
+
 def test_a_hint_from_an_earlier_day_words_todays_claim():
     found = assign(day(0, dam=4), hints=hinted(day(1, 0, dam=1), "The cracked dam will burst"))
     assert [claim.wording for claim in found.claims] == ["The cracked dam will burst"] and found.ids.sum() == 4

@@ -91,7 +91,7 @@ def claims_in(pool: Pool, posts: RunPosts, known: Sequence[Claim], embedder: Emb
         nearest, cosine = left.means(found).unit().nearest(_means(seeds, owners, vectors).unit())
         places = np.where((cosine >= _LEAST_TO_MERGE) & (sizes > 1) & ~is_idle, nearest, NONE)
         asserts = is_plain | (_are_worded_alike(found, left, chatter[rest]) & ~is_idle)
-        is_new = (places == NONE) & asserts & _are_large(found, rest, posts)
+        is_new = (places == NONE) & asserts & _are_large(found, rest, ~is_read[rest], posts)
         places[is_new] = len(seeds) + np.arange(is_new.sum())
         seeds += [Seed() for _ in range(is_new.sum())]
         owners[rest] = np.where(is_read[rest], NONE, places[found])
@@ -114,11 +114,11 @@ def _means(seeds: Sequence[Seed], owners: np.ndarray, vectors: Vectors) -> Vecto
     return vectors.means_of([sorted(own) for own in rows])
 
 
-def _are_large(groups: np.ndarray, rows: np.ndarray, posts: RunPosts) -> np.ndarray:
+def _are_large(groups: np.ndarray, rows: np.ndarray, may_join: np.ndarray, posts: RunPosts) -> np.ndarray:
     openings = (tuple(posts.wordings[row].split()[:_OPENING_WORDS]) for row in rows)
     different = np.bincount([own for own, _ in set(zip(groups.tolist(), openings, strict=True))])
     least_copies = np.clip(_COPIES_SHARE * len(posts.of_row), LEAST_POSTS, _ENOUGH_COPIES)
-    return np.bincount(groups, posts.copies[rows]) >= np.where(different > 1, LEAST_POSTS, least_copies)
+    return np.bincount(groups, may_join * posts.copies[rows]) >= np.where(different > 1, LEAST_POSTS, least_copies)
 
 
 def _are_worded_alike(groups: np.ndarray, posts: Vectors, chatter: np.ndarray) -> np.ndarray:
