@@ -298,3 +298,7 @@ def test_a_purged_day_that_is_given_again_keeps_its_figures(workspace):
         purge(snapshot, 1)
     run_day(workspace.path, 1, dam=12, mast=6)
     assert workspace.history().filter(date="2024-03-01").rows() == history and workspace.days()["posts"][0] == 118
+
+
+def test_a_stray_post_on_a_known_claim_does_not_lead(workspace):
+    assert list(run_day(workspace.path, 2, None, {"scores": [0.99] + [0.4] * 105}, dam=1, mast=5)) == ["mast", "dam"]

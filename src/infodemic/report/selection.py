@@ -78,7 +78,7 @@ def select(queue: Queue, register: Register) -> Selection:
     live = [claim for claim in claims if claim.decided.get("status") != "ignored"]
     taken = [claim for claim in live if claim.verdict or claim.decided.get("owner") or claim.status != "new"]
     waiting = [claim for claim in live if claim.id not in {one.id for one in taken}]
-    top = [claim for claim in waiting if claim.chance >= usual and claim.posts > claim.disputing][:_TOP_CLAIMS]
+    top = [claim for claim in waiting if claim.chance >= usual and claim.posts - claim.disputing > 1][:_TOP_CLAIMS]
     changed = {
         heading: found[:_CHANGED_CLAIMS]
         for heading, trends in _CHANGES.items()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from infodemic.claims.assigning import name
+from infodemic.claims.assigning import LEAST_POSTS, name
 from infodemic.claims.trends import Change, Trend, changes
 from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck
@@ -186,7 +186,9 @@ def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Q
             spread = (spread + entry.reach / usual) / 2
         return priority(entry.chance, spread)
 
-    return Register(sorted(entries, key=lambda one: (-pressing(one), -one.posts, one.text, one.id)), compared_with)
+    # A stray post or two on a known claim is no sign that it is going round, unless it was found to be false.
+    entries.sort(key=lambda one: (one.posts < LEAST_POSTS and not one.is_debunked, -pressing(one), -one.posts, one.id))
+    return Register(entries, compared_with)
 
 
 def entries_of(
