@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
@@ -76,6 +76,7 @@ _TEXTS = st.lists(st.sampled_from(["dam", "will", "burst", "not", "😂", "大�
 
 
 @settings(max_examples=40)
+@example(["dam 大坝", "dam dam dam"], [("", False, ("dam dam dam 大坝 大坝",), 0)] * 2, {}, 2)
 @given(
     st.lists(_TEXTS, max_size=12),
     st.lists(st.tuples(_TEXTS, st.booleans(), st.lists(_TEXTS, max_size=2).map(tuple), st.integers(0, 2)), max_size=3),

@@ -66,12 +66,11 @@ def assign_claims(
     post_seeds, post_events = by_words(posts, pool, found, events)
 
     numbers = _numbers(members.claims, post_seeds, posts.copies, first_id)
-    owned = np.flatnonzero(numbers[found.owners])
-    event_of = dict(zip(numbers[found.owners[owned]].tolist(), events[owned].tolist(), strict=True))
-    stories = stories_of(events, found, post_events, events[owned], first_story)
+    claim_events = events[found.rows]
+    stories = stories_of(events, found, post_events, claim_events[numbers[:-1] > 0], first_story)
     claims = {
-        number: replace(claim, id=number, story=claim.story or int(stories[event_of.get(number, NONE)]))
-        for claim, number in zip(members.claims, numbers.tolist(), strict=False)
+        number: replace(claim, id=number, story=claim.story or int(stories[event]))
+        for claim, number, event in zip(members.claims, numbers[:-1].tolist(), claim_events, strict=True)
         if number
     }
 

@@ -55,6 +55,12 @@ class Found:
     vectors: Vectors
 
     @property
+    def rows(self) -> list[int]:
+        """For each seed, a row that it owns, or its wording's if others own them all."""
+        owned = {owner: row for row, owner in enumerate(self.owners.tolist())}
+        return [owned[place] if place in owned else seed.stated[0] for place, seed in enumerate(self.seeds)]
+
+    @property
     def means(self) -> Vectors:
         return _means(self.seeds, self.owners, self.vectors)
 
