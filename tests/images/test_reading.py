@@ -24,7 +24,10 @@ SHOT = saved(screenshot(DAM))
 
 
 def read(given, **options):
-    return Pictures().added_to([Reader(ReadOptions(**options)).read(given, "target")])[0]
+    pictures = Pictures()
+    files = pictures.added_to([Reader(ReadOptions(**options)).read(given, "target")])
+    pictures.require_text(files)
+    return files[0]
 
 
 def write(folder, files):
@@ -119,6 +122,8 @@ def test_a_chats_attachments_are_read_zipped_or_not(tmp_path, files):
     for given in (folder, folder / next(iter(files)), zipped(tmp_path / "export.zip", files, "Chat/")):
         posts = read(given)
         assert posts.texts == [DAM, f"Is it true?\n{DAM}", "No idea"]
+        with Reader(ReadOptions()).stream(given) as stream:
+            assert [chunk.texts for chunk in Pictures().added_to_stream(stream).chunks()] == [posts.texts]
         assert posts.image_texts == [DAM, DAM, ""]
         assert posts.shared_images[0] == posts.shared_images[1] != ()
 

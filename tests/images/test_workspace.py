@@ -90,6 +90,19 @@ def test_labels_reach_a_post_by_its_caption_or_by_the_queues_columns(adapt, tmp_
     assert [queue[one]["labelled"] for one in SENT[:3]] == ["misinformation", "reliable", "misinformation"]
 
 
+@pytest.mark.parametrize("chunk_size", [1 << 20, 500])
+def test_score_and_match_read_pictures_too(adapt, tmp_path, finished_run, encoder, monkeypatch, chunk_size):
+    monkeypatch.setattr("infodemic.sources.files.formats.CHUNK_SIZE", chunk_size)
+    scores = infodemic.score(finished_run, tmp_path / "posts.csv", tmp_path / "scored.csv")
+    assert scores[:3] == pytest.approx(
+        infodemic.score(finished_run, [f"look at this\n{DAM}", f"and this\n{MAST}", MAST]), abs=1e-3
+    )
+    with (tmp_path / "scored.csv").open(encoding="utf-8-sig") as rows:
+        assert [row["image_text"] for row in csv.DictReader(rows)] == [DAM, MAST, MAST, "", DAM] + [""] * 60
+    _, mast, photo = infodemic.match(tmp_path, [MAST], encoder=encoder, min_similarity=0.99)
+    assert mast.fact_check.claim == MAST and photo is None
+
+
 def test_a_purge_removes_thumbnails(adapt, tmp_path):
     adapt()
     jpegs = [jpeg for (jpeg,) in select(tmp_path, "SELECT jpeg FROM thumbnails")]

@@ -21,9 +21,11 @@ from infodemic.sources.details import Details
 from infodemic.sources.files.formats import FORMATS, STANDARD_STREAM, chunks_of, format_of, standard_input
 from infodemic.sources.files.in_memory import table_of
 from infodemic.sources.hints import CHANCE, find_hints, hints_in_array, without_claim
-from infodemic.sources.images.finding import export_in, is_archive, screenshots_in
+from infodemic.sources.images.finding import export_in, has_attachments, image_place_of, screenshots_in
 from infodemic.sources.labels import NO, YES, find_labels, find_sampled, is_known, labels_in_array
 from infodemic.sources.options import ReadOptions
+from infodemic.sources.platforms import whatsapp
+from infodemic.sources.platforms.chats import TELEGRAM
 from infodemic.sources.streams import ChunkReader, PostStream, outline_of
 from infodemic.sources.texts import earlier_texts, find_source, no_text_column, rare_source, read_texts
 from infodemic.text.links import WEB_ADDRESS
@@ -59,14 +61,14 @@ class Reader:
         return self.with_image_place(posts) if use == "target" else posts
 
     def with_image_place(self, posts: Posts) -> Posts:
-        """Images are in the posts' zip archive or beside their file. With no file, only a named column is followed."""
+        """For posts that came from no file, only a column that the user named is followed."""
         if not _names_files(posts.images):
             if self.options.image_column and any(posts.images):
                 log.warning("%s: its images are links, which are never fetched. Save them beside it.", posts.origin)
             return posts
-        if posts.path is None:
-            return replace(posts, image_place=Path.cwd() if self.options.image_column else None)
-        return replace(posts, image_place=posts.path if is_archive(posts.path) else posts.path.parent)
+        return (
+            replace(posts, image_place=image_place_of(posts.path)) if posts.path or self.options.image_column else posts
+        )
 
     def _path_of(self, given: Input, origin: str) -> Path | None:
         return Path(origin) if _is_name(given) and Path(origin) in self.paths else None
@@ -108,8 +110,12 @@ class Reader:
     @contextmanager
     def stream(self, given: Input, input_format: str | None = None) -> Iterator[PostStream]:
         """Check the whole input, and yield it to be read chunk by chunk. "-" is standard input."""
+        is_piped = isinstance(given, str) and given == STANDARD_STREAM
+        if not is_piped and (attached := self._with_attachments(given)) is not None:
+            yield PostStream(attached.table, len(attached), ".csv", lambda: iter([attached]), may_have_images=True)
+            return
         with ExitStack() as stack:
-            if isinstance(given, str) and given == STANDARD_STREAM:
+            if is_piped:
                 copy, extension = stack.enter_context(standard_input(input_format))
                 suffix, origin = format_of(f"input{extension}"), _STANDARD_INPUT
                 chunks = chunks_of(copy, f"input{extension}", self.options, origin)
@@ -120,7 +126,8 @@ class Reader:
             first = list(islice(parts, 2))
             if len(first) < 2:
                 whole = self._posts(Table.joined(first), origin, "posts", suffix if _is_name(given) else None)
-                yield PostStream(whole.table, len(whole.table), suffix, lambda: iter([whole]))
+                stream = PostStream(whole.table, len(whole.table), suffix, lambda: iter([whole]))
+                yield self._naming_images(stream, self._path_of(given, origin), origin)
                 return
             outline, rows = outline_of(chain(first, parts), self.options.text_column)
             del first
@@ -129,7 +136,33 @@ class Reader:
             if source is None:
                 raise self._no_text(outline, fields, origin, suffix)
             log.info("%s: the posts are %s.", origin, source)
-            yield PostStream(outline, rows, suffix, ChunkReader(chunks, outline, rows, source, origin))
+            stream = PostStream(outline, rows, suffix, ChunkReader(chunks, outline, rows, source, origin))
+            yield self._naming_images(stream, self._path_of(given, origin), origin)
+
+    def _naming_images(self, stream: PostStream, path: Path | None, origin: str) -> PostStream:
+        """Finding each row's images takes time, so it is done only where the outline gives cause."""
+        if not (stream.rows and (path or self.options.image_column)):
+            return stream
+        fields = stream.outline.fields()
+        source = find_source(fields, self._chosen_for(TEXT, fields), origin) or rare_source(fields, origin)
+
+        def images_of(table: Table) -> list[tuple[str, ...]]:
+            return Details(table, table.fields(), source, origin).images(self.options)
+
+        # A chat's outline may well have no row with an attachment.
+        is_chat = source and source.export and source.export.layout in (whatsapp.LAYOUT, TELEGRAM)
+        if not (
+            self.options.image_column
+            or (is_chat and path and has_attachments(path))
+            or (path and _names_files(images_of(stream.outline)))
+        ):
+            return stream
+
+        def chunks() -> Iterator[Posts]:
+            place = image_place_of(path)
+            return (replace(one, images=images_of(one.table), image_place=place) for one in stream.chunks())
+
+        return replace(stream, chunks=chunks, may_have_images=True)
 
     def _posts(self, table: Table, origin: str, use: Use, suffix: str | None) -> Posts:
         """`suffix` is None for an input in memory, whose caller knows what it holds."""
@@ -145,7 +178,8 @@ class Reader:
                 log.info("%s has no text column, so its rows are known by their ids. --text-column names one.", origin)
                 return self._with_answers(Posts(origin, table, [""] * len(table), ids), every_field, use)
         if (source := source or rare_source(fields, origin)) is None:
-            if use == "target" and _names_files((bare := Details(table, fields, None, origin)).images(self.options)):
+            bare, has_images = Details(table, fields, None, origin), use == "target" or self.options.image_column
+            if use in ("target", "posts") and has_images and _names_files(bare.images(self.options)):
                 log.info("%s has no text column, so its posts are its images. --text-column names one.", origin)
                 blank = [""] * len(table)
                 posts = Posts(origin, table, blank, bare.ids(blank, self._chosen_for(ID, fields)))

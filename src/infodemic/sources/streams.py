@@ -32,6 +32,8 @@ class PostStream:
     rows: int
     suffix: str
     chunks: Callable[[], Iterator[Posts]]
+    may_have_images: bool = False
+    """Whether its chunks say which image files their posts name."""
 
     def numbered(self) -> Iterator[tuple[slice, Posts]]:
         """Each chunk, with its place among the rows."""

@@ -168,7 +168,7 @@ def _assign(
         first,
         first_story=(last_story or 0) + 1,
         shared_links=posts.shared_links,
-        images=posts.images,
+        images=posts.shared_images,
     )
 
     numbers = np.concatenate([own.numbers, strays.numbers])

@@ -125,6 +125,7 @@ class Inputs:
         given_targets = each_input(request.target, may_be_posts=True) or [request.target]
         pictures = Pictures()
         targets = pictures.added_to([reader_of(one).read(one, "target") for one in given_targets])
+        pictures.require_text(targets)
 
         def on_target(given: Input, use: Literal["labels", "hints"]) -> list[Posts]:
             _check_same_index(request.target, given, use)

@@ -25,6 +25,7 @@ from infodemic.sources.reader import Input, Reader, each_input
 from infodemic.text.cleaning import clean
 from infodemic.text.language import english_share
 from infodemic.text.repeats import distinct_texts
+from infodemic.workflows.pictures import Pictures
 from infodemic.workflows.scoring import PathLike, check_output
 from infodemic.workflows.streaming import unused_name
 
@@ -65,6 +66,7 @@ def match(
         reader.check_options()
         if path and path != Path(STANDARD_STREAM):
             check_output(stream.outline, path, reader.paths, stream.rows)
+        stream = Pictures().added_to_stream(stream)
         texts = [text for chunk in stream.chunks() for text in chunk.texts]
         embedder = load_embedder(_encoder_for(texts, checks, settings.encoder), device=settings.device)
         matches = match_posts(texts, checks, embedder, min_similarity=settings.min_similarity)

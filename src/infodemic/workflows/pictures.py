@@ -5,7 +5,7 @@ import hashlib
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -16,18 +16,20 @@ from infodemic.encoders.cache import EmbeddingCache
 from infodemic.errors import InputError, counted, listing
 from infodemic.extras import install_command
 from infodemic.progress import progress
-from infodemic.records.posts import Posts, with_image_text
+from infodemic.records.posts import IMAGE_TEXT, Posts, with_image_text
 from infodemic.sources.images import reading
 from infodemic.sources.images.finding import UnreadImage, content_of, files_in
 from infodemic.sources.images.reading import Picture
 from infodemic.sources.images.tying import tied
+from infodemic.sources.streams import PostStream
 from infodemic.text.links import WEB_ADDRESS
+from infodemic.workflows.streaming import with_columns
 
 log = logging.getLogger(__name__)
 
 _File = tuple[Path, str]
 """A folder or zip archive, and a name in it."""
-_NOT_INSTALLED = "not installed"
+_NOT_INSTALLED, _INSTALL = "not installed", install_command("images")
 
 
 class Pictures:
@@ -44,16 +46,36 @@ class Pictures:
 
     def added_to(self, files: Sequence[Posts]) -> list[Posts]:
         """Return the posts with their pictures' words after their own, and say which pictures went unread."""
-        self.read([one for posts in files for one in _files_of(posts)])
-        self.report()
-        firsts = tied(self._read)
-        found = [self._with_pictures(posts, firsts) for posts in files]
-        if not any(any(posts.texts) for posts in found):
-            raise InputError(f"{found[0].origin}: no post has text, and {self._why_no_words()}")
-        return found
+        self._read_all(files)
+        firsts = tied(self._read) if self._read else {}
+        return [self._with_pictures(posts, firsts) for posts in files]
 
-    def read(self, files: Sequence[_File]) -> None:
-        if not (new := [one for one in dict.fromkeys(files) if one not in self._checksums and one not in self._unread]):
+    def added_to_stream(self, stream: PostStream) -> PostStream:
+        """Likewise, and if any picture is read, the rows gain the column `image_text`."""
+        if stream.may_have_images:
+            self._read_all(stream.chunks())
+        if not self._read:
+            return stream
+
+        def chunks() -> Iterator[Posts]:
+            for chunk in stream.chunks():
+                posts = self._with_pictures(chunk, {})
+                yield replace(posts, table=with_columns(posts.table, {IMAGE_TEXT: posts.image_texts}))
+
+        longest = max((picture.words for picture in self._read.values()), key=len)
+        outline = with_columns(stream.outline, {IMAGE_TEXT: [longest] * len(stream.outline)})
+        return replace(stream, outline=outline, chunks=chunks)
+
+    def require_text(self, files: Sequence[Posts]) -> None:
+        if any(any(posts.texts) for posts in files):
+            return
+        cause = "no words could be read from a picture. Check the images, or name the right --text-column"
+        if _NOT_INSTALLED in self._unread.values():
+            cause = f"pictures are read only with an extra. Run {_INSTALL}"
+        raise InputError(f"{files[0].origin}: no post has text, and {cause}.")
+
+    def _read_all(self, files: Iterable[Posts]) -> None:
+        if not (new := list(dict.fromkeys(one for posts in files for one in _files_of(posts)))):
             return
         cache = _Cache() if reading.is_installed() else None
         with ExitStack() as stack, progress("Reading pictures", len(new)) as advance:
@@ -70,13 +92,14 @@ class Pictures:
                 except UnreadImage as reason:
                     self._unread[place, name] = str(reason)
                 advance(1)
+        self._report()
 
-    def report(self) -> None:
+    def _report(self) -> None:
         names = defaultdict(list)
         for (_, name), reason in self._unread.items():
             names[reason].append(name)
         if waiting := names.pop(_NOT_INSTALLED, None):
-            log.warning("%s went unread. To read them, run %s.", counted(len(waiting), "image"), _install())
+            log.warning("%s went unread. To read them, run %s.", counted(len(waiting), "image"), _INSTALL)
         for reason, some in names.items():
             # Only the ends of the names, since the report lists warnings and gets passed around.
             ends = listing((name.replace("\\", "/").rpartition("/")[2] for name in some), 3)
@@ -99,22 +122,13 @@ class Pictures:
             captions=[text if own else "" for text, own in zip(posts.texts, each, strict=True)],
             image_texts=said,
             image_checksums=each,
-            image_sets=[tuple(dict.fromkeys(firsts[one] for one in own)) for own in each],
+            image_sets=[tuple(dict.fromkeys(firsts.get(one, one) for one in own)) for own in each],
         )
-
-    def _why_no_words(self) -> str:
-        if _NOT_INSTALLED in self._unread.values():
-            return f"pictures are read only with an extra. Run {_install()}."
-        return "no words could be read from a picture. Check the images, or name the right --text-column."
 
 
 def _files_of(posts: Posts) -> Iterator[_File]:
     if place := posts.image_place:
         yield from ((place, name) for names in posts.images for name in names if not WEB_ADDRESS.fullmatch(name))
-
-
-def _install() -> str:
-    return install_command("images")
 
 
 class _Cache:

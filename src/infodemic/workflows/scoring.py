@@ -21,6 +21,7 @@ from infodemic.sources.files.writing import check_writable
 from infodemic.sources.options import ReadKeywords, ReadOptions
 from infodemic.sources.reader import Input, Reader
 from infodemic.workflows.engines import Engine
+from infodemic.workflows.pictures import Pictures
 from infodemic.workflows.streaming import Results, score_stream
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ def score(
     with reader.stream(posts, input_format) as stream:
         if path and path != Path(STANDARD_STREAM):
             check_output(stream.outline, path, reader.paths, stream.rows)
+        stream = Pictures().added_to_stream(stream)
         with where.scorer(model if isinstance(model, Detector) else Path(model)) as scorer:
             results = score_stream(scorer, stream, path, budget)
     if path:

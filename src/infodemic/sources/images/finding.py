@@ -37,7 +37,7 @@ def screenshots_in(place: Path) -> Table | None:
         names = [
             Path(parent, name).relative_to(place).as_posix() for parent, _, files in os.walk(place) for name in files
         ]
-    elif is_archive(place):
+    elif _is_archive(place):
         try:
             with zipfile.ZipFile(place) as archive:
                 names = archive.namelist()
@@ -51,7 +51,20 @@ def screenshots_in(place: Path) -> Table | None:
     return Table(["id", "image"], [images, images]) if images else None
 
 
-def is_archive(path: Path) -> bool:
+def image_place_of(path: Path | None) -> Path:
+    """Images are in their posts' zip archive, or beside their file, or with no file in the working folder."""
+    if path is None:
+        return Path.cwd()
+    return path if _is_archive(path) else path.parent
+
+
+def has_attachments(chat: Path) -> bool:
+    """Whether a chat may have been exported with its pictures. Telegram puts them in folders of their own."""
+    beside = (path.name.lower() for path in chat.parent.iterdir())
+    return _is_archive(chat) or any(name in ("photos", "files") or name.endswith(SUFFIXES) for name in beside)
+
+
+def _is_archive(path: Path) -> bool:
     return path.suffix.lower() == ".zip"
 
 
