@@ -20,6 +20,9 @@ _RARE = 1 / 8
 """The share of rows below which a column is sparse. A held cell takes about 50 bytes, and a gap in a list 8."""
 _MOST_NESTED_KEYS = 500
 """More keys in one object are data, such as the ids of those who liked a post. Set by eye."""
+_OBJECTS = (dict, Mapping)
+"""The test for a Mapping is slow, so a dict is tried first, and None not at all."""
+_EMPTY: Mapping[Any, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,7 @@ class Table:
                 else dict in set(map(type, held_cells(column)))
             ):
                 objects = cells(column)
-                counts = Counter(chain.from_iterable(cell for cell in held_cells(objects) if isinstance(cell, dict)))
+                counts = Counter(chain.from_iterable([cell for cell in held_cells(objects) if isinstance(cell, dict)]))
                 if len(counts) <= _MOST_NESTED_KEYS:
                     inner = _columns_of(objects, counts, may_be_sparse=len(found) + len(counts) > WIDE)
                     found += zip((f"{name}.{key}" for key in counts), inner, strict=True)
@@ -150,11 +153,12 @@ def _columns_of(objects: Sequence[Any], counts: Counter[Any], may_be_sparse: boo
     rare = {key: Sparse.of([], len(objects)) for key, n in counts.items() if may_be_sparse and n < _RARE * len(objects)}
     if rare:
         for row, one in held(objects):
-            for key in filter(rare.__contains__, one if isinstance(one, Mapping) else ()):
-                rare[key].rows.append(row)
-                rare[key].values.append(one[key])
+            if one is not None and isinstance(one, _OBJECTS):
+                for key in rare.keys() & one.keys():
+                    rare[key].rows.append(row)
+                    rare[key].values.append(one[key])
     if len(rare) < len(counts):
-        objects = [one if isinstance(one, dict | Mapping) else {} for one in objects]
+        objects = [one if one is not None and isinstance(one, _OBJECTS) else _EMPTY for one in objects]
     return [rare[key] if key in rare else [one.get(key) for one in objects] for key in counts]
 
 

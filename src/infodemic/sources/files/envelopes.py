@@ -86,7 +86,8 @@ def _document(value: dict[str, Any], several: bool, chosen: Chosen, origin: str)
     """An object with no text of its own: the posts are in whichever list looks most like them."""
     if (posts := unpacked(value)) is not None:
         return posts
-    lists = {key: items for key, items in _lists_in(value, only_wrappers=False) if not (several and "." in key)}
+    searched = {key: cell for key, cell in value.items() if isinstance(cell, list)} if several else value
+    lists = dict(_lists_in(searched, only_wrappers=False))
     evidence, best = _best(lists, chosen)
     if not best or (several and evidence < _Evidence.TEXTS):
         return _page(value, chosen, origin)

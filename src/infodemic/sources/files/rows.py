@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from operator import itemgetter
 from statistics import median_low
 
@@ -132,7 +132,7 @@ def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
     size = 0
     while part := list(islice(rows, _ROWS_AT_ONCE)):
         chunk += part
-        size += sum(map(len, chain.from_iterable(part))) + sum(map(len, part)) + _ROW_OVERHEAD * len(part)
+        size += sum(map(len, map("".join, part))) + sum(map(len, part)) + _ROW_OVERHEAD * len(part)
         if size >= CHUNK_SIZE:
             yield chunk
             chunk, size = [], 0

@@ -84,6 +84,8 @@ def _v2_page(page: Record) -> list[Any] | None:
     if "data" not in page:
         is_empty_page = get(page, "meta.result_count") == 0 or "errors" in page
         return [] if is_empty_page and page.keys() <= {"meta", "errors", "includes", "__twarc"} else None
+    if "includes" not in page:  # as on every line of a collector that keeps its post under "data"
+        return None
     included, users, media = (
         {text_at(one, "id", "media_key"): one for one in list_at(page, f"includes.{kind}")}
         for kind in ("tweets", "users", "media")
