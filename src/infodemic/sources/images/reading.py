@@ -21,10 +21,12 @@ HASH_SIDE = 16
 THUMBNAIL_SIDE = 320
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
 """Pillow knows many more, and for some it would start another program."""
-_FEWEST_PIXELS, _MOST_PIXELS, _MOST_ENLARGED = 700_000, 2_500_000, 3
-"""The OCR is given about as many pixels as RapidOCR enlarges to, and at most a phone's screen. Its own limits are on
-one side, which makes a long screenshot illegible and a thin strip enormous."""
-_SHORTEST_SIDE, _LONGEST_SIDE = 16, 8000
+_MOST_PIXELS, _LONGEST_SIDE = 2_500_000, 8000
+"""About a phone's screen. RapidOCR's own limit, of 2,000 on a side, makes a long screenshot illegible."""
+_LEAST_LEGIBLE = 8
+"""Pixels on the shorter side. Set by eye."""
+_ENLARGED_SIDE, _MOST_OBLONG = 736, 4
+"""RapidOCR enlarges the shorter side to this. A thin strip would become enormous, so it is given margins first."""
 _LEAST_CONTRAST = 2.0
 """The standard deviation of the grey levels. A flatter picture's hash is noise. Set by eye."""
 _LEAST_CONFIDENCE = 0.8
@@ -49,7 +51,7 @@ def is_installed() -> bool:
 
 def reader_name() -> str:
     """What a cached reading was made by. Raise the number with any change here that alters one."""
-    return f"pictures 1, rapidocr {metadata.version('rapidocr')}"
+    return f"pictures 2, rapidocr {metadata.version('rapidocr')}"
 
 
 def read_picture(content: bytes) -> Picture:
@@ -69,8 +71,7 @@ def _decoded(content: bytes) -> "Image":
             opened = Image.open(io.BytesIO(content), formats=_FORMATS)
             if (pixels := opened.width * opened.height) > MAX_IMAGE_PIXELS:
                 raise Image.DecompressionBombError
-            scale = math.sqrt(min(max(pixels, _FEWEST_PIXELS), _MOST_PIXELS) / pixels)
-            scale = min(scale, _MOST_ENLARGED, _LONGEST_SIDE / max(opened.size))
+            scale = min(1, math.sqrt(_MOST_PIXELS / pixels), _LONGEST_SIDE / max(opened.size))
             image = ImageOps.exif_transpose(opened)
             image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     except Image.DecompressionBombError:
@@ -94,8 +95,10 @@ def _hash(image: "Image") -> bytes:
 
 def _words(image: "Image") -> str:
     """Lines are joined by spaces, since a picture breaks them wherever it runs out of room."""
-    if min(image.size) < _SHORTEST_SIDE:
+    if min(image.size) < _LEAST_LEGIBLE:
         return ""
+    least = min(_ENLARGED_SIDE, max(image.size) // _MOST_OBLONG)
+    image = image.crop((0, 0, max(image.width, least), max(image.height, least)))
     lines = [" ".join(line.split()) for line in getattr(_ocr()(image), "txts", None) or ()]
     return " ".join(line for line in lines if sum(map(str.isalnum, line)) > 1)  # an icon is read as one letter
 
@@ -113,7 +116,6 @@ def _ocr() -> Any:
             "Global.use_cls": False,  # it turns lines that look upside down, which those of posts are not
             "Global.max_side_len": 2 * _LONGEST_SIDE,
             "Det.box_thresh": 0.3,  # at 0.5 a long screenshot loses lines; a false find fails on confidence
-            "Det.limit_type": "max",
-            "Det.limit_side_len": 2 * _LONGEST_SIDE,
+            "Det.limit_side_len": _ENLARGED_SIDE,
         }
     )
