@@ -17,6 +17,7 @@ NAMES = (
     "hints",
     "stance",
     "spread",
+    "pictures",
     "desk",
     "canmd",
     "robustness",
