@@ -10,6 +10,8 @@ from desks import add_run
 from fastapi.testclient import TestClient
 
 import infodemic
+from benchmarks.desk import protocol
+from benchmarks.running import run_benchmark
 from infodemic.app.review.access import Access
 from infodemic.app.review.app import review_app
 from infodemic.app.review.desk import Desk
@@ -160,3 +162,11 @@ def test_a_new_folder_is_made_private_and_one_with_other_files_is_refused(tmp_pa
     assert "no posts yet" in Browser(Desk(tmp_path / "new"))("claims")["detail"]
     with pytest.raises(infodemic.InputError, match="it holds"):
         infodemic.review(tmp_path, 0)
+
+
+def test_the_benchmark_times_every_request(encoder, tmp_path, monkeypatch):
+    for name, value in {"POSTS": 2000, "CLAIMS": 40, "DAYS": 2, "CHECKS": 5, "REPEATS": 2, "QUIET_SECONDS": 0}.items():
+        monkeypatch.setattr(protocol, name, value)
+    monkeypatch.setattr("infodemic.app.review.desk.QUIET_SECONDS", 1)
+    page = run_benchmark("desk", None, tmp_path, "cpu", encoder, fill=True).read_text(encoding="utf-8")
+    assert "| A merge, and its claim's page again | " in page and "| The largest claim, of 1" in page
