@@ -47,10 +47,10 @@ def fill(folder: Path, encoder: str) -> None:
     """Claim n has a share of the posts in proportion to 1 / (n + 5), and a tenth of them dispute it."""
     rng = np.random.default_rng(0)
 
-    def texts(count: int) -> list[str]:
-        return [" ".join(f"word{n}" for n in row) for row in (rng.zipf(1.2, (count, _WORDS)) % 50_000).tolist()]
+    def texts(count: int, stem: str = "word") -> list[str]:
+        return [" ".join(f"{stem}{n}" for n in row) for row in (rng.zipf(1.2, (count, _WORDS)) % 50_000).tolist()]
 
-    infodemic.adapt(texts(100), out=folder, encoder=encoder)
+    infodemic.adapt(texts(100, "n"), out=folder, encoder=encoder)  # the report needs a detector
     checks = [FactCheck(str(n), text) for n, text in enumerate(texts(CHECKS))]
     sizes, count = 1 / (np.arange(CLAIMS) + 6), POSTS // DAYS
     with Store(folder).posts(writing=True) as store:

@@ -1,10 +1,12 @@
 """Two people in Chromium, from a new folder to a corrected register. Ben has a dark phone."""
 
 import csv
+import io
 import re
 import signal
 
 from desks import tally
+from PIL import Image
 from playwright.sync_api import expect
 from reviewers import adapt_day, plant_claims
 from servers import serving
@@ -28,6 +30,7 @@ def test_two_people_correct_the_register(reviewer, encoder, tmp_path):
         adapt_day(folder, encoder, [*DAM, DENIAL, *PIPES, STRAY])
         plant_claims(folder, (DAM, [DENIAL], CHECK), (PIPES, [], UNSAFE))
         plant_group(folder)
+        plant_picture(folder, STRAY)
         ana = reviewer(link, "Ana", at="")
         ben = reviewer(link, "Ben", at="", viewport={"width": 375, "height": 700}, color_scheme="dark")
         for step in (find_a_claim_by_keyboard, edit_one_claim_together, correct_its_posts, watch_and_look_round):
@@ -49,6 +52,20 @@ def plant_group(folder):
         store.select("INSERT INTO account_groups VALUES (1, 'These 2 accounts shared the same 3 links.')")
         store.select("INSERT INTO ties VALUES (1, ?, 'gull/?#', 3)", SCRIPT)
         store.select("INSERT INTO group_posts SELECT 1, id FROM posts WHERE claim = 2")
+
+
+def plant_picture(folder, text):
+    Image.new("RGB", (40, 30), "red").save(jpeg := io.BytesIO(), "JPEG")
+    with open_run(folder).posts(writing=True) as store:
+        store.select("INSERT INTO thumbnails VALUES ('red', ?)", jpeg.getvalue())
+        store.select("UPDATE posts SET image_checksums = ? WHERE text = ?", ["red"], text)
+
+
+def sees_red(one):
+    red, green, *_ = one.page.locator("canvas").evaluate(
+        "one => [...one.getContext('2d').getImageData(9, 9, 1, 1).data]"
+    )
+    assert red > 240 and green < 15
 
 
 def click(one, name, role="button"):
@@ -135,7 +152,7 @@ def watch_and_look_round(ana, ben):
     click(ana, "Make a claim of them…")
     click(ana, "Make the claim")
     ana.sees("#claim", "Claim 4")
-    ana.sees("#posts", STRAY)
+    sees_red(ana)
     click(ana, "Attach one")
     ana.page.get_by_label("Its address").fill("ftp://checks.example/ferry")
     click(ana, "Attach")
@@ -155,3 +172,8 @@ def watch_and_look_round(ana, ben):
     expect(ben.page.locator(".graph circle")).to_have_count(2)
     click(ben, "gull/?#", "link")
     ben.sees("h1", "gull/?#")
+    ben.page.evaluate("location.hash = 'claim/4'")
+    ben.sees("#posts", STRAY)
+    click(ben, "Label", "link")
+    ben.sees("#text", STRAY)
+    sees_red(ben)

@@ -1,5 +1,6 @@
 """The desk's HTTP interface. Searches are POSTs, so that no text is ever in a URL."""
 
+from base64 import b64encode
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -20,6 +21,7 @@ from infodemic.app.review.state import Number, View
 from infodemic.app.web.server import guarded_app
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import Verdict
+from infodemic.store.pictures import thumbnails
 
 # Not from `mimetypes`, since Windows' registry may call a script plain text.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -115,6 +117,11 @@ def _add_register(app: FastAPI, desk: Desk) -> None:
     def search(page: Page) -> View:
         with desk.state() as state:
             return post_views.search_view(state, page.search, page.count)
+
+    @app.post("/api/pictures")
+    def pictures(asked: AboutPost) -> list[str]:
+        with desk.store.posts() as store:
+            return [b64encode(jpeg).decode() for jpeg in thumbnails(store, asked.post)]
 
     @app.post("/api/fact-checks")
     def checks(page: Page) -> View:

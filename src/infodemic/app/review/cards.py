@@ -2,7 +2,7 @@
 
 from infodemic.app.review.questions import Question
 from infodemic.app.review.runs import Scored
-from infodemic.app.review.state import Labels, Post, View, fact_check_view, listed
+from infodemic.app.review.state import Labels, Post, View, fact_check_view, listed, pictures_view
 from infodemic.records.judgements import VERDICTS
 from infodemic.text.display import repaired
 from infodemic.text.repeats import post_key
@@ -12,6 +12,7 @@ _PHRASES_EACH_WAY = 2
 
 def card(state: Scored, post: Post, question: Question, reviewer: str) -> View:
     """A blind question's card holds nothing that could sway the answer."""
+    said = state.snapshot.posts("id = ?", post.id)  # empty for a post that only a label remembers
     view = {
         "post": post.id,
         "reason": question.reason,
@@ -22,10 +23,9 @@ def card(state: Scored, post: Post, question: Question, reviewer: str) -> View:
         "link": post.link,
         "day": post.date[:10] if post.date else state.dates.get(post.day),
         "copies": state.copies(post),
-    }
+    } | (pictures_view(said, 0) if len(said) else {})
     if question.blind:
         return view
-    said = state.snapshot.posts("id = ?", post.id)  # empty for a post that only a label remembers
     match = next(iter(said.matches), None)
     return view | label_of(state.labels, post.key, reviewer) | {
         "inherited": next(iter(said.inherited), None),

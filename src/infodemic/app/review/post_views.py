@@ -9,7 +9,7 @@ import polars as pl
 
 from infodemic.app.review.board import Board, claims_named, clearest_first
 from infodemic.app.review.register_views import line_view, wording_of
-from infodemic.app.review.state import State, View, fact_check_view, listed
+from infodemic.app.review.state import State, View, fact_check_view, listed, pictures_view
 from infodemic.errors import InputError, counted
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
@@ -142,7 +142,7 @@ def _post(state: State, queue: Queue, row: int, copies: int = 1) -> View:
         "stance": queue.stances[row],
         "label": state.labels.shown(queue.keys[row]),
         "inherited": queue.inherited[row],
-    }
+    } | pictures_view(queue, row)
 
 
 def _different(state: State, queue: Queue, rows: Iterable[int], count: int) -> View:

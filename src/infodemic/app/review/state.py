@@ -11,6 +11,7 @@ from infodemic.errors import InputError
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import Answer, Judgement
+from infodemic.store.queue import Queue
 from infodemic.store.snapshot import Snapshot
 from infodemic.store.tally import Tally
 from infodemic.text.display import readable
@@ -31,6 +32,11 @@ def fact_check_view(check: FactCheck | None, stance: str | None) -> View | None:
     if not check:
         return None
     return {"claim": check.claim, "url": check.url or None, "verdict": check.verdict, "stance": stance}
+
+
+def pictures_view(queue: Queue, row: int) -> View:
+    posts = queue.posts
+    return {"pictures": len(posts.image_checksums[row]), "has_image_text": bool(posts.image_texts[row])}
 
 
 class Labels:

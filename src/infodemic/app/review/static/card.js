@@ -2,6 +2,7 @@
 import { act } from "./actions.js";
 import { call } from "./api.js";
 import { $, NAMES, counted, dayName, dotted, element, inherited, outsideLink, pill, postText, timeName } from "./dom.js";
+import { picturesOf } from "./pictures.js";
 
 const VARIANTS = 20;
 const HOW = { claim: "with a whole claim", settled: "settled it", file: "a labels file" };
@@ -10,6 +11,7 @@ let current, variantsWanted;
 export function showCard(post, settling) {
   [current, variantsWanted] = [post, VARIANTS];
   $("text").textContent = post?.text ?? "Nothing is left to ask. Every post has a label.";
+  $("pictures").replaceChildren(picturesOf(post));
   const origin = dotted(post?.post_id && `id ${post.post_id}`, post?.day && dayName(post.day));
   $("origin").replaceChildren(origin, " ", outsideLink("See the original", post?.link));
   Object.assign($("copies"), { hidden: !(post?.copies > 1), open: false });

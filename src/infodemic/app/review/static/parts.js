@@ -1,5 +1,6 @@
 // What the desk's pages are made of: their address, parts that redraw, claims, plots and lists of posts.
 import { $, NAMES, counted, dayName, dotted, element, inherited, keepInStep, outsideLink, pill, postText, tag } from "./dom.js";
+import { picturesOf } from "./pictures.js";
 
 const PAGE = 50, LEAST_SLOTS = 14; // so that a few days do not make very wide bars
 export const VERDICTS = { misinformation: NAMES.misinformation, reliable: NAMES.reliable, unsure: NAMES.unsure };
@@ -123,7 +124,7 @@ export function postList(query, { tools, withClaim = true, empty = "No posts." }
   function show(listed) {
     const make = (post) => element("li", "",
       tools && tag("input", { type: "checkbox", value: post.post, ariaLabel: post.text }),
-      part(element("div", ""), (one) => [postText(one.text), postFacts(one, withClaim)]));
+      part(element("div", ""), (one) => [postText(one.text), picturesOf(one), postFacts(one, withClaim)]));
     keepInStep(list, listed.items, (post) => post.post, make, (node, post) => node.lastChild.show(post));
     more.hidden = !(listed.more || listed.capped);
     nothing.hidden = listed.items.length > 0;
