@@ -1,35 +1,47 @@
 """Whether a post repeats a claim or disputes it.
 
-Two texts on one matter are opposed when one denies and the other does not. So a claim may itself be a denial.
-The weights were fitted to pairs of model-written rumours and debunks, and rounded.
+A linear model screens every pair. With a default encoder, a pair model reads those that are in doubt. What a desk has
+taught then corrects the result. `docs/stance.md` has the method and its limits.
 """
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import scipy
 
-from infodemic.claims.cues import Cues
-from infodemic.detect.methods.fast.traits import traits_of
+from infodemic.claims.stance_models import (
+    DISPUTES,
+    REPEATS,
+    PairModel,
+    linear_logits,
+    toward_claim,
+    weights_for,
+    word_features,
+)
 from infodemic.encoders.embedding import Embedder
+from infodemic.records.hints import Stance
 from infodemic.text.cleaning import clean
+from infodemic.text.repeats import post_key
 
-Stance = Literal["repeats", "disputes", "unclear"]
+Lesson = tuple[str, str, Stance]
+"""A post, a claim, and the post's stance toward it."""
 
-_BASE, _NEGATION, _NEGATION_OF_ITS_WORD, _CORRECTION, _ACCUSATION = 1.8, 0.3, 2.0, 3.6, 3.0
-"""What is added to the encoder's log-odds of denial, which are set for a whole stream and not for one claim's posts."""
-_SHORT_STEMS = 8
-"""In a longer text a negation or an accusation counts for less, since it may be about anything."""
-_REPEATS_UNDER, _DISPUTES_OVER = 0.4, 0.5
-"""For the difference between the two texts' chances of denying."""
-_WORDLESS_DENIAL = -1.0
-"""Under these log-odds, a dispute with no denying word was more often wrong than right."""
+# Chosen on held-out topics of the written texts, RumourEval's dev split, and the benchmark's `fnc` and `pheme`.
+_PLAINLY_REPEATS = 0.8
+"""The linear model's chance above which the pair model is spared."""
+_PAIR_WEIGHT = 0.6
+"""The pair model's share of the logits."""
+_THRESHOLDS, _WORDS_THRESHOLDS = (0.7, 0.75), (0.5, 0.55)
+"""The least chances of repeating and of disputing. Words alone are seldom as sure, even when they are right."""
 
-_PLAIN, _WITH_NEGATION = -4.5, -3.0
-"""The encoder's usual log-odds for a text without and with a negation, which stand in when there is no encoder."""
-_BASE_ALONE = 1.0
-"""As `_BASE`, for a post that is not held against one claim."""
+# Set by eye.
+_OTHER_CLAIM, _ANY_POST = 0.5, 0.05
+"""A lesson's reach to the same words under another claim, and to any post on its own claim."""
+_LESSON_NOISE = 0.1
+"""Its stance's share of the lessons is added, or hints, which mostly say `repeats`, would drown the few debunks."""
+_MOST_LESSONS = 2000
+_PAIRS_AT_ONCE = 2000
+_SIDES = [REPEATS, DISPUTES]
 
 
 def stances(
@@ -38,58 +50,100 @@ def stances(
     embedder: Embedder | None,
     post_embeddings: np.ndarray | None = None,
     claim_embeddings: np.ndarray | None = None,
+    taught: Sequence[Lesson] = (),
 ) -> list[Stance]:
-    """Return each post's stance towards the claim at the same place in `claims`. It takes them to be on one matter."""
-    post_cues, claim_cues = _cues(posts), _cues(claims)
-    post_odds = _denial_odds(posts, post_cues, embedder, post_embeddings)
-    claim_odds = _denial_odds(claims, claim_cues, embedder, claim_embeddings)
-    return [_stance(*pair) for pair in zip(post_cues, claim_cues, post_odds, claim_odds, strict=True)]
+    """Return each post's stance toward the claim at the same place in `claims`. It takes them to be on one matter.
+
+    A pair that is in `taught` gets its last stance there, and pairs like it move that way.
+    """
+    if not len(posts):
+        return []
+    chances = kind_chances(posts, claims, embedder, post_embeddings, claim_embeddings)[:, _SIDES]
+    lessons = {(post_key(post), post_key(claim)): (post, claim, stance) for post, claim, stance in taught}
+    if lessons:
+        chances = chances + _corrections(posts, claims, list(lessons.values())[-_MOST_LESSONS:], embedder)
+    least_repeats, least_disputes = _THRESHOLDS if embedder and embedder.published_name else _WORDS_THRESHOLDS
+    found = []
+    for post, claim, (repeats, disputes) in zip(posts, claims, chances, strict=True):
+        if lessons and (lesson := lessons.get((post_key(post), post_key(claim)))):
+            found.append(lesson[2])
+        elif post == claim or repeats > least_repeats:
+            found.append("repeats")
+        else:
+            found.append("disputes" if disputes > least_disputes else "unclear")
+    return found
 
 
 def denial_chances(posts: Sequence[str], embedder: Embedder | None, embeddings: np.ndarray | None = None) -> np.ndarray:
-    """Return the chance that each post on a claim denies or debunks it. With no embedder, its words alone speak."""
-    cues = _cues(posts)
-    corrections = _CORRECTION * np.array([one.corrects for one in cues])
-    return scipy.special.expit(_denial_odds(posts, cues, embedder, embeddings) + _BASE_ALONE + corrections)
+    """Return the chance that each post denies or debunks something. It is quick, and needs no claim."""
+    return scipy.special.softmax(_screened(posts, [""] * len(posts), embedder, embeddings), axis=1)[:, DISPUTES]
 
 
-def _stance(post: Cues, claim: Cues, post_odds: float, claim_odds: float) -> Stance:
-    post_denial, claim_denial = _denial(post, claim, post_odds), _denial(claim, post, claim_odds)
-    if not claim.motive.isdisjoint(post.stems) and not post.denies_a_denial:
-        # Those who believe in "a hoax to delay the vote" often tell of the delay, and leave the hoax unsaid.
-        claim_denial = min(claim_denial, post_denial)
-    if post.negates_as(claim):
-        post_denial = claim_denial
-    if (difference := abs(post_denial - claim_denial)) > _DISPUTES_OVER:
-        is_evident = post.denies(claim) or claim.denies(post) or max(post_odds, claim_odds) > _WORDLESS_DENIAL
-        return "disputes" if is_evident else "unclear"
-    # A debunk that is said to repeat its claim is the worse mistake, so any sign of one is enough for doubt.
-    denies_more = post.denies(claim) and not claim.denies(post) and claim_denial < _DISPUTES_OVER
-    corrects_more = post.corrects and not claim.corrects and claim_odds < 0  # a negative claim can be debunked too
-    if difference > _REPEATS_UNDER or denies_more or corrects_more or (post.only_asks and not claim.only_asks):
-        return "unclear"
-    return "repeats"
-
-
-def _denial(text: Cues, other: Cues, odds: float) -> float:
-    """The chance that a text denies the matter that it shares with the other."""
-    if text.denies_a_denial:
-        return 0.0
-    signs = _NEGATION * text.negates + _NEGATION_OF_ITS_WORD * text.negates_word_of(other) + _ACCUSATION * text.accuses
-    shortness = _SHORT_STEMS / max(len(text.stems), _SHORT_STEMS)
-    return scipy.special.expit(odds + _BASE + _CORRECTION * text.corrects + shortness * signs)
-
-
-def _cues(texts: Sequence[str]) -> list[Cues]:
-    known = {text: Cues.of(clean(text, "light")) for text in set(texts)}
-    return [known[text] for text in texts]
-
-
-def _denial_odds(
-    texts: Sequence[str], cues: list[Cues], embedder: Embedder | None, embeddings: np.ndarray | None
+def kind_chances(
+    posts: Sequence[str],
+    claims: Sequence[str],
+    embedder: Embedder | None,
+    post_embeddings: np.ndarray | None = None,
+    claim_embeddings: np.ndarray | None = None,
 ) -> np.ndarray:
-    if embedder is None or not cues:
-        return np.where([one.negates for one in cues], _WITH_NEGATION, _PLAIN)
+    """Return the chances (n, KINDS) that each post repeats its claim, disputes it, asks about it or only comments."""
+    lone, denies = _screened(posts, claims, embedder, post_embeddings), _denials(claims, embedder, claim_embeddings)
+    if embedder and embedder.published_name:
+        rows = np.flatnonzero(
+            scipy.special.softmax(lone, axis=1)[:, REPEATS] * (1 - denies) < _PLAINLY_REPEATS
+        ).tolist()
+        model, asked = PairModel(embedder, weights_for(embedder.published_name)), [claims[row] for row in rows]
+        pair_lone, pair_denies = model([posts[row] for row in rows], asked)
+        lone[rows] += _PAIR_WEIGHT * (pair_lone - lone[rows])
+        # Beside a debunk, a plain claim can seem a denial too. So it is also read as a post on itself.
+        itself, _ = model(asked, asked)
+        denies[rows] = scipy.special.expit((pair_denies + itself[:, DISPUTES] - itself[:, REPEATS]) / 2)
+    return toward_claim(scipy.special.softmax(lone, axis=1), denies)
+
+
+def _screened(
+    texts: Sequence[str], claims: Sequence[str], embedder: Embedder | None, embeddings: np.ndarray | None
+) -> np.ndarray:
+    """The linear model's logits (n, KINDS). No weights were learned for other encoders, so there words alone speak."""
+    if not (embedder and embedder.published_name):
+        return linear_logits(weights_for(None), texts, claims, None)
     if embeddings is None:
         embeddings = embedder([clean(text, "light") for text in texts])
-    return scipy.special.logit(traits_of(embedder, embeddings).denial)
+    return linear_logits(weights_for(embedder.published_name), texts, claims, embeddings)
+
+
+def _denials(claims: Sequence[str], embedder: Embedder | None, embeddings: np.ndarray | None) -> np.ndarray:
+    """The chance that each claim is itself a denial. It is squared, since far fewer claims are than written texts."""
+    distinct, first, places = np.unique(np.array(claims, dtype=object), return_index=True, return_inverse=True)
+    return denial_chances(distinct.tolist(), embedder, None if embeddings is None else embeddings[first])[places] ** 2
+
+
+def _corrections(
+    posts: Sequence[str], claims: Sequence[str], lessons: list[Lesson], embedder: Embedder | None
+) -> np.ndarray:
+    """What to add to the chances of repeating and disputing (n, 2), by kernel ridge regression of their errors."""
+    from sklearn.preprocessing import normalize
+
+    taught_posts, taught_claims, answers = zip(*lessons, strict=True)
+    truth = np.array([(answer == "repeats", answer == "disputes") for answer in answers])
+    errors = truth - kind_chances(taught_posts, taught_claims, embedder)[:, _SIDES]
+    number = {claim: i for i, claim in enumerate(set(map(post_key, taught_claims)))}
+
+    def described(some_posts: Sequence[str], some_claims: Sequence[str]) -> tuple:
+        """What a post adds to its claim's own words tells its stance."""
+        own = word_features(some_posts, [""] * len(some_posts))
+        own = normalize(own - own.multiply(word_features(some_claims, [""] * len(some_claims)) > 0))
+        numbers = np.array([number.get(post_key(claim), -1) for claim in some_claims])
+        return own, numbers, _denials(some_claims, None, None) > 0.5
+
+    words, numbers, denies = described(taught_posts, taught_claims)
+
+    def kernel(some_posts: Sequence[str], some_claims: Sequence[str]) -> np.ndarray:
+        own_words, own_numbers, own_denies = described(some_posts, some_claims)
+        same, alike = np.equal.outer(own_numbers, numbers), np.equal.outer(own_denies, denies)
+        return (own_words @ words.T).toarray() * np.where(same, 1, _OTHER_CLAIM * alike) + _ANY_POST * same
+
+    noise = np.diag([_LESSON_NOISE + answers.count(answer) / len(answers) for answer in answers])
+    weights = np.linalg.solve(kernel(taught_posts, taught_claims) + noise, errors)
+    parts = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(posts), _PAIRS_AT_ONCE))
+    return np.concatenate([kernel(posts[part], claims[part]) @ weights for part in parts])
