@@ -1,0 +1,1 @@
+"""Telling the posts that repeat a claim from those that dispute it."""
