@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -75,7 +75,7 @@ class EarlierReadings:
         """Return the rows as they are to be stored. A row that was found has a number above 0."""
         if not self._earlier:
             return self._given
-        columns = {name: list(getattr(self._given, name)) for name in _FIELDS}
+        columns: dict[str, Any] = {name: list(getattr(self._given, name)) for name in _FIELDS}
         for row, earlier in self._earlier.items():
             if numbers[row] > 0:
                 now = _reading(self._given, row)

@@ -1,5 +1,7 @@
 """The files that posts name as their images. Nothing outside the posts' own folder or zip archive is opened."""
 
+# ruff: noqa: PTH100, PTH113, PTH118 - a table may name a million files that are not there, and pathlib is slow
+
 import os
 import zipfile
 from collections import defaultdict
@@ -72,7 +74,7 @@ def _is_archive(path: Path) -> bool:
 def files_in(place: Path) -> Iterator[Callable[[str], Opener]]:
     """Yield a function that finds an image by its name in a folder or a zip archive, or raises `UnreadImage`."""
     if place.is_dir():
-        yield partial(_in_folder, place.absolute())
+        yield partial(_in_folder, os.path.join(os.path.abspath(place), ""))
         return
     with zipfile.ZipFile(place) as archive:
         by_name = defaultdict(list)
@@ -85,24 +87,24 @@ def content_of(opener: Opener) -> bytes:
     try:
         with opener() as stream:
             content = stream.read(MAX_IMAGE_BYTES + 1)
-    except (OSError, *DAMAGE):
+    except (OSError, NotImplementedError, *DAMAGE):
         raise UnreadImage(DAMAGED) from None
     if len(content) > MAX_IMAGE_BYTES:
         raise UnreadImage(HUGE)
     return content
 
 
-def _in_folder(folder: Path, name: str) -> Opener:
-    path = Path(os.path.normpath(folder / name.replace("\\", "/")))
-    try:
-        # By its name first, since on Windows merely resolving the path of a network share would call that server.
-        if not (path.is_relative_to(os.path.normpath(folder)) and path.resolve().is_relative_to(folder.resolve())):
-            raise UnreadImage(OUTSIDE)
-        if path.is_file():
-            return partial(path.open, "rb")
-    except (OSError, ValueError, RuntimeError):  # a name that no file can have, or a loop of links
-        pass
-    raise UnreadImage(MISSING)
+def _in_folder(folder: str, name: str) -> Opener:
+    """`folder` is absolute, and ends in a separator."""
+    path = os.path.normpath(os.path.join(folder, name.replace("\\", "/")))
+    # By its name first, since on Windows merely asking about a file on a network share would call that server.
+    if not path.startswith(folder):
+        raise UnreadImage(OUTSIDE)
+    if not os.path.isfile(path):
+        raise UnreadImage(MISSING)
+    if not (real := Path(path).resolve()).is_relative_to(Path(folder).resolve()):
+        raise UnreadImage(OUTSIDE)
+    return partial(real.open, "rb")
 
 
 def _in_archive(archive: zipfile.ZipFile, by_name: dict[str, list[zipfile.ZipInfo]], name: str) -> Opener:
