@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import zipfile
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -85,6 +86,13 @@ def test_a_blank_template_does_not_join_its_memes_to_each_other():
     words = {"blank": "", "one": "masts killed the starlings", "two": "agents poisoned our wells"}
     firsts = tied({name: Picture(text, bytes(32), b"") for name, text in words.items()})
     assert firsts["one"] != firsts["two"]
+
+
+def test_screenshots_in_a_script_that_is_not_read_are_told_apart_by_their_hash():
+    said = [DAM, "Phone masts killed every starling around the harbour", "The northern road opens on Friday at noon"]
+    files = {"copy": saved(screenshot(DAM), 0.5, 40)} | {text: saved(screenshot(text)) for text in said}
+    firsts = tied({name: replace(read_picture(content), words="") for name, content in files.items()})
+    assert firsts["copy"] == firsts[DAM] and len(set(firsts.values())) == 3
 
 
 WHATSAPP = {

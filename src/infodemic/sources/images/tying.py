@@ -6,10 +6,10 @@ import numpy as np
 
 from infodemic.sources.images.reading import HASH_SIDE, Picture
 
-_NEAR, _NEAR_WITH_WORDS = 40, 80
-"""Bits of the 256 in which two copies' hashes may differ. Those of unrelated pictures differ in about 128. A caption
-moves a hash further than resizing does, so the looser limit holds for pictures that also share their words. Set by eye
-on drawn pictures."""
+_NEAR, _NEAR_WITH_CAPTION, _NEAR_WITH_WORDS = 20, 40, 80
+"""Bits of the 256 in which two copies' hashes may differ: with no words, with few, and with many in common. Set by eye
+on drawn pictures. Resizing moved a hash by up to 8, screenshots of different sentences in one layout were 40 to 68
+apart, and unrelated pictures are about 128 apart."""
 _TELLING_TRIGRAMS = 15
 """About four words. Fewer may be a watermark. Set by eye."""
 _LEAST_SHARED = 0.8
@@ -44,8 +44,9 @@ def tied(pictures: Mapping[str, Picture]) -> dict[str, str]:
 
 def _is_copy(distance: int, words: set[str], other: set[str]) -> bool:
     fewer, more = sorted((words, other), key=len)
+    limit = _NEAR_WITH_WORDS if len(fewer) >= _TELLING_TRIGRAMS else _NEAR_WITH_CAPTION if more else _NEAR
     return (
-        distance <= (_NEAR_WITH_WORDS if len(fewer) >= _TELLING_TRIGRAMS else _NEAR)
+        distance <= limit
         and len(fewer & more) >= _LEAST_SHARED * len(fewer)
         and len(more - fewer) <= max(_LIGHT_CAPTION, len(fewer))
     )
