@@ -1,9 +1,8 @@
-"""Matching tweets to fact-checks on CheckThat! 2020, and telling sides apart on FNC-1's headlines."""
+"""Matching tweets to fact-checks on CheckThat! 2020."""
 
 import csv
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,6 @@ import numpy as np
 from benchmarks.store import Row
 from benchmarks.tables import table
 from infodemic.claims.matching import MIN_SIMILARITY, claim_index, distinct_checks, match_posts
-from infodemic.claims.stance import stances
 from infodemic.encoders.embedding import Embedder
 from infodemic.errors import InputError
 from infodemic.records.fact_checks import FactCheck
@@ -32,7 +30,7 @@ class _Tweets:
 def measure(data_dir: Path, embedder: Embedder) -> Row:
     published = _rows(data_dir / "checkthat" / "verified_claims.docs.tsv")[1:]
     checks = [FactCheck(number, claim, title) for number, claim, title in published]
-    figures = _sides(_rows(data_dir / "fnc" / "headlines.csv")[1:], embedder)
+    figures: Row = {}
     for split in SPLITS:
         tweets = _tweets(data_dir / "checkthat" / split)
         found = {"tweets": len(tweets.texts)} | _ranking(tweets, checks, embedder) | _cut(tweets, checks, embedder)
@@ -42,7 +40,7 @@ def measure(data_dir: Path, embedder: Embedder) -> Row:
 
 def _rows(path: Path) -> list[list[str]]:
     if not path.is_file():
-        raise InputError(f"--data-dir: expected {path}, but it is not there. docs/fact-checks.md says where to get it.")
+        raise InputError(f"--data-dir: expected {path}, but it is not there. docs/grouping.md says where to get it.")
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file, delimiter="," if path.suffix == ".csv" else "\t"))
 
@@ -83,26 +81,6 @@ def _cut(tweets: _Tweets, checks: list[FactCheck], embedder: Embedder) -> Row:
     return {"kept": float(np.mean(stay)), "unmatched": without.count(None) / len(without)}
 
 
-def _sides(rows: list[list[str]], embedder: Embedder) -> Row:
-    """Each headline that takes a side is the claim in turn, in the stories that have both sides."""
-    stories = defaultdict(list)
-    for headline, story, side in rows:
-        if side:
-            stories[story].append((headline, side))
-    two_sided = [story for story in stories.values() if len({side for _, side in story}) > 1]
-    pairs = [pair for story in two_sided for pair in permutations(story, 2)]
-    opposed = np.array([post[1] != claim[1] for post, claim in pairs])
-    found = np.array(stances([post[0] for post, _ in pairs], [claim[0] for _, claim in pairs], embedder))
-    return {
-        "stories": len(two_sided),
-        "pairs": len(pairs),
-        "same_side": float(np.mean(found[~opposed] == "repeats")),
-        "other_side": float(np.mean(found[opposed] == "disputes")),
-        "other_side_repeats": float(np.mean(found[opposed] == "repeats")),
-        "unclear": float(np.mean(found == "unclear")),
-    }
-
-
 def section(row: Row) -> str:
     header = ["split", "tweets", "right one first", f"MRR@{TOP}", "first, repeats allowed", "MRR, repeats allowed"]
     header += ["right matches that stay", "no match without the right ones"]
@@ -110,7 +88,6 @@ def section(row: Row) -> str:
     lines = [
         [split, row[f"{split}_tweets"], *(f"{row[f'{split}_{field}']:.3f}" for field in fields)] for split in SPLITS
     ]
-    balanced = (row["same_side"] + row["other_side"]) / 2
     return f"""## Matching posts to fact-checks
 
 CheckThat! 2020's tweets are matched to its {row["fact_checks"]:,} fact-checks with {row["encoder"]}.
@@ -118,13 +95,4 @@ Only {row["distinct_fact_checks"]:,} are distinct, and of those that repeat each
 file. The first two figures count only the one that the publisher lists as right, and the next two any of its repeats.
 The last two are at the default cut of {MIN_SIMILARITY}. The settings were chosen on `train`, so go by `dev`.
 
-{table(header, lines)}
-
-## Repeating or disputing
-
-In the {row["stories"]} stories of FNC-1 that have headlines on both sides, each such headline is the claim in turn,
-which gives {row["pairs"]:,} pairs. No weight was fitted to them, but the model was revised after a first, lower
-score on them, so expect a little less elsewhere. With `unclear` ({row["unclear"]:.0%} of the pairs)
-counted as wrong, the balanced accuracy is {balanced:.3f}. Of the headlines on the claim's side, {row["same_side"]:.0%}
-are said to repeat it. Of those on the other side, {row["other_side"]:.0%} are said to dispute it, and
-{row["other_side_repeats"]:.0%} to repeat it."""
+{table(header, lines)}"""

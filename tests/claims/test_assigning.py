@@ -150,6 +150,18 @@ def test_posts_read_as_chatter_do_not_count_towards_a_claim(unread, size):
     assert found.ids.tolist() == [1] * size + [0] * (209 - size)
 
 
+def test_a_persons_stance_overrides_a_hints():
+    texts, sentence = day(0, dam=6), "The cracked dam will burst"
+    found = assign(texts, hints=hinted(texts[:2], sentence), taught=[(texts[0], sentence, "disputes")])
+    assert found.stances[:2] == ["disputes", "repeats"]
+
+
+def test_a_near_repeat_of_a_read_post_takes_its_stance():
+    read = f"Oh sure, and I suppose the {STORIES['dam']} as well"
+    found = assign([read, f"{read} friends", *day(0, dam=6)], hints=hinted([read], STORIES["dam"], "disputes"))
+    assert found.stances[:3] == ["disputes", "disputes", "repeats"]
+
+
 def test_a_hint_from_an_earlier_day_words_todays_claim():
     found = assign(day(0, dam=4), hints=hinted(day(1, 0, dam=1), "The cracked dam will burst"))
     assert [claim.wording for claim in found.claims] == ["The cracked dam will burst"] and found.ids.sum() == 4

@@ -12,7 +12,7 @@ from infodemic.claims.joining import LEAST_POSTS, claims_in
 from infodemic.claims.members import EXAMPLES, members_of, name
 from infodemic.claims.run_posts import RunPosts
 from infodemic.claims.similarity import Pool
-from infodemic.claims.stance import stances
+from infodemic.claims.stance import Lesson, stances
 from infodemic.claims.stories import events_in, stories_of
 from infodemic.claims.unsampled import by_things, by_words
 from infodemic.encoders.embedding import Embedder
@@ -48,11 +48,13 @@ def assign_claims(
     first_story: int = 1,
     shared_links: Sequence[tuple[str, ...]] = (),
     images: Sequence[tuple[str, ...]] = (),
+    taught: Sequence[Lesson] = (),
 ) -> Assignment:
     """Put posts in the known claims and stories, and in new ones that are numbered from `first_id` and `first_story`.
 
     Only hinted posts and `sample`, a random part of `texts`, are embedded. The others join by their words, as all do
-    with no `embedder`. `shared_links` and `images` have an entry for each text, if they have any.
+    with no `embedder`. `shared_links` and `images` have an entry for each text, if they have any. `taught` are
+    people's corrections of stances.
     """
     things = [(*links, *pictures) for links, pictures in zip_longest(shared_links, images, fillvalue=())]
     posts = RunPosts.of(texts, known, hints, sample, things)
@@ -62,7 +64,7 @@ def assign_claims(
         return Assignment([], ids, [None] * len(texts), np.zeros(len(texts)), ids.copy())
     pool = Pool.of(embedded, embedder, posts.things)
     found = claims_in(pool, posts, known, embedder)
-    members, events = members_of(found, pool, embedder), events_in(pool, found)
+    members, events = members_of(found, pool, embedder, taught), events_in(pool, found)
     post_seeds, post_events = by_words(posts, pool, found, events)
 
     numbers = _numbers(members.claims, post_seeds, posts.copies, first_id)
@@ -79,7 +81,8 @@ def assign_claims(
     sides = {(post, int(numbers[post_seeds[post]])): side for post, side in members.stances.items()}
     unjudged = sorted({(post, number) for post, number in placed if number} - sides.keys())
     wordings = [encoder_text(claims[number].wording or claims[number].examples[0]) for _, number in unjudged]
-    sides |= zip(unjudged, stances([posts.texts[post] for post, _ in unjudged], wordings, None), strict=True)
+    guesses = stances([posts.texts[post] for post, _ in unjudged], wordings, None, taught=taught)
+    sides |= zip(unjudged, guesses, strict=True)
 
     changed = {int(numbers[i]) for i, seed in enumerate(found.seeds) if seed.sentence or not seed.known}
     other_stories = stories[post_events].tolist()

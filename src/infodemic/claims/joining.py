@@ -29,6 +29,8 @@ _READ_AS_CHATTER = 0.25
 """A group is chatter if this share of it is, by the posts that were read."""
 
 # These were set by reading real tweets' groups.
+_LEAST_ALONE = 0.45
+"""As `_LEAST_TO_JOIN`, for the only post that would bring a claim back."""
 _MOST_CHATTER = 0.35
 """Of a group's median post, so that jokes about a rumour do not hide it."""
 _CHATTER_FOR_COHESION, _MOST_CHATTER_IN_CLOSE_GROUP = 2, 0.7
@@ -109,7 +111,9 @@ def _nearest_seeds(rows: np.ndarray, seeds: Sequence[Seed], vectors: Vectors) ->
     sizes = np.array([len(seed.read) + np.sqrt(len(seed.known.examples) if seed.known else 0) for seed in seeds])
     centres = vectors.means_of([seed.anchors for seed in seeds]).unit()
     nearest, score = vectors.take(rows).nearest(centres, _EACH_LOG_POST * np.log(sizes.clip(1, _MOST_POSTS)))
-    return np.where(score >= _LEAST_TO_JOIN + _IN_SMALL_POOL / len(vectors), nearest, NONE)
+    least = _LEAST_TO_JOIN + _IN_SMALL_POOL / len(vectors)
+    posts = np.bincount(nearest, score >= least, len(seeds)) + [len(seed.read) for seed in seeds]
+    return np.where(score >= np.where(posts[nearest] > 1, least, max(least, _LEAST_ALONE)), nearest, NONE)
 
 
 def _means(seeds: Sequence[Seed], owners: np.ndarray, vectors: Vectors) -> Vectors:

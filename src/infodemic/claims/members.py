@@ -1,6 +1,7 @@
 """What a claim's posts show of it: its wording and examples, and the side that each takes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +9,11 @@ import numpy as np
 from infodemic.claims.grouping import NONE
 from infodemic.claims.joining import Found
 from infodemic.claims.similarity import Pool
-from infodemic.claims.stance import denial_chances, stances
-from infodemic.detect.methods.fast.traits import traits_of
+from infodemic.claims.stance import Lesson, denial_chances, stances
 from infodemic.encoders.embedding import Embedder
 from infodemic.records.claims import Claim
 from infodemic.records.hints import Stance
+from infodemic.text.near_repeats import near_repeat_groups
 from infodemic.text.words import bare, encoder_text
 
 EXAMPLES = 8
@@ -22,9 +23,6 @@ _CLEAR_WORDS = 7, 24
 """The lengths between which a post can state a claim and say little else."""
 _QUESTION_OR_REPLY = 0.75
 _NAME_CHARACTERS = 100
-_PLAIN_DENIAL = 0.85
-_LEAST_DENIAL = 0.035
-"""Under this chance, a word such as "wrong" came from a debunk in only 5 of 33 model-written posts."""
 
 _CREDIT = re.compile(r"\b(?:RT|MT)\b:?|(?:\b(?:RT|MT|via|by|h/t)\W{0,3}|(?<!\w))@\w+:?")
 _LOOSE_ENDS = re.compile(r"^[\s.,:;!|>*–—-]+|(?<![\s,:;|(\[–—-])[\s,:;|(\[–—-]+$|\(\s*\)|[\"“”]")
@@ -40,7 +38,7 @@ class Members:
     clarity: dict[int, float]
 
 
-def members_of(found: Found, pool: Pool, embedder: Embedder | None) -> Members:
+def members_of(found: Found, pool: Pool, embedder: Embedder | None, taught: Sequence[Lesson]) -> Members:
     rows = np.flatnonzero(found.owners[: len(found.chatter)] != NONE).tolist()
     clarity = dict(zip(rows, _clarity(rows, found, pool, embedder).tolist(), strict=True)) if rows else {}
     clearest: list[list[int]] = [[] for _ in found.seeds]
@@ -50,20 +48,18 @@ def members_of(found: Found, pool: Pool, embedder: Embedder | None) -> Members:
 
     towards = [statements[owner] for owner in found.owners[rows]]
     posts, wordings = ([encoder_text(pool.texts[row]) for row in own] for own in (rows, towards))
-    guesses = stances(posts, wordings, embedder, pool.embeddings[rows], pool.embeddings[towards])
-    sides: dict[int, Stance] = {}
-    is_denial = denial_chances(posts, embedder, pool.embeddings[rows]) >= _PLAIN_DENIAL
-    is_denial = (
-        is_denial & (traits_of(embedder, pool.embeddings[rows]).denial >= _LEAST_DENIAL)
-        if embedder
-        else np.ones(len(rows), bool)
-    )
-    denies = dict(zip(rows, is_denial, strict=True))
-    for row, statement, guess in zip(rows, towards, guesses, strict=True):
-        said = found.hints[row].stance if row in found.hints else None
-        if guess == "disputes" and not found.seeds[found.owners[row]].stated and not denies[row]:
-            guess = "unclear"
-        sides[row] = said or ("repeats" if row == statement else guess)
+    said = {row: hint.stance for row, hint in found.hints.items() if hint.stance}
+    if said:  # a near repeat of a read post takes its side
+        groups = list(zip(near_repeat_groups([pool.texts[row] for row in rows]).tolist(), towards, strict=True))
+        side_of = {group: said[row] for row, group in zip(rows, groups, strict=True) if row in said}
+        said = {row: side_of[group] for row, group in zip(rows, groups, strict=True) if group in side_of} | said
+    hinted = [(post, claim, said[row]) for row, post, claim in zip(rows, posts, wordings, strict=True) if row in said]
+    lessons = [*hinted, *taught]  # the last word on a pair wins
+    guesses = stances(posts, wordings, embedder, pool.embeddings[rows], pool.embeddings[towards], lessons)
+    sides: dict[int, Stance] = {
+        row: "repeats" if row == statement and row not in said else guess
+        for row, statement, guess in zip(rows, towards, guesses, strict=True)
+    }
 
     claims = []
     for seed, own, statement in zip(found.seeds, clearest, statements, strict=True):
