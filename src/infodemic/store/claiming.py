@@ -20,7 +20,7 @@ from infodemic.claims.assigning import EXAMPLES, LEAST_POSTS, Assignment, assign
 from infodemic.encoders.embedding import Embedder
 from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck, Verdict
-from infodemic.records.hints import Hints
+from infodemic.records.hints import Hints, Stance
 from infodemic.records.labelled import content_checksum
 from infodemic.records.posts import Posts
 from infodemic.store.database import AMONG
@@ -30,6 +30,7 @@ from infodemic.store.queue import Queue
 from infodemic.store.register import compared_days, priority
 from infodemic.store.snapshot import Snapshot
 from infodemic.text.repeats import post_key, sample_of
+from infodemic.text.words import encoder_text
 
 _MOST_DORMANT = 1000
 """Claims with no post in the last run, and no judgement, that new posts can still join. It bounds a run's time."""
@@ -52,9 +53,7 @@ def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = Fal
         _MOST_DORMANT,
     )
     placed = defaultdict(list)
-    query = f"SELECT key, text, claim, stance FROM posts WHERE key {AMONG} GROUP BY key"
-    for key, text, *found in store.select(query, decisions.corrected):
-        claim, stance = decisions.placed(key, *found)
+    for text, claim, stance in _corrected(store, decisions):
         if stance == "repeats":
             placed[claim].append(text)
     claims = []
@@ -68,6 +67,12 @@ def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = Fal
         if decisions.claim(number) and ((wording := decisions.of(number).get("text") or wording) or examples):
             claims.append(Claim(number, wording, bool(by_model), examples, story or 0))
     return claims
+
+
+def _corrected(store: PostStore, decisions: Decisions) -> list[tuple[str, int, Stance | None]]:
+    """The posts that people have placed, with the claim and stance of each."""
+    query = f"SELECT key, text, claim, stance FROM posts WHERE key {AMONG} GROUP BY key"
+    return [(text, *decisions.placed(key, *found)) for key, text, *found in store.select(query, decisions.corrected)]
 
 
 def decided_claims(store: PostStore, decisions: Decisions) -> list[FactCheck]:
@@ -159,6 +164,12 @@ def _assign(
         "SELECT max(story) FROM (SELECT story FROM posts UNION ALL SELECT story FROM claims)"
     )
     posts = Posts.joined([own.posts, strays.posts]) if len(strays) else own.posts
+    wordings = {claim.id: encoder_text(claim.wording or claim.examples[0]) for claim in known}
+    taught = [
+        (encoder_text(text), wordings[claim], stance)
+        for text, claim, stance in _corrected(store, decisions)
+        if stance and claim in wordings
+    ]
     found = assign_claims(
         posts.texts,
         embedder,
@@ -169,6 +180,7 @@ def _assign(
         first_story=(last_story or 0) + 1,
         shared_links=posts.shared_links,
         images=posts.shared_images,
+        taught=taught,
     )
 
     numbers = np.concatenate([own.numbers, strays.numbers])
