@@ -34,8 +34,8 @@ words such as "fake" and "real". In `fnc sides` the labels are the publisher's: 
 headline is the claim in turn, and one from the other side counts as a debunk.
 
 No real post was trained on. But `fnc` and `pheme` helped to choose the settings and the written texts, and the errors
-on `mpox` led to one change, so only `mediaeval` and `whatsapp` are clean tests. A share of a few dozen debunks is good
-to about 15 points.""",
+on `mpox` led to one change, so only `mediaeval` and `whatsapp` are clean tests. A threshold for words alone was raised
+with that row in view. A share of a few dozen debunks is good to about 15 points.""",
         table(_HEADER, filter(None, lines)),
         *_matching(select(rows, test="match")),
         *map(_rumoureval, select(rows, test="rumoureval")),

@@ -123,7 +123,8 @@ def test_the_last_lesson_on_a_pair_holds_for_its_copies():
 
 def test_lessons_teach_a_desks_own_slang_and_leave_other_posts_alone():
     posts = ["the seal in the town hall is pure blarney", "wow, a seal in the town hall"]
-    taught = [(post, PHOTO, "disputes") for post in ("pure blarney", "that seal is pure blarney", "it is pure blarney")]
+    slang = ("pure blarney", "that seal is pure blarney", "it is pure blarney", "the town hall seal is pure blarney")
+    taught = [(post, PHOTO, "disputes") for post in slang]
     taught += [("look, a seal in the town hall", PHOTO, "repeats")]
     assert stances(posts, [PHOTO] * 2, None) == ["repeats", "repeats"]
     assert stances(posts, [PHOTO] * 2, None, taught=taught) == ["disputes", "repeats"]

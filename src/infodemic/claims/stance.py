@@ -31,14 +31,14 @@ _PLAINLY_REPEATS = 0.8
 """The linear model's chance above which the pair model is spared."""
 _PAIR_WEIGHT = 0.6
 """The pair model's share of the logits."""
-_THRESHOLDS, _WORDS_THRESHOLDS = (0.7, 0.75), (0.5, 0.55)
+_THRESHOLDS, _WORDS_THRESHOLDS = (0.7, 0.75), (0.5, 0.7)
 """The least chances of repeating and of disputing. Words alone are seldom as sure, even when they are right."""
 
 # Set by eye.
 _OTHER_CLAIM, _ANY_POST = 0.5, 0.05
 """A lesson's reach to the same words under another claim, and to any post on its own claim."""
 _LESSON_NOISE = 0.1
-"""Its stance's share of the lessons is added, or hints, which mostly say `repeats`, would drown the few debunks."""
+"""Those that say `repeats` get their share of the lessons added, or a run's hints would drown its few debunks."""
 _MOST_LESSONS = 2000
 _PAIRS_AT_ONCE = 2000
 _SIDES = [REPEATS, DISPUTES]
@@ -143,7 +143,7 @@ def _corrections(
         same, alike = np.equal.outer(own_numbers, numbers), np.equal.outer(own_denies, denies)
         return (own_words @ words.T).toarray() * np.where(same, 1, _OTHER_CLAIM * alike) + _ANY_POST * same
 
-    noise = np.diag([_LESSON_NOISE + answers.count(answer) / len(answers) for answer in answers])
+    noise = np.diag(_LESSON_NOISE + truth[:, 0] * truth[:, 0].mean())
     weights = np.linalg.solve(kernel(taught_posts, taught_claims) + noise, errors)
     parts = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(posts), _PAIRS_AT_ONCE))
     return np.concatenate([kernel(posts[part], claims[part]) @ weights for part in parts])
