@@ -2,8 +2,10 @@
 
 import random
 import stat
+import threading
 import uuid
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from desks import add_run
@@ -19,7 +21,8 @@ from infodemic.app.web import server
 from infodemic.claims.matching import Match
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Hint
-from infodemic.store.run_folder import open_run
+from infodemic.store.run_folder import open_run, unless_running
+from infodemic.workflows.editing import Editor
 
 DAM, PIPES, MAYOR, FERRY = (
     "the upper dam will burst and flood the valley",
@@ -153,6 +156,27 @@ def test_a_fact_check_and_an_account_list_only_what_repeats(ask):
     ask.edit("reject", claim=dam, was=CHECK.claim)
     assert checked() == (0, 0, [])
     assert [one["author"] for one in ask("accounts", search="R3")["items"]] == ["user3"]
+
+
+def test_an_edit_during_a_run_that_is_cancelled_still_reaches_the_files(ask, tmp_path, monkeypatch):
+    refused, written, refresh = threading.Event(), threading.Event(), Editor.refresh
+
+    def watched(editor):
+        (written if (is_written := refresh(editor)) else refused).set()
+        return is_written
+
+    def write_claims(snapshot, register, manifest, folder):
+        register.frame().write_csv(folder / "claims.csv")
+
+    monkeypatch.setattr(Editor, "refresh", watched)
+    monkeypatch.setattr("infodemic.workflows.editing.bundle", Mock())  # the folder has no detector
+    monkeypatch.setattr("infodemic.workflows.editing.write_views", write_claims)
+    monkeypatch.setattr("infodemic.store.run_folder._WAIT_SECONDS", 0)
+    monkeypatch.setattr("infodemic.app.review.desk.QUIET_SECONDS", 0.05)
+    with unless_running(tmp_path):
+        ask.edit("set", claim=ask.number("dam"), field="note", value="Rang the mayor")
+        assert refused.wait(30)
+    assert written.wait(30) and "Rang the mayor" in (tmp_path / "claims.csv").read_text()
 
 
 def test_a_new_folder_is_made_private_and_one_with_other_files_is_refused(tmp_path, monkeypatch):

@@ -186,14 +186,15 @@ class Editor:
                 texts += found.values() or [post_id]
         return texts
 
-    def refresh(self) -> None:
-        """Write the claims, the accounts and the report again, with no fit. A run that is under way writes its own."""
+    def refresh(self) -> bool:
+        """Write the claims, the accounts and the report again, with no fit. Return False if a run holds the folder."""
         with unless_running(self.path) as is_free, self._store.snapshot() as snapshot:
             if is_free:
                 manifest = bundle.read_manifest(bundle.locate(self.path))
                 with tempfile.TemporaryDirectory(dir=self.path / WORK, prefix="staged-") as staged:
                     write_views(snapshot, snapshot.register(snapshot.queue), manifest, Path(staged))
                     replace_outputs(self.path, Path(staged))
+        return is_free
 
     @contextmanager
     def _reading(self, writing: bool = False) -> Iterator[tuple[PostStore, Decisions]]:

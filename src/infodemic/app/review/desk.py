@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -92,6 +93,7 @@ class Desk:
         """Bring `claims.csv` and the report up to date with the last edits."""
         if self._timer:
             self._timer.cancel()
+        self._timer = None
         self._write_outputs()
 
     def _read_ahead(self) -> None:
@@ -109,17 +111,23 @@ class Desk:
         with self._tidying, _giving_way(), self.state() as state:
             self._board = Board.read(state.snapshot)
             self._readings += 1
-        self._write_outputs()
+        # A run may be cancelled, or may have read the edits already. A later edit's timer takes the waiting over.
+        while self._timer is threading.current_thread() and not self._write_outputs():
+            time.sleep(QUIET_SECONDS)
 
-    def _write_outputs(self) -> None:
+    def _write_outputs(self) -> bool:
+        """Return False if they must wait for a run to end."""
         with self._tidying, _giving_way():
             if self._is_edited:
                 self._is_edited = False
                 try:
-                    Editor(self.folder).refresh()
+                    if not Editor(self.folder).refresh():
+                        self._is_edited = True
+                        return False
                 except (InfodemicError, OSError) as error:
                     self._is_edited = True
                     log.warning("The edits are stored, but the report could not be written again: %s", error)
+        return True
 
     def decided(self) -> set[str]:
         """The keys of the posts that need no asking: those with a label, and those that repeat a decided claim."""
