@@ -141,6 +141,16 @@ def test_an_edit_that_is_sent_twice_counts_once_and_none_overwrites_unseen(ask):
     assert "has just been merged" in ask.edit("set", claim=pipes, field="verdict", value="reliable")["detail"]
 
 
+def test_a_merge_keeps_both_notes(ask):
+    dam, pipes = ask.number("dam"), ask.number("slime")
+    for claim, note in ((dam, "one"), (pipes, "two")):
+        ask.edit("set", claim=claim, field="note", value=note)
+    step = ask.edit("merge", claim=dam, others=[pipes])["step"]
+    assert ask("claim", number=dam)["decided"]["note"] == "one\ntwo"
+    ask.edit("undo", value=step)
+    assert [ask("claim", number=claim)["decided"]["note"] for claim in (dam, pipes)] == ["one", "two"]
+
+
 def test_a_fact_check_and_an_account_list_only_what_repeats(ask):
     def checked():
         (check,) = ask("fact-checks")["items"]

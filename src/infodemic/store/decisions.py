@@ -107,5 +107,7 @@ class Decisions:
         if claim != into:
             self._merged[claim] = into
             own = {name: value for name, value in self.of(into).items() if value}
+            if notes := dict.fromkeys(filter(None, (own.get("note"), self.of(claim).get("note")))):
+                own["note"] = "\n".join(notes)
             self._fields[into] = self._fields.pop(claim, {}) | own
             self._rejected[into] |= self._rejected.pop(claim, set())
