@@ -144,6 +144,7 @@ def correct_its_posts(ana, ben):
     expect(ana.page).to_have_url(re.compile("#claim/1$"))
     click(ana, "Undo: merged claim 2 into 1")
     ben.sees("#posts nav", "Repeats 3Disputes 2")
+    ben.sees("#log", "undone by Ana")
 
 
 def watch_and_look_round(ana, ben):

@@ -141,6 +141,21 @@ def test_an_edit_that_is_sent_twice_counts_once_and_none_overwrites_unseen(ask):
     assert "has just been merged" in ask.edit("set", claim=pipes, field="verdict", value="reliable")["detail"]
 
 
+def test_the_log_has_labelled_posts_and_who_undid_a_step(ask):
+    def log(claim):
+        return {(one["author"], one["did"], one["undone_by"]) for one in ask("claim", number=claim)["steps"]}
+
+    dam = ask.number("dam")
+    posts = [one["post"] for one in ask("claim", number=dam)["listed"]["items"][:2]]
+    ask.edit("label", claim=dam, posts=posts, value="reliable")
+    ask.edit("set", claim=dam, field="note", value="one")
+    assert log(dam) == {("Ana", "labelled 2 posts “fine”", None), ("Ana", "set the note to “one”", None)}
+    for one in ask("claim", number=dam)["steps"]:
+        ask.edit("undo", value=one["step"], reviewer="Ben")
+    assert log(dam) == {("Ana", "labelled 2 posts “fine”", "Ben"), ("Ana", "set the note to “one”", "Ben")}
+    assert log(ask.number("slime")) == set()
+
+
 def test_a_merge_keeps_both_notes(ask):
     dam, pipes = ask.number("dam"), ask.number("slime")
     for claim, note in ((dam, "one"), (pipes, "two")):

@@ -57,6 +57,12 @@ class LabelStore:
             )
             return [Judgement(*row) for row in rows]
 
+    def undoers(self) -> dict[str, str]:
+        """Who took back each undone step on a claim, by its batch."""
+        with self._open() as database:
+            labels = "SELECT batch, undos.reviewer FROM undos JOIN answers ON answer = id WHERE kind = 'claim'"
+            return dict(database.execute(f"SELECT batch, author FROM retractions UNION {labels}"))
+
     def revision(self) -> int:
         """A number that grows with every change."""
         with self._open() as database:

@@ -40,7 +40,7 @@ def _giving_way() -> Iterator[None]:
 class Desk:
     def __init__(self, folder: Path) -> None:
         self.folder, self.store = folder, Store(folder)
-        self._labels = Labels(-1, [], [])
+        self._labels = Labels(-1, [], [], {})
         self._run: View | None = None
         self._inherited: tuple[object, set[str]] = None, set()
         self.visits = Visits(folder / WORK / "visits.json")
@@ -52,7 +52,8 @@ class Desk:
     def labels(self) -> Labels:
         labels, revision = self._labels, self.store.labels.revision()
         if labels.revision != revision:
-            labels = self._labels = Labels(revision, self.store.labels.history(), self.store.labels.judgements())
+            stored = self.store.labels
+            labels = self._labels = Labels(revision, stored.history(), stored.judgements(), stored.undoers())
         return labels
 
     def version(self) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """The pages that list posts: a claim's, a fact-check's, an account's, a group's, and a search."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -9,11 +10,11 @@ import polars as pl
 
 from infodemic.app.review.board import Board, claims_named, clearest_first
 from infodemic.app.review.register_views import line_view, wording_of
-from infodemic.app.review.state import State, View, fact_check_view, listed, pictures_view
+from infodemic.app.review.state import Labels, State, View, fact_check_view, listed, pictures_view
 from infodemic.errors import InputError, counted
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
-from infodemic.records.judgements import Judgement
+from infodemic.records.judgements import Answer, Judgement
 from infodemic.store.accounts import Spread, claims_by_account
 from infodemic.store.database import AMONG
 from infodemic.store.posts import search_query
@@ -49,7 +50,7 @@ def claim_view(state: State, board: Board, number: int, stance: Stance, count: i
         "days": days[active[0] : active[-1] + 1] if active else [],
         "listed": _different(state, queue, own, count),
         "spread": _spread_view(state, Spread.of(queue, rows)),
-        "steps": _steps(board, entry.id),
+        "steps": _steps(state.labels, board, entry.id),
     }
 
 
@@ -188,15 +189,27 @@ def _check(key: str, check: FactCheck) -> View:
     return {"key": key, "rating": check.rating} | (fact_check_view(check, None) or {})
 
 
-def _steps(board: Board, claim: int) -> list[View]:
-    """Who did what, the latest first."""
-    steps = defaultdict(list)
+def _steps(labels: Labels, board: Board, claim: int) -> list[View]:
+    """Who did what, the latest first. That includes labelling posts together as the claim's."""
+    parts, edits, labellings = board.decisions.parts(claim), defaultdict(list), defaultdict(list)
     for one in board.judgements:
-        steps[one.batch].append(one)
-    return [
-        {"step": step, "time": own[0].time, "author": own[0].author, "undone": bool(own[0].undone), "did": _did(own)}
-        for step, own in reversed(steps.items())
+        edits[one.batch].append(one)
+    for answer in labels.answers.values():
+        if answer.kind == "claim" and answer.origin in map(str, parts) and answer.batch not in edits:
+            labellings[answer.batch].append(answer)
+    steps: list[tuple[Answer | Judgement, str, str]] = [
+        (own[0], own[0].author, _did(own))
+        for own in edits.values()
         if any(board.decisions.claim(number) == claim for one in own for number in claims_named(one))
+    ]
+    steps += [
+        (own[0], own[0].reviewer, f"labelled {counted(len(own), 'post')} “{_VERDICT_WORDS[own[0].verdict]}”")
+        for own in labellings.values()
+    ]
+    return [
+        {"step": first.batch, "time": first.time, "author": author, "did": did, "undone": bool(first.undone)}
+        | {"undone_by": labels.undoers.get(first.batch)}
+        for first, author, did in sorted(steps, key=lambda step: step[0].time)[::-1]
     ]
 
 
@@ -221,7 +234,7 @@ def _did(step: list[Judgement]) -> str:
 def _set(judgement: Judgement) -> str:
     kind, value = judgement.kind, judgement.value
     if kind == "fact_check":
-        return "gave it a fact-check"
+        return f"gave it the fact-check of “{listed(json.loads(value)['claim'])}”"
     if kind == "rejection":
         return f"rejected the fact-check of “{listed(value)}”"
     name = "wording" if kind == "text" else kind

@@ -42,8 +42,10 @@ def pictures_view(queue: Queue, row: int) -> View:
 class Labels:
     """One revision of the label store."""
 
-    def __init__(self, revision: int, history: Sequence[Answer], judgements: list[Judgement]) -> None:
-        self.revision, self.tally, self.judgements = revision, Tally(history), judgements
+    def __init__(
+        self, revision: int, history: Sequence[Answer], judgements: list[Judgement], undoers: dict[str, str]
+    ) -> None:
+        self.revision, self.tally, self.judgements, self.undoers = revision, Tally(history), judgements, undoers
         self.verdicts, self.disputed = self.tally.verdicts, set(self.tally.conflicts)
         self.answers = {answer.id: answer for answer in history}
         self.history: dict[str, list[Answer]] = {}

@@ -44,7 +44,7 @@ function spreadOf({ accounts, top, top_share, by_reach, links, domains, earliest
 const logOf = (steps) => steps.length && [element("h2", "", "Who did what"), element("ul", "", ...steps.map((one) =>
   element("li", one.undone ? "undone" : "",
     element("p", "", element("strong", "", postText(one.author)), " ", element("span", "post", one.did)),
-    element("p", "facts", timeName(one.time), one.undone ? element("span", "", "undone")
+    element("p", "facts", timeName(one.time), one.undone ? element("span", "", "undone", one.undone_by && " by ", one.undone_by && postText(one.undone_by))
       : Object.assign(button("Undo", () => undo(one.step), "link"), { ariaLabel: `Undo: ${one.did}` })))))];
 
 export function claimPage(id, query) {
