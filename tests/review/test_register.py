@@ -156,6 +156,14 @@ def test_the_log_has_labelled_posts_and_who_undid_a_step(ask):
     assert log(ask.number("slime")) == set()
 
 
+def test_a_search_for_a_number_puts_that_claim_first(ask):
+    first, second, last = (one["claim"] for one in ask("claims")["items"])
+    ask.edit("set", claim=first, field="note", value=f"Like claim {last}")
+    assert ask.number(str(last)) == last
+    ask.edit("merge", claim=second, others=[last])
+    assert ask.number(str(last)) == second
+
+
 def test_a_merge_keeps_both_notes(ask):
     dam, pipes = ask.number("dam"), ask.number("slime")
     for claim, note in ((dam, "one"), (pipes, "two")):

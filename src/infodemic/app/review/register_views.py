@@ -67,8 +67,10 @@ class Visits:
 def register_view(state: State, board: Board, listing: Listing, since: int) -> View:
     news = _news(board, since)
     lines = [line for line, _ in news[listing.news]] if listing.news else list(board.lines.values())
-    words = folded(listing.search).split()
-    found = sorted((line for line in lines if _fits(line, listing, words)), key=_ORDERS[listing.sort])
+    words, digits = folded(listing.search).split(), listing.search.strip(" #")
+    number = board.decisions.claim(int(digits)) if digits.isdecimal() else 0
+    found = sorted((line for line in lines if _fits(line, listing, words, number)), key=_ORDERS[listing.sort])
+    found.sort(key=lambda line: line.entry.id != number)  # many a link has those digits too
     stories = _stories(board)
     shown = _by_story(found, stories) if listing.by_story else found
     days = list(state.dates)
@@ -121,14 +123,14 @@ def wording_of(entry: Entry) -> str:
     return (entry.worded_by == "post" and " ".join(LINK.sub(" ", entry.text).split())) or entry.text
 
 
-def _fits(line: Line, listing: Listing, words: list[str]) -> bool:
+def _fits(line: Line, listing: Listing, words: list[str], number: int) -> bool:
     entry = line.entry
     return (
         listing.verdict in ("", entry.verdict or "none")
         and listing.status in ("", entry.status)
         and listing.owner in (None, entry.decided.get("owner", ""))
         and listing.story in (0, entry.story)
-        and (listing.search.strip(" #") == str(entry.id) or all(word in line.words for word in words))
+        and (entry.id == number or all(word in line.words for word in words))
     )
 
 
