@@ -88,6 +88,13 @@ def test_a_blank_template_does_not_join_its_memes_to_each_other():
     assert firsts["one"] != firsts["two"]
 
 
+def test_a_misread_letter_keeps_a_tie_and_a_changed_name_breaks_it():
+    rest = "killed every starling around the harbour, and the papers will not print a word of it"
+    said = {"masts": f"Phone masts {rest}", "misread": f"Ph0ne masts {rest}", "agents": f"Secret agents {rest}"}
+    firsts = tied({name: Picture(said[name], (0xFF << 8 * i).to_bytes(32), b"") for i, name in enumerate(said)})
+    assert firsts["masts"] == firsts["misread"] != firsts["agents"]
+
+
 def test_screenshots_in_a_script_that_is_not_read_are_told_apart_by_their_hash():
     said = [DAM, "Phone masts killed every starling around the harbour", "The northern road opens on Friday at noon"]
     files = {"copy": saved(screenshot(DAM), 0.5, 40)} | {text: saved(screenshot(text)) for text in said}
