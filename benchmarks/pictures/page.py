@@ -15,8 +15,9 @@ def write(context: Context, rows: list[Row]) -> Path:
         f"""Made by `python -m benchmarks pictures --data-dir DATA --out FOLDER`, from the rows in `pictures.json`.
 Hardware: {machines(rows)}. No labels are used, and each figure is of one run with the default seed.
 
-The memes are from SemEval-2021, task 6, with the organisers' transcripts. The OCR's sizes were chosen with a fifth of
-them in view, and the limits for ties with the drawn pictures.""",
+The memes are from SemEval-2021, task 6, with the organisers' transcripts. They are not wholly held out: the OCR's
+sizes were chosen on a fifth of them, after a look at its errors on all. The rule for ties was set on the drawn pictures,
+with the memes' figures in view.""",
         "## Words",
         "The share of the transcripts' words that are read, without case or punctuation. Extra words are not counted.",
         table(
@@ -28,7 +29,8 @@ them in view, and the limits for ties with the drawn pictures.""",
         ),
         "## Copies",
         """The share of copies that are tied to their original, when all are read together. The drawn pictures are nine
-memes on one template, nine screenshots with one layout, and six with no words. Their sentences overlap by half.""",
+memes on one template, nine screenshots with one layout, and six with no words. Their sentences overlap by half.
+The added caption is at the foot, where it often covers some of a meme's own words.""",
         table(
             ["pictures", "originals", *COPIES, "pairs of different pictures tied"],
             [
