@@ -16,8 +16,8 @@ def write(context: Context, rows: list[Row]) -> Path:
 Hardware: {machines(rows)}. No labels are used, and each figure is of one run with the default seed.
 
 The memes are from SemEval-2021, task 6, with the organisers' transcripts. They are not wholly held out: the OCR's
-sizes were chosen on a fifth of them, after a look at its errors on all. The rule for ties was set on the drawn pictures,
-with the memes' figures in view.""",
+sizes were chosen on a fifth of them, after a look at its errors on all. The rule for ties was set on the drawn
+pictures, with the memes' figures in view.""",
         "## Words",
         "The share of the transcripts' words that are read, without case or punctuation. Extra words are not counted.",
         table(

@@ -104,7 +104,7 @@ def _in_folder(folder: str, name: str) -> Opener:
         raise UnreadImage(MISSING)
     if not (real := Path(path).resolve()).is_relative_to(Path(folder).resolve()):
         raise UnreadImage(OUTSIDE)
-    return partial(real.open, "rb")
+    return lambda: real.open("rb")
 
 
 def _in_archive(archive: zipfile.ZipFile, by_name: dict[str, list[zipfile.ZipInfo]], name: str) -> Opener:
