@@ -60,23 +60,31 @@ export function claimPage(id, query) {
     }), value), { ariaPressed: value === chosen })));
   const verdict = choice("verdict", "Verdict", { ...VERDICTS, "": "None" }), status = choice("status", "Status", STATUSES);
 
-  // What is being typed is never overwritten, and never overwrites what its writer has not seen.
+  // What is being typed is never overwritten, and never overwrites what its writer has not seen. Leaving the box saves it.
   function typed(name, title, box, ...extras) {
     let was = "";
     const clash = tag("p", { className: "refusal", role: "alert" }), keep = element("button", "", "Save");
     const isDraft = () => box.value.trim() !== was;
     const form = element("form", "typed", field(title, box), element("p", "buttons", keep, ...extras), clash);
     box.oninput = () => (keep.hidden = !isDraft());
+    form.addEventListener("focusout", ({ relatedTarget }) => {
+      if (isDraft() && !clash.textContent && !form.contains(relatedTarget) && document.activeElement !== box) keepDraft(); // not on a change of window
+    });
     form.onsubmit = (event) => {
       event.preventDefault();
+      keepDraft();
+    };
+    function keepDraft() {
+      const seen = was; // a click on Save may also leave the box, and must not pass over the clash that this finds
       act(async () => {
         if (!isDraft()) return;
-        const value = box.value.trim(), made = await change("set", { field: name, value, was }, `The ${name} is saved.`);
+        const value = box.value.trim(), made = await change("set", { field: name, value, was: seen }, `The ${name} is saved.`);
         was = made.now ?? value;
         clash.textContent = made.step ? "" : `Not saved yet. While you typed, a colleague changed this to “${was}”. Add what you need of that, and save again.`;
         if (made.step && document.activeElement === keep) box.focus();
       });
-    };
+    }
+    addEventListener("beforeunload", (event) => form.isConnected && isDraft() && event.preventDefault());
     form.show = (value) => {
       if (!isDraft() && value !== was) box.value = was = value;
       box.oninput();
