@@ -164,6 +164,17 @@ def test_a_search_for_a_number_puts_that_claim_first(ask):
     assert ask.number(str(last)) == second
 
 
+def test_a_claim_is_not_worded_by_a_post_that_was_split_off(ask, tmp_path):
+    dam = ask.number("dam")
+    first, second, *_ = ask("claim", number=dam)["listed"]["items"]
+    with open_run(tmp_path).posts(writing=True) as store:
+        store.select("UPDATE claims SET wording = ?, by_model = 0 WHERE id = ?", first["text"], dam)
+    made = ask.edit("split", claim=dam, posts=[first["post"]])
+    assert [ask("claim", number=one)["text"] for one in (made["claim"], dam)] == [first["text"], second["text"]]
+    ask.edit("undo", value=made["step"])
+    assert ask("claim", number=dam)["text"] == first["text"]
+
+
 def test_a_merge_keeps_both_notes(ask):
     dam, pipes = ask.number("dam"), ask.number("slime")
     for claim, note in ((dam, "one"), (pipes, "two")):

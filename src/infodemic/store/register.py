@@ -19,6 +19,7 @@ from infodemic.store.decisions import Decisions
 from infodemic.store.posts import Day, PostStore, Target
 from infodemic.store.queue import Queue
 from infodemic.text.display import readable
+from infodemic.text.repeats import post_key
 
 CLAIM_COLUMNS = {
     "claim_id": int, "claim": str, "posts": int, "disputing": int, "reach": int, "first_seen": str, "last_seen": str,
@@ -207,6 +208,8 @@ def entries_of(
     for number in listed & stored.keys():
         wording, by_model, story, first_run, *_ = stored[number]
         rows, decided = members.get(number, order[:0]), decisions.of(number)
+        if wording and not by_model and decisions.placed(post_key(wording), number, "repeats") != (number, "repeats"):
+            wording = _clearest_left(store, decisions, number) or wording
         check, stance = decisions.fact_check(number, stored, checks)
         making = rows[~queue.disputes[rows]]
         reach, labels, scores = queue.posts.reach[making], queue.labels[making], queue.scores[making]
@@ -240,6 +243,13 @@ def entries_of(
             )
         )
     return entries
+
+
+def _clearest_left(store: PostStore, decisions: Decisions, claim: int) -> str:
+    """The post that words a claim, once a person has said that the one before does not repeat it."""
+    query = f"SELECT text, key, claim, stance FROM posts WHERE {IN_CLAIMS} ORDER BY clarity DESC, id"
+    posts = store.select(query, decisions.parts(claim), decisions.corrected)
+    return next((text for text, *found in posts if decisions.placed(*found) == (claim, "repeats")), "")
 
 
 def priority(chance: float, spread: float) -> float:
