@@ -8,7 +8,7 @@ from contextlib import closing
 from unittest.mock import Mock
 
 import pytest
-from desks import add_run
+from desks import add_run, claim_rows
 from fastapi.testclient import TestClient
 
 import infodemic
@@ -173,6 +173,18 @@ def test_a_claim_is_not_worded_by_a_post_that_was_split_off(ask, tmp_path):
     assert [ask("claim", number=one)["text"] for one in (made["claim"], dam)] == [first["text"], second["text"]]
     ask.edit("undo", value=made["step"])
     assert ask("claim", number=dam)["text"] == first["text"]
+
+
+def test_a_claims_page_has_the_name_and_the_figure_of_claims_csv(ask, tmp_path):
+    add_day(tmp_path, 2, {DAM: 3})
+    with open_run(tmp_path).posts(writing=True) as store:
+        store.select("UPDATE claims SET wording = 'RT @gull: ' || wording || ' https://t.example/1', by_model = 0")
+    page = ask("claim", number=(dam := ask.number("dam")))
+    (row,) = (row for row in claim_rows(tmp_path) if row["claim_id"] == dam)
+    assert (page["text"], page["in_last_run"], page["posts"]) == (row["claim"], row["posts"], 11) == (DAM, 3, 11)
+    assert page["example"].startswith("RT @gull") and page["merged"] == []
+    ask.edit("merge", claim=dam, others=[pipes := ask.number("slime")])
+    assert ask("claim", number=pipes)["merged"] == [pipes]
 
 
 def test_a_merge_keeps_both_notes(ask):

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from infodemic.app.review.board import Board, claims_named, clearest_first
-from infodemic.app.review.register_views import line_view, wording_of
+from infodemic.app.review.register_views import line_view
 from infodemic.app.review.state import Labels, State, View, fact_check_view, listed, pictures_view
 from infodemic.errors import InputError, counted
 from infodemic.records.fact_checks import FactCheck
@@ -40,9 +40,12 @@ def claim_view(state: State, board: Board, number: int, stance: Stance, count: i
     days = [(date, *entry.days.get(day or 0, (0, 0))[:2]) for day, date in state.dates.items()]
     active = [place for place, (_, posts, _) in enumerate(days) if posts]
     siblings = sum(other.entry.story == entry.story for other in board.lines.values()) if entry.story else 0
+    last_run = board.run, queue.numbers[rows].tolist()
     return line_view(line) | {
-        "text": wording_of(entry),
-        "example": readable(line.example),
+        "text": entry.title,
+        "example": entry.text if entry.worded_by == "post" else readable(line.example),
+        "merged": sorted(board.decisions.parts(entry.id)[1:]),
+        "in_last_run": state.select(f"SELECT count(*) FROM posts WHERE +run = ? AND id {AMONG}", *last_run)[0][0],
         "story_name": board.stories.get(entry.story or 0) if siblings > 1 else None,
         "decided": {name: entry.decided.get(name, "") for name in FIELDS},
         "reach_unit": state.snapshot.reach_unit,

@@ -13,8 +13,6 @@ from pydantic import BaseModel, Field
 from infodemic.app.review.board import Board, Line
 from infodemic.app.review.state import State, View, fact_check_view, listed
 from infodemic.records.judgements import Status, Verdict
-from infodemic.store.register import Entry
-from infodemic.text.links import LINK
 from infodemic.text.repeats import folded
 
 # These were set by looking at the page.
@@ -102,7 +100,7 @@ def line_view(line: Line) -> View:
     entry = line.entry
     return {
         "claim": entry.id,
-        "text": listed(wording_of(entry)),
+        "text": listed(entry.title),
         "worded_by": entry.worded_by,
         "example": listed(line.example) if entry.worded_by == "model" else "",
         "story": entry.story,
@@ -116,11 +114,6 @@ def line_view(line: Line) -> View:
         "fact_check": fact_check_view(entry.fact_check, entry.stance),
         "accepted": bool(entry.decided.get("fact_check")),
     }
-
-
-def wording_of(entry: Entry) -> str:
-    """The links in a post say nothing of its claim."""
-    return (entry.worded_by == "post" and " ".join(LINK.sub(" ", entry.text).split())) or entry.text
 
 
 def _fits(line: Line, listing: Listing, words: list[str], number: int) -> bool:

@@ -10,6 +10,7 @@ import {
 
 const WORDED_BY = { post: "In the words of one of its posts.", model: "A model’s wording.", person: "In the desk’s words." };
 const MOST_BARS = 60;
+const quotes = ({ example, text }) => example !== text && example;
 
 function overTime(days) {
   if (days.length < 2) return [note(days.length ? `All its posts are of ${dayName(days[0][0])}.` : "No post has repeated it yet.")];
@@ -162,11 +163,13 @@ export function claimPage(id, query) {
         one.story_name && tag("a", { href: `#claims?story=${one.story}`, className: "story-link" }, "Story: ", postText(one.story_name))),
       element("p", "buttons", button("Reword", reword, "link"), button("Merge", merge, "link"))),
     element("h1", "", postText(one.text)),
-    note(WORDED_BY[one.worded_by], one.worded_by !== "post" && one.example && " One of its posts:"),
-    one.worded_by !== "post" && one.example && element("p", "check", postText(one.example)),
-    element("p", "figures", dotted(counted(one.posts, "post"), one.reach > 0 && `${compact(one.reach)} ${one.reach_unit || "reach"}`,
+    note(WORDED_BY[one.worded_by], quotes(one) && (one.worded_by === "post" ? " In full:" : " One of its posts:")),
+    quotes(one) && element("p", "check", postText(one.example)),
+    element("p", "figures", dotted(counted(one.posts, "post"), one.in_last_run < one.posts && `${one.in_last_run.toLocaleString()} in the last run`,
+      one.reach > 0 && `${compact(one.reach)} ${one.reach_unit || "reach"}`,
       one.trend && `${one.trend}: from ${one.change[0].toLocaleString()} in ${one.change[2]} to ${one.change[1].toLocaleString()}`)),
     ...overTime(one.days),
+    one.merged.length && note(`It has taken in claim${one.merged.length > 1 ? "s" : ""} ${one.merged.join(", ")}.`),
   ]);
   const spread = part(tag("section", { id: "spread" }), spreadOf), log = part(tag("section", { id: "log" }), logOf);
   const decision = tag("section", { id: "decision" },
