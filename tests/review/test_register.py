@@ -187,6 +187,13 @@ def test_a_claims_page_has_the_name_and_the_figure_of_claims_csv(ask, tmp_path):
     assert ask("claim", number=pipes)["merged"] == [pipes]
 
 
+def test_the_labels_export_has_each_posts_day(ask, tmp_path):
+    add_day(tmp_path, 2, {DAM: 3})
+    posts = [one["post"] for one in ask("search", search="dam")["items"]]
+    ask.edit("label", posts=[posts[0], posts[-1]], value="reliable")
+    assert infodemic.open(tmp_path).labels()["day"].to_list() == ["2024-03-02", "2024-03-01"]
+
+
 def test_a_merge_keeps_both_notes(ask):
     dam, pipes = ask.number("dam"), ask.number("slime")
     for claim, note in ((dam, "one"), (pipes, "two")):

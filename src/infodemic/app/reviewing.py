@@ -70,7 +70,7 @@ def export_labels(folder: PathLike, out: PathLike) -> int:
     """Write every day's labels to a file that `--labels` reads. Return the number of rows."""
     path, file = Path(folder).expanduser(), Path(out).expanduser()
     with open_run(path).snapshot() as snapshot:
-        table = snapshot.tally.table(snapshot.store.pool(snapshot.run.target))
+        table = snapshot.label_table()
     if not len(table):
         raise InputError(f"{path} has no labels yet. Add some with `infodemic review {path}`.")
     check_output(table, file, [one for name in (labels.FILE, posts.FILE) if (one := path / name).exists()])

@@ -10,6 +10,7 @@ import polars as pl
 
 from infodemic.coordination.groups import Group
 from infodemic.records.judgements import Judgement
+from infodemic.records.table import Table
 from infodemic.store.accounts import Spread, accounts_of, stored_groups
 from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
@@ -18,6 +19,7 @@ from infodemic.store.queue import Queue
 from infodemic.store.register import IN_CLAIMS, Entry, Register, entries_of, history_of, register_of
 from infodemic.store.shares import Measured, by_day, shares_of
 from infodemic.store.tally import Tally
+from infodemic.text.repeats import post_key
 
 _TOP_CLAIMS, _FIRST_POSTS = 10, 5
 """What the docs promise of `--json`."""
@@ -111,6 +113,16 @@ class Snapshot:
     @cached_property
     def shares(self) -> list[Measured]:
         return shares_of(self.targets, self.tally)
+
+    def label_table(self) -> Table:
+        """Every day's labels, as they are exported. `day` is the post's, while the workspace has the post."""
+        table, dates = (
+            self.tally.table(self.store.pool(self.run.target)),
+            {day.id: day.date for day in self.store.days()},
+        )
+        query = "SELECT day FROM posts WHERE key = ? ORDER BY ifnull(post_id, '') != ?, text != ?, run DESC LIMIT 1"
+        found = (self.store.select(query, post_key(text), post_id, text) for post_id, text, *_ in table.rows())
+        return Table([*table.names, "day"], [*table.columns, [dates[own[0][0]] if own else "" for own in found]])
 
     def conflicts(self) -> list[dict[str, Any]]:
         """Each post that has both labels, with the one that stands meanwhile and who gave which."""

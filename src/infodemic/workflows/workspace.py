@@ -43,7 +43,7 @@ class Workspace(Editor):
     def labels(self) -> pl.DataFrame:
         """Return the rows that `review --export` writes."""
         with self._store.snapshot() as snapshot:
-            return frame_of(snapshot.tally.table(snapshot.store.pool(snapshot.run.target)))
+            return frame_of(snapshot.label_table())
 
     def conflicts(self) -> pl.DataFrame:
         """Return the posts that have both labels, until `settle` ends that."""
