@@ -1,4 +1,5 @@
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -92,3 +93,11 @@ def test_the_columns_that_were_found_are_named(tmp_path, caplog):
 def test_advice_for_the_terminal_and_other_folders_are_left_out():
     said = "/home/ana/.cache/model.onnx cannot be loaded. Run `infodemic cache clear`. Or give --encoder a folder."
     assert for_page(said, [], Path("/desk")).text == "model.onnx cannot be loaded."
+
+
+def test_a_post_that_is_only_a_picture_counts(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "chat.zip", "w") as archive:
+        archive.writestr("IMG-1.jpg", b"")
+        archive.writestr("_chat.txt", "31/10/2024, 10:00 - Ann: IMG-1.jpg (file attached)\n" * 2)
+    fill_preview(preview := {"role": None, "found": {}}, path, ReadOptions(), [])
+    assert (preview["role"], preview["count"], preview["has_bare_ids"]) == ("posts", 2, False)

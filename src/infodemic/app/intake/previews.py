@@ -31,6 +31,7 @@ _READ_FROM = re.compile(
 _OPTION_OF = {"post": "text_column", "verdict": "label_column"}
 _USES: dict[str, Use] = {"posts": "target", "labels": "labels", "hints": "hints"}
 _OF_FACT_CHECKS = re.compile("claimreview|textualrating|reviewrating")
+_PICTURE = "(A picture. The run reads its words.)"
 
 Preview = dict[str, Any]
 
@@ -101,11 +102,12 @@ def _columns(fields: Fields) -> list[dict[str, str]]:
 def _show_posts(preview: Preview, posts: Posts, fields: Fields) -> list[str]:
     """Return what each row's label means."""
     answers: Sequence[Any] | None = posts.labels or posts.hints
-    usable = [i for i in range(len(posts)) if (answers[i] is not None if answers else posts.texts[i])]
+    pictures = posts.images if posts.image_place else [()] * len(posts)
+    usable = [i for i in range(len(posts)) if (answers[i] is not None if answers else posts.texts[i] or pictures[i])]
     meanings = list(map(_meaning, posts.labels or []))
     shown = posts.take(usable[:_ROWS])
     cells = {
-        "text_column": shown.texts,
+        "text_column": [posts.texts[i] or (_PICTURE if pictures[i] else "") for i in usable[:_ROWS]],
         "id_column": shown.ids,
         "date_column": [date.replace("NaT", "").replace("T", " ")[:16] for date in shown.dates.astype(str)],
         "author_column": shown.authors,
@@ -115,7 +117,8 @@ def _show_posts(preview: Preview, posts: Posts, fields: Fields) -> list[str]:
     }
     preview["cells"] = {name: list(map(_cut, column)) for name, column in cells.items()}
     preview["found"] |= {"id_column": _column_of(posts.ids, fields), "reach_column": posts.reach_unit}
-    preview |= {"count": len(usable), "rows": len(posts), "has_bare_ids": not all(posts.texts[i] for i in usable)}
+    has_bare_ids = bool(answers) and not all(posts.texts[i] for i in usable)
+    preview |= {"count": len(usable), "rows": len(posts), "has_bare_ids": has_bare_ids}
     return meanings
 
 
