@@ -1,14 +1,12 @@
 """The desk's HTTP interface. Searches are POSTs, so that no text is ever in a URL."""
 
 from base64 import b64encode
-from importlib.resources import files
-from pathlib import Path
 from typing import Annotated
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI
 from pydantic import BaseModel, Field, StringConstraints
 
-from infodemic.app import intake
+from infodemic.app.intake.routes import intake_api
 from infodemic.app.review import cards, post_views
 from infodemic.app.review.access import Access
 from infodemic.app.review.desk import Desk
@@ -18,13 +16,12 @@ from infodemic.app.review.questions import Mode
 from infodemic.app.review.queue import Filters, queue
 from infodemic.app.review.register_views import Listing, register_view
 from infodemic.app.review.state import Number, View
+from infodemic.app.web.assets import add_assets, assets_of
 from infodemic.app.web.server import guarded_app
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import Verdict
 from infodemic.store.pictures import thumbnails
 
-# Not from `mimetypes`, since Windows' registry may call a script plain text.
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 
 
@@ -72,17 +69,9 @@ class Editing(Caller, Change):
 
 
 def review_app(desk: Desk, access: Access, device: str) -> FastAPI:
-    static = files(__package__).joinpath("static").iterdir()
-    assets = {
-        f"/{file.name}".removesuffix("index.html"): file for file in static if Path(file.name).suffix in _MEDIA_TYPES
-    }
-    app = guarded_app("infodemic review", access.token, [*assets, *intake.ASSETS, "/nonce"], openapi_url=None)
-
-    def add_asset(path: str, content: bytes, media_type: str) -> None:
-        app.add_api_route(path, lambda: Response(content, media_type=media_type))
-
-    for path, file in assets.items():
-        add_asset(path, file.read_bytes(), _MEDIA_TYPES[Path(file.name).suffix])
+    assets = assets_of("infodemic.app.review", "infodemic.app.intake")
+    app = guarded_app("infodemic review", access.token, [*assets, "/nonce"], openapi_url=None)
+    add_assets(app, assets)
 
     @app.get("/nonce")
     def nonce() -> str | None:
@@ -94,7 +83,7 @@ def review_app(desk: Desk, access: Access, device: str) -> FastAPI:
 
     _add_register(app, desk)
     _add_labelling(app, Labelling(desk, device))
-    intake.add_intake(app, desk.folder, device)
+    app.include_router(intake_api(desk.folder, device))
     return app
 
 
