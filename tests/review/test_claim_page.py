@@ -187,3 +187,8 @@ def watch_and_look_round(ana, ben):
     click(ben, "Label", "link")
     ben.sees("#text", STRAY)
     sees_red(ben)
+
+    ana.page.evaluate("location.hash = 'claim/4'")
+    click(ana, "Undo: made claim 4 of 1 post")
+    ana.sees("#problem", "It was undone")
+    expect(ana.page.locator("#decision")).to_have_count(0)

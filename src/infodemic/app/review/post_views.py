@@ -34,7 +34,7 @@ _VERDICT_WORDS = {"misinformation": "misinformation", "reliable": "fine", "unsur
 
 def claim_view(state: State, board: Board, number: int, stance: Stance, count: int) -> View:
     if not (line := board.lines.get(board.decisions.claim(number))):
-        raise InputError(f"There is no claim {number}.")
+        raise InputError(f"There is no claim {number}. It was undone, or never made.")
     entry, (queue, rows) = line.entry, state.snapshot.of_claim(line.entry.id)
     own = [row for row in clearest_first(queue, rows) if queue.stances[row] == stance]
     days = [(date, *entry.days.get(day or 0, (0, 0))[:2]) for day, date in state.dates.items()]

@@ -1,6 +1,7 @@
 // The desk's pages, each with its own address after "#", kept in step with the server.
 // A page is a function of its address that returns its `node`, a `fetch` for its data, and a `show` for that.
 import { act, showProblem } from "./actions.js";
+import { NoConnection } from "./api.js";
 import { claimPage } from "./claim.js";
 import { $, shortcut } from "./dom.js";
 import { markPage } from "./header.js";
@@ -19,7 +20,8 @@ async function load() {
   isStale = false;
   const own = page;
   const data = await own.fetch().catch((error) => {
-    if (!own.node.isConnected) $("page").replaceChildren();
+    // A claim that was undone must not stay on show. With no server, what is there is still worth reading.
+    if (own === page && !(own.node.isConnected && error instanceof NoConnection)) $("page").replaceChildren();
     version = null; // so that it is tried again
     throw error;
   });
