@@ -9,7 +9,7 @@ function scoreNote({ score, stored, live, earlier, method }) {
   if (earlier) return "This is the score that the post had on its own day.";
   if (!live) {
     const reasons = method === "fast" ? "" : ` It comes from ${method}; the reasons below come from this page’s quicker detector.`;
-    return `This is the score in queue.csv, which takes in your answers at the next “infodemic adapt”.${reasons}`;
+    return `This is the score in queue.csv, which takes in your answers at the next run.${reasons}`;
   }
   const moved = stored !== null && stored.toFixed(2) !== score.toFixed(2);
   return moved ? `The score takes in the latest answers. In queue.csv it is still ${stored.toFixed(2)}.` : "";

@@ -32,7 +32,7 @@ function claimCells(claim) {
   return [
     element("td", "number", `${claim.claim}`),
     element("td", "wording", ...wording(claim), claim.fact_check && note(checkWords(claim))),
-    element("td", "figure posts-figure", claim.posts.toLocaleString()),
+    element("td", `figure posts-figure${claim.posts === 1 ? " one" : ""}`, claim.posts.toLocaleString()),
     element("td", "figure reach", compact(claim.reach)),
     element("td", "by-day", bars, trend),
     element("td", "split", stanceBar(claim.stances)),
