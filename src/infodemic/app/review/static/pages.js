@@ -61,7 +61,7 @@ export const checkPage = (key, query) => thingPage("Fact-check", "fact-check", {
 ]);
 
 export function accountsPage(_, query) {
-  const groups = part(tag("section", { id: "groups" }), (data) => data.groups.length && [
+  const groups = part(tag("section", { id: "groups" }), (data) => !data.groups.length ? note("In the last run’s posts, no accounts shared together more often than chance explains.") : [
     element("h2", "", "Accounts that share together ", element("span", "", "more often than chance explains, in the last run’s posts")),
     element("ul", "counts", ...data.groups.map(({ group, seen }) => element("li", "", groupLink(group), postText(seen)))),
   ]);
