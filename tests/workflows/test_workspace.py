@@ -228,3 +228,14 @@ def test_a_series_in_another_order_than_the_frame_is_refused(encoder):
     frame = pd.DataFrame({"text": texts(POSTS), "known": truth(POSTS)}).sample(frac=1, random_state=0)
     with pytest.raises(infodemic.InputError, match="another index"):
         infodemic.adapt(frame[["text"]], labels=frame["known"].sort_index(), encoder=encoder)
+
+
+def test_an_edit_made_as_a_run_ends_reaches_its_outputs(adapt, out, monkeypatch):
+    adapt()
+    plant_claims(out, (texts(POSTS[:4]), [], None))
+    monkeypatch.setattr("infodemic.store.run_folder._WAIT_SECONDS", 0)
+    monkeypatch.setattr(
+        "infodemic.workflows.publishing.check_not_held", lambda _: infodemic.open(out).set(1, owner="Ben")
+    )
+    adapt()
+    assert pl.read_csv(out / "claims.csv")["owner"].to_list() == ["Ben"]

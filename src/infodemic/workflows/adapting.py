@@ -18,6 +18,7 @@ from infodemic.settings import Device, MethodSettings
 from infodemic.sources.reader import Input
 from infodemic.store.run_folder import Store
 from infodemic.workflows.configuration import configure
+from infodemic.workflows.editing import Editor
 from infodemic.workflows.inputs import Inputs, Request, checked_start
 from infodemic.workflows.memory import drift_findings, recall, with_asked_hints
 from infodemic.workflows.publishing import Adapted, Triage, publish, triage_of
@@ -120,6 +121,8 @@ def _run(given: dict[str, Any], wants_frames: bool) -> tuple[Detector, Triage | 
             scoring = score_posts(memory, fitted, settings, request.budget)
             run = Adapted(request, inputs, memory, settings, fitted, scoring, warnings)
             published = publish(run, store, folder)
+    if folder and store.labels.judgements() != published.judgements:  # an edit came while the outputs were written
+        Editor(folder.path).refresh()
     return fitted.detector, triage_of(published, run) if wants_frames else None
 
 

@@ -15,6 +15,7 @@ from infodemic.detect.detector import Detector, text_hashes
 from infodemic.detect.manifest import Manifest
 from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.errors import counted
+from infodemic.records.judgements import Judgement
 from infodemic.records.table import Table
 from infodemic.settings import MethodSettings
 from infodemic.sources.files.in_memory import frame_with, is_frame
@@ -72,6 +73,8 @@ class Published(NamedTuple):
     """The target's rows as they were given, with the queue's columns."""
     order: np.ndarray
     claims: Register
+    judgements: list[Judgement]
+    """Those that the outputs show."""
 
 
 def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
@@ -108,7 +111,7 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
         store.labels.keep_only_targets(staying)
         store.vacuum()
         log.info("Removed %s of earlier days. Their labels and figures stay.", counted(purged, "post"))
-    return Published(table, order, register)
+    return Published(table, order, register, snapshot.judgements)
 
 
 def write_views(snapshot: Snapshot, register: Register, detector: Detector | Manifest, folder: Path) -> None:
@@ -123,7 +126,7 @@ def write_views(snapshot: Snapshot, register: Register, detector: Detector | Man
 
 
 def triage_of(published: Published, run: Adapted) -> Triage:
-    (table, order, register), target = published, run.request.target
+    (table, order, register, _), target = published, run.request.target
     claims = register.frame()
     if not is_frame(target):
         return Triage(frame_of(table)[order], claims, run.fitted.detector)
