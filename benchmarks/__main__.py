@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.running import NAMES, run_benchmark
+from infodemic.cli.main import run
 from infodemic.cli.parameters import DataDir
 
 
@@ -21,4 +22,6 @@ def bench(
     print(run_benchmark(name, data_dir, out, profile, encoder, fill=not page_only).read_text(encoding="utf-8"))
 
 
-typer.run(bench)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command()(bench)
+run(app, "python -m benchmarks")

@@ -1,7 +1,7 @@
 """What every benchmark is given, and the steps that they share."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 import numpy as np
 
-from infodemic.detect.detector import Detector
+from infodemic.detect.detector import Detector, margins_by
 from infodemic.detect.methods import methods_for
 from infodemic.detect.methods.fitting import detector_of, input_checksums
 from infodemic.detect.methods.interface import Command, Task
@@ -85,3 +85,12 @@ def thinned(posts: Labelled, prevalence: float, seed: int) -> Labelled:
     total = min(len(misinfo) / prevalence, len(reliable) / (1 - prevalence))
     kept = [misinfo[: round(total * prevalence)], reliable[: round(total * (1 - prevalence))]]
     return posts.take(np.sort(np.concatenate(kept)))
+
+
+def scores_of(detector: Detector, texts: Sequence[str]) -> np.ndarray:
+    """A figure is over the whole test split, so the few foreign posts that a detector would refuse are scored too."""
+    return detector.calibration(every_margin(detector, texts))
+
+
+def every_margin(detector: Detector, texts: Sequence[str]) -> np.ndarray:
+    return margins_by(detector.model, detector.cleaning, texts)

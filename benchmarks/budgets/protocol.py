@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.budgets import coverage, streams
-from benchmarks.context import Context, draw_labels, thinned
+from benchmarks.context import Context, draw_labels, scores_of, thinned
 from benchmarks.store import Cell, Row
 from infodemic.detect.detector import Detector
 from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy, calibration_error
@@ -107,7 +107,7 @@ def _run(context: Context, target: Target, method: str, budget: str, draw: int, 
 
 
 def _measure(detector: Detector, pool: Labelled, test: Labelled) -> Row:
-    scores, trust = detector.score_texts(test.texts), detector.card.trust
+    scores, trust = scores_of(detector, test.texts), detector.card.trust
     accuracy = balanced_accuracy(test.labels, scores >= detector.threshold)
     row: Row = {
         "balanced_accuracy": accuracy,

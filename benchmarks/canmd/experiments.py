@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from benchmarks.canmd.profiles import CORPORA, Size
-from benchmarks.context import Context
+from benchmarks.context import Context, every_margin, scores_of
 from benchmarks.maps import map_of
 from benchmarks.store import Row
 from infodemic.detect.detector import Detector, EmbeddingModel
@@ -37,7 +37,7 @@ def supervised(context: Context, corpus: str, method: str, encoder: str) -> Row:
     if method == "finetune":
         task = replace(task, validation=context.corpus(splits.validation))
     detector, test = context.fit("train", method, task, encoder=encoder), context.corpus(splits.test)
-    return _measured(detector, test, detector.score_texts(test.texts))
+    return _measured(detector, test, scores_of(detector, test.texts))
 
 
 def default(context: Context, source: str, target: str, labelled: bool, encoder: str) -> Row:
@@ -45,7 +45,7 @@ def default(context: Context, source: str, target: str, labelled: bool, encoder:
     labels = replace(task.labels, sampled=np.ones(len(task.labels), dtype=bool)) if labelled else Labelled.of()
     prevalence = None if labelled else 0.5  # or else only the top tenth is flagged
     detector = context.fit("adapt", "fast", replace(task, labels=labels), encoder=encoder, prevalence=prevalence)
-    return _measured(detector, test, detector.score_texts(test.texts))
+    return _measured(detector, test, scores_of(detector, test.texts))
 
 
 def fine_tuned(
@@ -71,12 +71,12 @@ def fine_tuned(
         epochs = run.epochs if method == "canmd" else run.adversarial_epochs
         detector = context.fit("adapt", method, task, encoder=run.encoder, epochs=epochs, seed=seed, **settings)
 
-    margins = detector.margins(test.texts)
+    margins = every_margin(detector, test.texts)
     row = _measured(detector, test, detector.calibration(margins))
     row["likelier_class"] = balanced_accuracy(test.labels, margins > 0)
     if method == "source-only":
         # The control: how much of an adaptation's gain would the same labels give by moving the threshold alone?
-        known, on_labels = task.labels.labels, detector.margins(task.labels.texts)
+        known, on_labels = task.labels.labels, every_margin(detector, task.labels.texts)
         calibration = calibrate_for_cut(on_labels, known)
         row["recalibrated"] = balanced_accuracy(test.labels, calibration(margins) >= known.mean())
         row["validation"] = balanced_accuracy(known, calibration(on_labels) >= known.mean())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.context import Context, draw_labels
+from benchmarks.context import Context, draw_labels, scores_of
 from benchmarks.speed.materials import LABELS, detector
 from benchmarks.store import Row
 from infodemic.detect.detector import Detector
@@ -29,7 +29,7 @@ def exports(context: Context, encoder: str, corpus: str, test: str) -> Row:
     posts, row = context.corpus(f"{corpus}:{test}"), {}
     for kind in KINDS:
         model = Detector.load(detector(context, encoder, kind, corpus))
-        row[kind] = balanced_accuracy(posts.labels, model.score_texts(posts.texts) >= model.threshold)
+        row[kind] = balanced_accuracy(posts.labels, scores_of(model, posts.texts) >= model.threshold)
     return row
 
 
@@ -45,7 +45,7 @@ def _accuracies(context: Context, posts: Labelled, draws: int, **settings: objec
         fitted = context.fit("adapt", "fast", Task(posts.texts, [], labels), prevalence=even_cut, **settings)
         given = set(labels.texts)
         rest = posts.take(np.flatnonzero([text not in given for text in posts.texts]))
-        return balanced_accuracy(rest.labels, fitted.score_texts(rest.texts) >= fitted.threshold)
+        return balanced_accuracy(rest.labels, scores_of(fitted, rest.texts) >= fitted.threshold)
 
     with_labels = [accuracy(draw_labels(posts, str(LABELS), 0, draw)) for draw in range(draws)]
     return [round(accuracy(Labelled.of()), 4), round(float(np.mean(with_labels)), 4)]

@@ -13,11 +13,12 @@ from benchmarks.store import Store
 from infodemic.records.labelled import Labelled
 
 
-def test_it_refuses_a_machine_with_no_gpu(cli, tmp_path, monkeypatch):
+def test_it_refuses_a_machine_with_no_gpu(tmp_path, monkeypatch):
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     monkeypatch.setattr("torch.backends.mps.is_available", lambda: False)
-    code, _, notes = cli("bench", "gpu", "--out", tmp_path / "out")
-    assert code == 2 and "finds none" in notes and not (tmp_path / "out").exists()
+    with pytest.raises(infodemic.InfodemicError, match="finds none"):
+        run_benchmark("gpu", None, tmp_path / "out", "cpu", None, fill=True)
+    assert not (tmp_path / "out").exists()
 
 
 def test_the_posts_that_it_tests_on_are_not_trained_on():

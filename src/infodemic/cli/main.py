@@ -24,22 +24,26 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    run(app, "infodemic", arguments)
+
+
+def run(program: typer.Typer, name: str, arguments: list[str] | None = None) -> None:
+    """Print notes as they come, and end a user's mistake with one message and the exit code 2."""
     # Importing torch makes millions of lasting objects. Searching them for garbage, then and at exit, takes seconds.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared away
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # on Windows, a redirected one starts in a code page that few posts fit
+        # On Windows, a redirected one starts in a code page that few posts fit.
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger, notes = logging.getLogger("infodemic"), _Notes()
     logger.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     logger.addHandler(notes)
     try:
-        command = typer.main.get_command(app)
+        command = typer.main.get_command(program)
         refuse_repeats(command, sys.argv[1:] if arguments is None else arguments)
-        command(arguments, prog_name="infodemic")
+        command(arguments, prog_name=name)
     except InfodemicError as error:
         logger.error("Error: %s", error.for_command_line)
         sys.exit(2)
