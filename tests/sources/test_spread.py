@@ -195,3 +195,19 @@ def test_any_cells_give_a_post_for_each_row(rows):
     posts = Reader(ReadOptions()).read([row | {"text": "a post"} for row in rows], "target")
     assert len(posts) == len(rows)
     assert all(link.lower().startswith("http") for links in posts.shared_links for link in links)
+
+
+def test_one_account_in_three_spellings_and_a_content_librarys_columns():
+    rows = {
+        "text": list("abc"),
+        "post_owner.username": ["Ann", "ann", "@ann"],
+        "mcl_url": ["https://example.com/1"] * 3,
+    }
+    posts = Reader(ReadOptions()).read(rows, "target")
+    assert (posts.authors, posts.links[0]) == (["Ann"] * 3, "https://example.com/1")
+
+
+@pytest.mark.parametrize("space", [" ", "\u00a0", "\u202f"])
+def test_a_spanish_afternoon_is_no_time_zone(space, caplog):
+    posts = Reader(ReadOptions()).read({"text": ["a"], "date": [f"25/03/2024 9:15{space}p.{space}m."]}, "target")
+    assert str(posts.dates[0]) == "2024-03-25T21:15:00" and "as if in UTC" not in caplog.text

@@ -68,10 +68,13 @@ DATE = Role(
 )
 TIME = Role("time", "time hora uhrzeit heure 时间")
 ZONE = Role("zone", "timezone tz utcoffset timezoneoffset tzoffset")
-LINK = Role("link", "permalink permalinkurl posturl tweeturl postlink tweetlink messagelink webvideourl", "url", "link")
+LINK = Role(
+    "link", "permalink permalinkurl posturl tweeturl postlink tweetlink messagelink webvideourl mclurl", "url", "link"
+)
 
 _ACCOUNTS = _each(
-    "{0}{{}} {0}.{{}}", "author user account owner sender from fromid profile creator authormeta extraauthorattributes"
+    "{0}{{}} {0}.{{}}",
+    "author user account owner postowner sender from fromid profile creator authormeta extraauthorattributes",
 )
 AUTHOR = Role(
     "author",

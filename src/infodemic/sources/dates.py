@@ -16,7 +16,7 @@ from infodemic.sources.options import DateOrder
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d*)?(?:[eE]\+?\d\d?)?")
-_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?+(?:\.\d+)?+(?: ?[ap]\.? ?m\b\.?)?+", re.IGNORECASE)
+_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?+(?:\.\d+)?+(?:\s?[ap]\.?\s?m\b\.?)?+", re.IGNORECASE)
 _MIDNIGHT = re.compile(r"[T ]00:00(?::00)?$")
 _ZONE_NAME = re.compile(rf"({_CLOCK.pattern}) \(?([^\W\d][^\d()]*)\)?( \d{{4}})?$", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(0\d|1[0-4]|\d(?!\d)):?(00|30|45)?")

@@ -272,8 +272,12 @@ def _bare(column: Column) -> list[str]:
 
 
 def _accounts(column: Column) -> list[str]:
-    values = _bare(column)
-    accounts = {cell: "" if cell.casefold() in _NOBODY else as_id(cell) for cell in set(values)}
+    """`Ann`, `ann` and `@ann` are one account, spelt as the file first spells it."""
+    values, spelt = _bare(column), dict[str, str]()
+    accounts = {
+        cell: "" if cell.casefold() in _NOBODY else spelt.setdefault(cell.removeprefix("@").casefold(), as_id(cell))
+        for cell in dict.fromkeys(values)
+    }
     return list(map(accounts.__getitem__, values))
 
 
