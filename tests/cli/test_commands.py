@@ -38,7 +38,8 @@ MISTAKES = {
     "score nowhere posts.csv --out scored.csv": "no such folder",
     "score detector posts.csv --out posts.csv": "is an input",
     "score detector posts.csv --out scored.doc": ".parquet",
-    "review nowhere": "made by adapt",
+    "review nowhere --export labels.csv": "made by adapt",
+    "claims nowhere": "made by adapt",
 }
 
 

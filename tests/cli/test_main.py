@@ -16,7 +16,7 @@ PROGRAM = typer.main.get_command(app)
 def options_of(command, path=()):
     yield from ((path, option) for option in command.params if option.param_type_name == "option")
     for name, inner in getattr(command, "commands", {}).items():
-        yield from options_of(inner, (*path, name))
+        yield from options_of(inner, (*path, *["DIR"] * (path == ("claims",)), name))
 
 
 def test_every_option_given_twice_is_either_collected_or_refused():

@@ -149,7 +149,9 @@ def test_an_edit_refreshes_the_claims_and_the_report_without_a_fit(adapt, out, c
     adapt()
     plant_claims(out, (texts(POSTS[:4]), [], None), (texts(POSTS[4:7]), [], None))
     model = (out / "model" / "manifest.json").stat().st_mtime_ns
-    assert cli("claims", out, "merge", 2, 1)[0] == 0
+    assert cli("claims", out, "--author", "Ana", "merge", 2, 1)[0] == 0
+    assert [row["posts"] for row in json.loads(cli("claims", out, "--json")[1])] == [7]
+    assert infodemic.open(out).judgements()["author"].to_list() == ["Ana"]
     assert cli("claims", out, "set", 1, "--text", "=<b>The well</b>", "--verdict", "false", "--owner", "Ben")[0] == 0
     (row,) = pl.read_csv(out / "claims.csv").to_dicts()
     assert (row["claim_id"], row["posts"], row["verdict"], row["claim"]) == (

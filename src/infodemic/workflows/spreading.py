@@ -31,6 +31,7 @@ from infodemic.sources.files.writing import print_chunks, write_table
 from infodemic.sources.options import ReadKeywords, ReadOptions
 from infodemic.sources.reader import Input, Reader
 from infodemic.sources.texts import find_source, rare_source, read_texts
+from infodemic.workflows.pictures import Pictures
 from infodemic.workflows.scoring import PathLike, check_output
 
 log = logging.getLogger(__name__)
@@ -72,7 +73,7 @@ def spread(
     path = None if out is None else Path(out).expanduser()
     if path and path != Path(STANDARD_STREAM) and (path.suffix.lower() != _GRAPH or path.is_dir()):
         check_output(Table([], []), path, reader.paths)
-    shares = _shares_in(table, origin, reader.options, settings)
+    shares = _shares_in(table, origin, reader, settings)
     del table
 
     if settings.min_shares is None:
@@ -101,10 +102,10 @@ def spread(
     return frame
 
 
-def _shares_in(table: Table, origin: str, options: ReadOptions, settings: _SpreadSettings) -> Shares:
+def _shares_in(table: Table, origin: str, reader: Reader, settings: _SpreadSettings) -> Shares:
     if not len(table):
         raise NoRowsError(f"{origin}: expected rows of posts, but found none. Check that it is the right file.")
-    fields = table.fields()
+    fields, options = table.fields(), reader.options
     names = [name for name, _ in fields]
     source = find_source(fields, options.text_column, origin) or rare_source(fields, origin)
     if settings.object_column:
@@ -132,6 +133,7 @@ def _shares_in(table: Table, origin: str, options: ReadOptions, settings: _Sprea
         log.info("%s: what is shared is read from %r. --object-column names another.", origin, names[found[0]])
         objects = ["" if cell.casefold() in _NO_OBJECT else cell for cell in map(as_id, texts_of(fields[found[0]][1]))]
         return shares_of_objects(posts.authors, posts.dates, objects)
+    (posts,) = Pictures().added_to([reader.with_image_place(replace(posts, path=next(iter(reader.paths), None)))])
     if not (source or any(posts.shared_links) or any(posts.images)):
         raise InputError(
             f"{origin}: expected a column of posts, or one such as 'object' that says what each row shares, but found "

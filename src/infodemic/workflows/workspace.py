@@ -16,6 +16,7 @@ from infodemic.text.words import bare
 from infodemic.workflows.editing import Editor
 from infodemic.workflows.scoring import PathLike
 
+_INNER_FIELDS = {"captions", "image_checksums", "image_sets"}
 _RATINGS = {"misinformation": "False", "reliable": "True", "unsure": "Unproven"}
 
 
@@ -131,7 +132,11 @@ def run_summary(folder: PathLike) -> dict[str, Any]:
 
 def _posts_frame(snapshot: Snapshot) -> pl.DataFrame:
     queue, dates = snapshot.posts(), {day.id: day.date for day in snapshot.store.days()}
-    own = {column.removeprefix("post_"): _series(getattr(queue.posts, name)) for name, column in POST_COLUMNS.items()}
+    own = {
+        column.removeprefix("post_"): _series(getattr(queue.posts, name))
+        for name, column in POST_COLUMNS.items()
+        if name not in _INNER_FIELDS
+    }
     scores = pl.Series(queue.scores, nan_to_null=True)
     said = {
         "day": [dates[day] for day in queue.days.tolist()],

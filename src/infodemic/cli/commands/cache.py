@@ -16,6 +16,6 @@ def cache_info() -> None:
 
 @cache_app.command("clear")
 def cache_clear() -> None:
-    """Delete the cached embeddings. Detectors and labels are not touched."""
+    """Delete the cached embeddings and readings of pictures. Detectors and labels are not touched."""
     EmbeddingCache().clear()
     cache_info()

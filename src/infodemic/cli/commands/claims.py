@@ -2,9 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import typer
+from typer.core import TyperGroup
 
 from infodemic.cli.display import printable
 from infodemic.cli.parameters import Json
@@ -14,7 +15,17 @@ from infodemic.files import whole_file
 from infodemic.records.fact_checks import FactCheck, Verdict
 from infodemic.workflows.workspace import Workspace
 
-claims_app = typer.Typer()
+
+class _FolderFirst(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A group takes its options only before its argument, and people type `claims DIR --json`."""
+        if args and not args[0].startswith("-"):
+            end = next((i for i, word in enumerate(args) if i and word in self.commands), len(args))
+            args = [*args[1:end], args[0], *args[end:]]
+        return super().parse_args(ctx, args)
+
+
+claims_app = typer.Typer(cls=_FolderFirst)
 
 _Claim = Annotated[int, typer.Argument(metavar="ID")]
 _Posts = Annotated[list[str], typer.Argument(metavar="POST...", help="Each post's id, or its whole text.")]
