@@ -1,5 +1,6 @@
 """`python -m benchmarks NAME`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -24,4 +25,4 @@ def bench(
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command()(bench)
-run(app, "python -m benchmarks")
+run(lambda: app, "python -m benchmarks", sys.argv[1:])

@@ -15,6 +15,7 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         "infodemic.cli.main",
+        "infodemic.public",
         "infodemic.detect.methods.finetune.training.supervised",
         "infodemic.report.rendering",
         "transformers.models.bert.modeling_bert",

@@ -40,7 +40,8 @@ Transformers' zero-shot pipeline on `{ZERO_SHOT_MODEL}`, which chooses between "
 less the file's own.
 
 Hints are on {HINTED_POSTS} random posts. A model's hints were given by a large language model,
-whose name and version were not recorded, that saw the first 450 characters of each post and no label. It may remember these topics, so expect less on a new one.
+whose name and version were not recorded, that saw the first 450 characters of each post and no label.
+It may remember these topics, so expect less on a new one.
 Noisy hints are made from the labels, and fall on the wrong side of one half for 16% of the posts.""",
         _table(rows, {title: (*given, "auroc") for title, given in helped.items()}),
         _table(rows, {title: (given, "50", "auroc") for title, given in misled.items()}),

@@ -10,9 +10,12 @@ if TYPE_CHECKING:
 else:
     # The names load on first use, so that the command is already running when a Ctrl-C comes during its imports.
 
+    _APART = {"MisinfoClassifier": "infodemic.detect.estimator"}  # the others need not wait for scikit-learn,
+    _APART |= dict.fromkeys(("load", "score", "evaluate"), "infodemic.workflows.scoring")  # nor these for the others
+
     def __getattr__(name: str) -> Any:
-        if name == "MisinfoClassifier":  # apart from the others, which need not wait for scikit-learn
-            return importlib.import_module("infodemic.detect.estimator").MisinfoClassifier
+        if name in _APART:
+            return getattr(importlib.import_module(_APART[name]), name)
         public = importlib.import_module("infodemic.public")
         if name == "__all__":
             return ["MisinfoClassifier", *public.__all__]

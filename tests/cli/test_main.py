@@ -7,10 +7,10 @@ import typer
 from planted import write_csv
 
 from infodemic import InputError
-from infodemic.cli.commands import app
+from infodemic.cli.commands import program
 from infodemic.cli.options import refuse_repeats
 
-PROGRAM = typer.main.get_command(app)
+PROGRAM = typer.main.get_command(program())
 
 
 def options_of(command, path=()):

@@ -10,6 +10,7 @@ SLOW_TO_IMPORT = {
     *("torch", "transformers", "onnx", "huggingface_hub", "sklearn", "pandas", "matplotlib"),
     *("scipy.stats", "scipy.optimize", "scipy.special", "scipy.linalg", "scipy.sparse"),
     *("fastapi", "uvicorn", "openai", "jinja2", "pooch", "xlsxwriter"),
+    *("infodemic.store", "infodemic.claims", "infodemic.asking", "infodemic.coordination"),
 }
 WAYS = {
     "command": "from infodemic.cli.main import main; main(['score', *sys.argv[1:3], '--out', sys.argv[3]])",

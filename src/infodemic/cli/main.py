@@ -6,10 +6,11 @@ import io
 import logging
 import signal
 import sys
+from collections.abc import Callable
 
 import typer
 
-from infodemic.cli.commands import app
+from infodemic.cli.commands import program
 from infodemic.cli.display import printable
 from infodemic.cli.options import refuse_repeats
 from infodemic.encoders.devices import is_out_of_memory
@@ -24,10 +25,11 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    run(app, "infodemic", arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    run(lambda: program(*arguments[:1]), "infodemic", arguments)
 
 
-def run(program: typer.Typer, name: str, arguments: list[str] | None = None) -> None:
+def run(make: Callable[[], typer.Typer], name: str, arguments: list[str]) -> None:
     """Print notes as they come, and end a user's mistake with one message and the exit code 2."""
     # Importing torch makes millions of lasting objects. Searching them for garbage, then and at exit, takes seconds.
     gc.set_threshold(100_000)
@@ -41,8 +43,8 @@ def run(program: typer.Typer, name: str, arguments: list[str] | None = None) -> 
     logger.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     logger.addHandler(notes)
     try:
-        command = typer.main.get_command(program)
-        refuse_repeats(command, sys.argv[1:] if arguments is None else arguments)
+        command = typer.main.get_command(make())
+        refuse_repeats(command, arguments)
         command(arguments, prog_name=name)
     except InfodemicError as error:
         logger.error("Error: %s", error.for_command_line)

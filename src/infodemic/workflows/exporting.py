@@ -20,7 +20,6 @@ from infodemic.errors import InputError, ModelError
 from infodemic.settings import Settings
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Input, Reader
-from infodemic.store.run_folder import open_run
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.scoring import PathLike, load
 
@@ -104,6 +103,8 @@ def _check_out(path: Path, original: Path | None) -> None:
 def _texts(posts: Input, folder: Path | None, kind: str, options: ReadOptions) -> list[str]:
     texts = [] if posts is None else Reader(options).read(posts, "posts").texts
     if posts is None and folder and folder.name == "model":
+        from infodemic.store.run_folder import open_run
+
         with suppress(InputError), open_run(folder.parent).snapshot() as snapshot:
             texts = snapshot.store.pool(snapshot.run.target).texts
     return sample_of(sorted(set(texts) - {""}), _MOST_POSTS[kind], 0)

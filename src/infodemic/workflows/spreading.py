@@ -4,10 +4,10 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from html import escape
 from itertools import islice
 from pathlib import Path
 from typing import Unpack
-from xml.sax.saxutils import escape
 
 import numpy as np
 import polars as pl
