@@ -87,7 +87,7 @@ class Reader:
         names = texts_of(table.columns[0])
         log.info("%s: each of its images is a post: %s.", place, f"{len(names):,}")
         self.paths.append(place)
-        images = [(name,) for name in names]
+        images: list[tuple[str, ...]] = [(name,) for name in names]
         return Posts(str(place), table, [""] * len(names), names, images=images, image_place=place)
 
     def aligned(self, given: Input, target: Posts, use: Literal["labels", "hints"]) -> Posts | None:
