@@ -4,6 +4,7 @@ import random
 import stat
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from unittest.mock import Mock
 
@@ -240,6 +241,17 @@ def test_an_edit_during_a_run_that_is_cancelled_still_reaches_the_files(ask, tmp
         ask.edit("set", claim=ask.number("dam"), field="note", value="Rang the mayor")
         assert refused.wait(30)
     assert written.wait(30) and "Rang the mayor" in (tmp_path / "claims.csv").read_text()
+
+
+def test_a_new_claim_that_waits_for_a_run_holds_up_no_other_edit(ask, tmp_path, monkeypatch):
+    dam, began, watch = ask.number("dam"), threading.Event(), Editor.watch
+    monkeypatch.setattr(Editor, "watch", lambda *given, step: began.set() or watch(*given, step=step))
+    with ThreadPoolExecutor() as colleagues:
+        with open_run(tmp_path).posts(writing=True):
+            making = colleagues.submit(ask.edit, "watch", value="a new rumour")
+            assert began.wait(30)
+            assert colleagues.submit(ask.edit, "set", claim=dam, field="note", value="one").result(20)["claim"] == dam
+        assert ask("claim", number=making.result()["claim"])["text"] == "a new rumour"
 
 
 def test_a_new_folder_is_made_private_and_one_with_other_files_is_refused(tmp_path, monkeypatch):

@@ -45,7 +45,8 @@ class Desk:
         self._inherited: tuple[object, set[str]] = None, set()
         self.visits = Visits(folder / WORK / "visits.json")
         self._board: Board | None = None
-        self._reading, self._editing, self._tidying = threading.Lock(), threading.Lock(), threading.Lock()
+        self._reading, self._tidying = threading.Lock(), threading.Lock()
+        self._editing, self._numbering = threading.Lock(), threading.Lock()
         self._timer: threading.Timer | None = None
         self._is_edited, self._readings = False, 0
 
@@ -84,7 +85,8 @@ class Desk:
             yield state, board
 
     def edit(self, change: Change, step: str, author: str) -> View:
-        with self._editing, self.state() as state:
+        # A new claim's number waits while a run is being recorded, and the other edits must not wait behind it.
+        with self._numbering if change.kind in ("split", "watch") else self._editing, self.state() as state:
             editor = Editor(self.folder, state.labels.tally.name(author), refresh=False)
             made, self._is_edited = make(change, step, state, editor), True
         self._tidy_soon()

@@ -4,7 +4,7 @@ import { call, save } from "./api.js";
 import { $, counted, element, postText, tag } from "./dom.js";
 import { button, changed, note } from "./parts.js";
 
-const NOTICE_MS = 10_000, CHOICES = 8;
+const NOTICE_MS = 10_000, SLOW_MS = 1500, CHOICES = 8;
 let timer;
 
 export function tell(words, ...controls) {
@@ -16,7 +16,9 @@ export function tell(words, ...controls) {
 
 // Return the edit's step and claim, or `now` if a colleague had changed the field and nothing was stored.
 export async function edit(change, done) {
-  const made = await save("edit", change).finally(changed);
+  const waiting = ["split", "watch"].includes(change.kind)
+    && setTimeout(() => tell("A new claim gets its number once any run has finished numbering its own…"), SLOW_MS);
+  const made = await save("edit", change).finally(() => clearTimeout(waiting)).finally(changed);
   if (made.step) tell(done, change.kind === "undo" ? "" : button("Undo", () => undo(made.step), "link"));
   return made;
 }
