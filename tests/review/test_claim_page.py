@@ -178,6 +178,7 @@ def watch_and_look_round(ana, ben):
     assert not ana.page.get_by_role("link", name="Read it").count()
 
     click(ben, "Accounts", "link")
+    expect(ben.page.get_by_role("link", name="Downloads")).to_be_in_viewport(ratio=1)
     click(ben, "Group 1", "link")
     expect(ben.page.locator(".graph circle")).to_have_count(2)
     click(ben, "gull/?#", "link")
