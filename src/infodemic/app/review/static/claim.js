@@ -10,6 +10,7 @@ import {
 
 const WORDED_BY = { post: "In the words of one of its posts.", model: "A model’s wording.", person: "In the desk’s words." };
 const MOST_BARS = 60;
+const uncut = ({ worded_by, text, example }) => (worded_by === "post" && text.endsWith("…") ? example : text);
 const quotes = ({ example, text }) => example !== text && example;
 
 function overTime(days) {
@@ -100,7 +101,7 @@ export function claimPage(id, query) {
   function reword() {
     const seen = claim.claim; // it may be merged while the dialog is open
     let was = claim.decided.text;
-    const box = tag("textarea", { rows: 4, maxLength: 5000, value: claim.text, dir: "auto", required: true });
+    const box = tag("textarea", { rows: 4, maxLength: 5000, value: uncut(claim), dir: "auto", required: true });
     ask("Reword the claim", [field("The claim, in one sentence", box)], "Save", async () => {
       const made = await change("set", { claim: seen, field: "text", value: box.value.trim(), was }, "The wording is saved.");
       if (made.step) return;
@@ -113,7 +114,7 @@ export function claimPage(id, query) {
 
   function attach() {
     const seen = claim.claim;
-    const url = tag("input", { type: "url", placeholder: "https://" }), said = tag("textarea", { rows: 3, required: true, value: claim.text, dir: "auto" });
+    const url = tag("input", { type: "url", placeholder: "https://" }), said = tag("textarea", { rows: 3, required: true, value: uncut(claim), dir: "auto" });
     const rating = element("select", "", ...Object.entries({ ...RATINGS, neither: "Neither" }).map(([value, words]) => new Option(words, value)));
     ask("Attach a fact-check", [field("Its address", url), field("The claim that it checked", said), field("What it found", rating)], "Attach",
       () => change("attach", { claim: seen, check: { id: "", claim: said.value, url: url.value, verdict: rating.value } }, "The fact-check is attached."));
