@@ -4,7 +4,7 @@ import random
 import stat
 import threading
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from unittest.mock import Mock
 
@@ -22,7 +22,7 @@ from infodemic.app.web import server
 from infodemic.claims.matching import Match
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Hint
-from infodemic.store.run_folder import open_run, unless_running
+from infodemic.store.run_folder import RunFolder, open_run, unless_running
 from infodemic.workflows.editing import Editor
 
 DAM, PIPES, MAYOR, FERRY = (
@@ -241,6 +241,23 @@ def test_an_edit_during_a_run_that_is_cancelled_still_reaches_the_files(ask, tmp
         ask.edit("set", claim=ask.number("dam"), field="note", value="Rang the mayor")
         assert refused.wait(30)
     assert written.wait(30) and "Rang the mayor" in (tmp_path / "claims.csv").read_text()
+
+
+def test_a_run_waits_for_the_outputs_of_an_edit(ask, tmp_path, monkeypatch):
+    def claim_the_folder():
+        with run.claimed():
+            return True
+
+    def write_slowly(*_):
+        claiming.append(runs.submit(claim_the_folder))
+        wait(claiming, 0.3)
+
+    with monkeypatch.context() as patch, ThreadPoolExecutor() as runs:
+        patch.setattr("infodemic.workflows.editing.bundle", Mock())  # the folder has no detector
+        patch.setattr("infodemic.workflows.editing.write_views", write_slowly)
+        patch.setattr("infodemic.store.run_folder._WAIT_SECONDS", 0)
+        run, claiming = RunFolder(tmp_path, []), []
+        assert Editor(tmp_path).refresh() and claiming[0].result()
 
 
 def test_a_new_claim_that_waits_for_a_run_holds_up_no_other_edit(ask, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 UPLOADS = "uploads"
 
 _WAIT_SECONDS = 2
-"""An edit holds the folder for a moment while it writes the report again, and a run should not fail on that."""
+"""For a run that is just ending. Set by eye."""
 
 
 class Store:
@@ -98,7 +98,9 @@ class RunFolder:
         """Keep other runs out. Checkpoints outlive only a failure."""
         self._work.mkdir(parents=True, exist_ok=True)
         _make_private(self.path)
-        with unless_running(self.path) as is_free:
+        with ExitStack() as stack:
+            with writing_outputs(self.path):  # an edit holds the folder for as long as its report takes
+                is_free = stack.enter_context(unless_running(self.path))
             if not is_free or self.store.last_run() != self._last_run:  # or has, since this one read the store
                 raise InputError(f"Another run is writing to {self.path}. Wait for it, or change --out.")
             self._settle()
@@ -132,6 +134,11 @@ class RunFolder:
         _finish_last_run(self.path)
         for staged in self._work.glob(_staged(self.path, "*").name):
             shutil.rmtree(staged, ignore_errors=True)
+
+
+def writing_outputs(folder: Path) -> filelock.BaseFileLock:
+    """An edit takes this before `unless_running`, so that a run waits for it, and does not take it for another run."""
+    return filelock.FileLock(folder / WORK / "outputs-lock")
 
 
 @contextmanager

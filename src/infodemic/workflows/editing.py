@@ -16,7 +16,7 @@ from infodemic.records.hints import Stance
 from infodemic.records.judgements import Answer, Judgement, Status, Verdict
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import PostStore
-from infodemic.store.run_folder import open_run, unless_running
+from infodemic.store.run_folder import open_run, unless_running, writing_outputs
 from infodemic.swapping import WORK, replace_outputs
 from infodemic.text.cleaning import whole_characters
 from infodemic.text.links import WEB_ADDRESS
@@ -188,7 +188,7 @@ class Editor:
 
     def refresh(self) -> bool:
         """Write the claims, the accounts and the report again, with no fit. Return False if a run holds the folder."""
-        with unless_running(self.path) as is_free, self._store.snapshot() as snapshot:
+        with writing_outputs(self.path), unless_running(self.path) as is_free, self._store.snapshot() as snapshot:
             if is_free:
                 manifest = bundle.read_manifest(bundle.locate(self.path))
                 with tempfile.TemporaryDirectory(dir=self.path / WORK, prefix="staged-") as staged:
