@@ -113,7 +113,7 @@ def _change(claim: dict[str, Any]) -> str:
 
 
 def _fact_check(claim: dict[str, Any]) -> str:
-    relation = {"repeats": "repeats", "disputes": "disputes"}.get(claim["stance"], "is near")
+    relation = {"repeats": "seems to repeat", "disputes": "seems to dispute"}.get(claim["stance"], "is near")
     rated = {"neither": "checked"}.get(claim["fact_check_verdict"], claim["fact_check_verdict"])
     return f"{relation} a {rated} claim ({claim['fact_check_url'] or 'fact-check ' + claim['fact_check']})"
 
