@@ -9,7 +9,7 @@ from planted import write_csv
 SLOW_TO_IMPORT = {
     *("torch", "transformers", "onnx", "huggingface_hub", "sklearn", "pandas", "matplotlib"),
     *("scipy.stats", "scipy.optimize", "scipy.special", "scipy.linalg", "scipy.sparse"),
-    *("fastapi", "uvicorn", "openai", "jinja2", "pooch", "xlsxwriter"),
+    *("fastapi", "uvicorn", "openai", "jinja2", "httpx2", "xlsxwriter"),
     *("infodemic.store", "infodemic.claims", "infodemic.asking", "infodemic.coordination"),
 }
 WAYS = {

@@ -5,12 +5,15 @@ import logging
 from importlib.resources import files
 from pathlib import Path
 
-import pooch
+import httpx2
 
 from infodemic.errors import InputError
-from infodemic.files import checksum
+from infodemic.files import checksum, whole_file
 
 log = logging.getLogger(__name__)
+
+_WAIT_SECONDS = 60
+"""For each piece of a reply. Set by eye."""
 
 
 def known_files(name: str) -> dict[str, str]:
@@ -20,7 +23,6 @@ def known_files(name: str) -> dict[str, str]:
 
 def download(url: str, checksums: dict[str, str], folder: Path) -> None:
     """Fetch what is missing. A file takes its name only after its checksum has matched."""
-    pooch.get_logger().setLevel(logging.WARNING)
     for name, expected in checksums.items():
         path = folder / name
         if path.exists():
@@ -29,16 +31,12 @@ def download(url: str, checksums: dict[str, str], folder: Path) -> None:
             continue
         log.info("Fetching %s", path)
         try:
-            pooch.retrieve(
-                url + name,
-                f"sha256:{expected}",
-                path.name,
-                path.parent,
-                downloader=pooch.HTTPDownloader(timeout=60),
-            )
-        except ValueError:
-            raise InputError(f"{url + name} did not match its checksum, and was not kept. Try again later.") from None
-        except OSError as error:
+            with whole_file(path) as draft:
+                reply = httpx2.get(url + name, follow_redirects=True, timeout=_WAIT_SECONDS).raise_for_status()
+                draft.write_bytes(reply.content)
+                if checksum(draft) != expected:
+                    raise InputError(f"{url + name} did not match its checksum, and was not kept. Try again later.")
+        except (OSError, httpx2.HTTPError) as error:
             raise InputError(
                 f"Could not download {url + name} ({type(error).__name__}). Check the network and the disk, and run "
                 "the same command again."
