@@ -302,3 +302,11 @@ def test_a_purged_day_that_is_given_again_keeps_its_figures(workspace):
 
 def test_a_stray_post_on_a_known_claim_does_not_lead(workspace):
     assert list(run_day(workspace.path, 2, None, {"scores": [0.99] + [0.4] * 105}, dam=1, mast=5)) == ["mast", "dam"]
+
+
+def test_a_models_sentence_for_a_decided_claims_posts_makes_no_twin(workspace):
+    texts, dam = posts(1, dam=12, mast=6), by_story(workspace.path)["dam"]["claim_id"]
+    workspace.set(dam, verdict="false")
+    hints = {text: Hint(0.9, "A reservoir wall has failed", "repeats") for text in [*texts[:12], *texts[18:22]]}
+    run_day(workspace.path, 1, texts, {"hints": hints})
+    assert [(row["posts"], row["verdict"]) for row in claim_rows(workspace.path)] == [(16, "misinformation"), (6, None)]

@@ -64,6 +64,11 @@ def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = Fal
             *(number, decisions.corrected, EXAMPLES),
         )
         examples = (*placed[number][: EXAMPLES // 2], *(text for text, _ in clearest))[:EXAMPLES]
+        if not by_model and decisions.placed(post_key(wording), number, "repeats") != (
+            decisions.claim(number),
+            "repeats",
+        ):
+            wording = next(iter(examples), "")  # a person has moved the post that worded it
         if decisions.claim(number) and ((wording := decisions.of(number).get("text") or wording) or examples):
             claims.append(Claim(number, wording, bool(by_model), examples, story or 0))
     return claims
@@ -184,9 +189,10 @@ def _assign(
     )
 
     numbers = np.concatenate([own.numbers, strays.numbers])
-    is_watched = np.isin(found.ids, watched) & (np.concatenate([own.claims, strays.claims]) == 0)
+    present = np.concatenate([own.claims, strays.claims])
+    is_watched = np.isin(found.ids, watched) & (present == 0)
     is_open = np.isin(numbers, list(was_in)) | is_watched
-    ids = found.ids * is_open
+    ids = _without_twins(found.ids, present, first) * is_open
     scores = np.nan_to_num(np.concatenate([own.scores, strays.scores]))
     sizes, totals = np.bincount(ids, minlength=first), np.bincount(ids, scores, minlength=first)
     ids[(ids >= first) & (sizes[ids] < LEAST_POSTS)] = 0
@@ -198,7 +204,7 @@ def _assign(
 
     _write_claims(snapshot, found, first, number_of)
     forerunners: dict[tuple[int, int], float] = defaultdict(float)
-    days, is_free = np.concatenate([own.days, strays.days]), np.concatenate([own.claims, strays.claims]) == 0
+    days, is_free = np.concatenate([own.days, strays.days]), present == 0
     for row in np.flatnonzero(is_free & ~is_open & np.isin(days, compared) & np.isin(found.ids, list(number_of))):
         if found.stances[row] != "disputes":
             forerunners[number_of[found.ids[row]], int(days[row])] += (
@@ -243,6 +249,16 @@ def _write_claims(snapshot: Snapshot, found: Assignment, first: int, number_of: 
         "UPDATE claims SET story = ?2 WHERE id = ?1 AND story IS NULL",
         (one for one in stories.items() if one[0] < first),
     )
+
+
+def _without_twins(ids: np.ndarray, present: np.ndarray, first: int) -> np.ndarray:
+    """A new claim is a known one in other words if half of its posts are in that already."""
+    same, sizes = np.arange(ids.max(initial=0) + 1), np.bincount(ids)
+    in_both = (ids >= first) & (present > 0)
+    for (new, known), count in Counter(zip(ids[in_both].tolist(), present[in_both].tolist(), strict=True)).items():
+        if 2 * count >= sizes[new]:
+            same[new] = known
+    return same[ids]
 
 
 def _heirs(before: list[int | None], after: list[int], emptied: set[int]) -> dict[int, int]:
