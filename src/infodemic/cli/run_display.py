@@ -94,6 +94,7 @@ def claim_lines(claims: list[dict[str, Any]], reach_unit: str | None) -> list[st
     for claim in claims:
         facts = [
             counted(claim["posts"], "post"),
+            claim["posts_all_days"] > claim["posts"] and f"{claim['posts_all_days']:,} over all days",
             claim["disputing"] and f"{claim['disputing']:,} may dispute it",
             claim["reach"] and reach_in_words(claim["reach"], reach_unit),
             claim["change"] and _change(claim),

@@ -55,6 +55,7 @@ class Report:
     conflicts: list[dict[str, Any]] = field(default_factory=list)
     accounts: pl.DataFrame = field(default_factory=pl.DataFrame)
     groups: list[Group] = field(default_factory=list)
+    number: int = 0
     thumbnails: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
@@ -78,6 +79,7 @@ class Report:
             snapshot.conflicts(),
             snapshot.accounts,
             snapshot.groups(),
+            snapshot.run.id,
             thumbnails_by_checksum(store, queue.posts),
         )
 

@@ -90,6 +90,10 @@ class Entry:
         return len(self.rows)
 
     @property
+    def posts_all_days(self) -> int:
+        return sum(day.posts for day in self.days.values())
+
+    @property
     def name(self) -> str:
         """A few words that say which claim it is."""
         return name(Claim(self.id, self.text, self.worded_by != "post"))
@@ -135,7 +139,7 @@ class Entry:
             *((check.id, check.claim, check.url, check.verdict) if check else (None,) * 4),
             self.stance,
             *((change.posts_before, change.posts_now) if change else (None,) * 2),
-            sum(day.posts for day in self.days.values()),
+            self.posts_all_days,
             self.worded_by,
             self.story,
             self.verdict,
@@ -160,7 +164,7 @@ class Register:
     @cached_property
     def stories(self) -> dict[int, str]:
         """Each is named after its largest claim."""
-        largest_last = sorted(self.ranked, key=lambda entry: (sum(day.posts for day in entry.days.values()), -entry.id))
+        largest_last = sorted(self.ranked, key=lambda entry: (entry.posts_all_days, -entry.id))
         return {entry.story: entry.name for entry in largest_last if entry.story}
 
     def frame(self) -> pl.DataFrame:
