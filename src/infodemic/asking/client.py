@@ -28,6 +28,7 @@ _ADVICE = {
     429: "Check your quota, or give a lower --parallel",
 }
 _MOST_QUOTED = 300
+"""Characters of a server's error that a message repeats. Set by eye."""
 
 
 class _Part(BaseModel):

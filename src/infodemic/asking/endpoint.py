@@ -9,6 +9,7 @@ from infodemic.errors import InputError
 
 KEY_VARIABLE = "INFODEMIC_API_KEY"
 _SHORTEST_SECRET = 6
+"""A shorter key is taken for a placeholder. Set by eye."""
 
 
 @dataclass(frozen=True)

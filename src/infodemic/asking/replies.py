@@ -16,6 +16,7 @@ from infodemic.records.hints import Hint, Stance
 Status = Literal["answered", "refused", "unreadable"]
 
 _MOST_REASON_CHARACTERS = 300
+"""Set by eye: enough of a refusal to show its reason."""
 _QUOTES = "\"'“”„‘’«»"
 
 

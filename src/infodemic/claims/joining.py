@@ -15,6 +15,7 @@ from infodemic.records.claims import Claim
 from infodemic.records.hints import Hint
 
 LEAST_POSTS = 3
+"""For a claim to begin. Set by eye: two posts are often alike by chance."""
 
 # These were chosen by pairwise F1 against a model's claims for tweets on mpox, PHEME and WhatsApp messages.
 _LEAST_TO_JOIN = 0.34

@@ -14,6 +14,7 @@ from infodemic.text.cleaning import clean
 from infodemic.text.repeats import post_key
 
 MIN_SIMILARITY = 0.5
+"""Even odds, since the similarity is fitted as a chance. `benchmarks/claims` measures this cut."""
 MATCH_COLUMNS = (
     "fact_check",
     "fact_check_claim",
@@ -23,6 +24,7 @@ MATCH_COLUMNS = (
     "stance",
 )
 _POSTS_AT_ONCE = 10_000
+"""Set by eye, to bound memory."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from infodemic.text.near_repeats import near_repeat_groups
 from infodemic.text.words import bare, encoder_text
 
 EXAMPLES = 8
+"""The clearest posts that stand for a claim in later runs. Set by eye."""
 
 # These were set by reading real posts.
 _CLEAR_WORDS = 7, 24

@@ -32,6 +32,7 @@ from infodemic.workflows.scoring import PathLike, check_output
 log = logging.getLogger(__name__)
 
 COUNT, PARALLEL = 300, 4
+"""Both were set by eye. `benchmarks/hints` measures what other counts teach."""
 _UNNAMED_MODEL = "chatbot"
 
 

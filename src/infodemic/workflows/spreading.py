@@ -43,6 +43,7 @@ _HAS_CLOCK = re.compile(r":|\dT\d|\d{9}")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _GRAPH = ".graphml"
 _GROUPS_SHOWN, _ACCOUNTS_SHOWN = 10, 5
+"""Set by eye, to fit a screen. The output file has them all."""
 
 
 class _SpreadSettings(Settings):

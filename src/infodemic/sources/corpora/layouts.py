@@ -23,7 +23,9 @@ class Row(NamedTuple):
 Splits = dict[str, list[Row]]
 STANDARD = ("train", "validation", "test")
 _SPLIT_SEED = 0
+"""Arbitrary, but every reported figure rests on the splits that it draws."""
 _BLOCK_PAGE_COPIES = 5
+"""Set by eye, on CoAID's most repeated texts."""
 
 
 def liar(folder: Path) -> Splits:

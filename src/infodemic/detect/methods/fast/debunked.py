@@ -14,6 +14,7 @@ from infodemic.detect.shift.calibration import expit
 from infodemic.encoders.whitening import Whitening
 
 _BLOCK = 1024
+"""Posts compared at once. Set by eye: it bounds memory, and changes no result."""
 
 
 def repeats_of_debunked(
