@@ -241,3 +241,8 @@ def test_an_edit_made_as_a_run_ends_reaches_its_outputs(adapt, out, monkeypatch)
     )
     adapt()
     assert pl.read_csv(out / "claims.csv")["owner"].to_list() == ["Ben"]
+
+
+def test_an_edits_help_needs_no_run_folder(cli, out):
+    code, printed = cli("claims", out, "set", "--help")[:2]
+    assert code == 0 and "--verdict" in printed

@@ -1,6 +1,7 @@
 """Listing and editing a run folder's claims."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -44,8 +45,9 @@ def claims(
     as_json: Json = False,
 ) -> None:
     """List the claims of every day, or edit one. Edits hold in every later run."""
-    context.obj = workspace = Workspace(folder, author)
+    context.obj = cache(lambda: Workspace(folder, author))  # Opened on use, so that an edit's --help needs no folder.
     if context.invoked_subcommand is None:
+        workspace = context.obj()
         rows = workspace.claims().to_dicts()
         lines = claim_lines(rows, workspace.summary().get("reach_unit")) or ["There are no claims yet."]
         print(json.dumps(rows, indent=2) if as_json else printable("\n".join(lines)))
@@ -54,7 +56,7 @@ def claims(
 @claims_app.command()
 def merge(context: typer.Context, ids: Annotated[list[int], typer.Argument(metavar="ID ID...")]) -> None:
     """Make one claim of several. It keeps the first number."""
-    print(f"Merged into claim {context.obj.merge(*ids).claim}.")
+    print(f"Merged into claim {context.obj().merge(*ids).claim}.")
 
 
 @claims_app.command("set")
@@ -68,14 +70,14 @@ def set_fields(
     note: _Text = None,
 ) -> None:
     """Set any of these on a claim. An empty value clears one."""
-    context.obj.set(claim, text=text, verdict=verdict, status=status, owner=owner, note=note)
+    context.obj().set(claim, text=text, verdict=verdict, status=status, owner=owner, note=note)
     print(f"Changed claim {claim}.")
 
 
 @claims_app.command()
 def split(context: typer.Context, claim: _Claim, posts: _Posts) -> None:
     """Make a new claim of some of a claim's posts."""
-    print(f"Made claim {context.obj.split(claim, context.obj.texts_of(posts, claim)).claim}.")
+    print(f"Made claim {context.obj().split(claim, context.obj().texts_of(posts, claim)).claim}.")
 
 
 @claims_app.command()
@@ -86,14 +88,14 @@ def move(
     stance: Annotated[str, typer.Option(metavar="WORD", help="repeats, disputes or unclear.")] = "repeats",
 ) -> None:
     """Put posts in a claim, or change their stance toward it."""
-    context.obj.move(context.obj.texts_of(posts), claim or None, stance)
+    context.obj().move(context.obj().texts_of(posts), claim or None, stance)
     print(f"Moved to claim {claim}." if claim else "Taken out of their claims.")
 
 
 @claims_app.command()
 def watch(context: typer.Context, text: Annotated[str, typer.Argument(metavar="SENTENCE")]) -> None:
     """Make a claim from a sentence. Each run from now on looks for its posts."""
-    print(f"Made claim {context.obj.watch(text).claim}.")
+    print(f"Made claim {context.obj().watch(text).claim}.")
 
 
 @claims_app.command("fact-check")
@@ -109,16 +111,16 @@ def fact_check(
     """Attach a fact-check to a claim, or reject the one that it was matched to."""
     if reject == bool(url):
         raise InputError("Expected either --url or --reject.")
-    wording = dict(context.obj.claims().select("claim_id", "claim").rows()).get(claim, "")
-    context.obj.fact_check(claim, None if reject else FactCheck(url, wording, url=url, verdict=cast(Verdict, rating)))
+    wording = dict(context.obj().claims().select("claim_id", "claim").rows()).get(claim, "")
+    context.obj().fact_check(claim, None if reject else FactCheck(url, wording, url=url, verdict=cast(Verdict, rating)))
     print(f"Changed claim {claim}.")
 
 
 @claims_app.command()
 def undo(context: typer.Context) -> None:
     """Take back the last edit that still stands."""
-    step = context.obj.undo().step
-    undone = [row for row in context.obj.judgements().to_dicts() if row["step"] == step]
+    step = context.obj().undo().step
+    undone = [row for row in context.obj().judgements().to_dicts() if row["step"] == step]
     kinds = ", ".join(dict.fromkeys(row["kind"] for row in undone))
     print(printable(f"Took back {undone[0]['author']}'s last edit: {kinds}."))
 
@@ -128,7 +130,7 @@ def export(
     context: typer.Context, file: Annotated[Path, typer.Argument(metavar="FILE", help="A new .json file.")]
 ) -> None:
     """Write the verdicts as ClaimReview JSON-LD, which --fact-checks reads."""
-    reviews, path = context.obj.claim_reviews(), file.expanduser()
+    reviews, path = context.obj().claim_reviews(), file.expanduser()
     if not reviews["@graph"]:
         raise InputError("No claim has a verdict yet. Give one with `infodemic claims DIR set ID --verdict WORD`.")
     if path.suffix.lower() not in (".json", ".jsonld") or (path.exists() and not path.read_bytes().startswith(_EXPORT)):
