@@ -129,3 +129,17 @@ def test_a_version_1_labels_file_is_withdrawn_by_its_name(old, encoder, tmp_path
         file.unlink()
     assert infodemic.adapt(posts, withdraw=file, out=old, encoder=encoder).card.label_budget == 12
     assert not tally(old).given
+
+
+def test_a_version_3_folder_opens_whole_and_runs_again(tmp_path):
+    folder = shutil.copytree(STORED / "format-3-run" / "run", tmp_path / "run")
+    released = json.loads((STORED / "format-3-run" / "frames.json").read_bytes())
+    workspace = infodemic.open(folder)
+    for name, columns in released.items():
+        assert getattr(workspace, name)().select(*columns).to_dict(as_series=False) == columns, name
+    with open_run(folder).snapshot() as snapshot:
+        store = snapshot.store
+        assert (len(store.hints([])), len(store.fact_checks()), len(store.sources()[0])) == (12, 2, 12)
+    infodemic.adapt(texts(topic("new", 40, seed=5)), out=folder, encoder=str(STORED / "format-3-run/run/model/encoder"))
+    decided = workspace.claims().filter(claim_id=1).select("claim", "verdict", "owner")
+    assert decided.rows() == [("the secret chip", "misinformation", "second")]
