@@ -12,6 +12,7 @@ from reviewers import plant_claims
 
 import infodemic
 from infodemic.store.labels import LabelStore
+from infodemic.store.run_folder import open_run
 from infodemic.text.repeats import post_key
 
 POSTS = topic("new", 60)
@@ -246,3 +247,13 @@ def test_an_edit_made_as_a_run_ends_reaches_its_outputs(adapt, out, monkeypatch)
 def test_an_edits_help_needs_no_run_folder(cli, out):
     code, printed = cli("claims", out, "set", "--help")[:2]
     assert code == 0 and "--verdict" in printed
+
+
+def test_a_new_claim_that_a_run_holds_up_says_so_and_can_be_made_later(adapt, out, monkeypatch):
+    adapt()
+    monkeypatch.setattr("infodemic.store.database._WAIT_SECONDS", 0)
+    workspace = infodemic.open(out)
+    with open_run(out).posts(writing=True), pytest.raises(infodemic.InputError, match="is being written, by a run"):
+        workspace.watch("hoax n1")
+    assert workspace.judgements().is_empty()
+    assert workspace.watch("hoax n1").claim in workspace.claims()["claim_id"]

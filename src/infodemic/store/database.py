@@ -46,6 +46,11 @@ def connection(path: Path | None, stored: Format) -> Iterator[sqlite3.Connection
                 _upgrade(database, path, stored)
             yield database
     except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            raise InputError(
+                f"The {stored.title} {path} is being written, by a run or another program, so this was not saved. "
+                "Try again when that has ended."
+            ) from None
         raise InputError(
             f"The {stored.title} {path} cannot be used ({error}), and was left as it is. Check the free disk space and "
             "its permissions; if it is damaged, put back a copy."
