@@ -6,43 +6,43 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from infodemic.claims.stance import denial_chances, kind_chances, stances
-from infodemic.claims.stance_models import PairModel, toward_claim, weights_file, weights_for
+from infodemic.claims.stance_models import PairModel, cue_features, toward_claim, weights_file, weights_for
 from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, load_embedder
 
 CURE = "Vinegar cures the river fever"
 PLOT = "The flood is a hoax to delay the vote"
 PHOTO = "A photo shows a seal in the town hall"
+MASKS = "Masks do not stop the fever"
 PLAIN = [
     ("vinegar cured my river fever overnight", CURE, "repeats"),
+    ("Vinegar cures river fever and the doctors will not tell you", CURE, "repeats"),
     ("Vinegar doesn’t cure the river fever", CURE, "disputes"),
+    ("@ana No, vinegar is for chips", CURE, "disputes"),
     ("The vinegar cure is a myth", CURE, "disputes"),
     ("Does vinegar cure river fever? https://example.org/a", CURE, "unclear"),
+    ("Masks don't stop anything", MASKS, "repeats"),
+    ("Masks stop the fever", MASKS, "disputes"),
+    ("It is false that masks do not stop the fever", MASKS, "disputes"),
+    ("That masks do not stop the fever is a myth", MASKS, "disputes"),
     ("the flood is fake", "The flood is a hoax", "repeats"),
+    ("The flood is not a hoax", "The flood is a hoax", "disputes"),
+    ("The flood is fake, and the vote is the reason", PLOT, "repeats"),
+    ("The flood is not a hoax, and the vote goes ahead", PLOT, "disputes"),
     ("That seal picture is photoshopped", PHOTO, "disputes"),
 ]
+UNSAID_HOAX = ("They need the flood so that they can delay the vote", PLOT, "repeats")
+ONLY_THE_TRUTH = ("The flood has reached our street", PLOT, "disputes")
 IN_OTHER_LANGUAGES = [
+    ("Vinagre não cura a febre", "Vinagre cura a febre", "disputes"),
     ("É falso que vinagre cura a febre", "Vinagre cura a febre", "disputes"),
     ("辟谣：喝醋能治河热", "喝醋能治河热", "disputes"),
 ]
 HARDER = [
-    ("Vinegar cures river fever and the doctors will not tell you", CURE, "repeats"),
-    ("@ana No, vinegar is for chips", CURE, "disputes"),
-    ("Masks don't stop anything", "Masks do not stop the fever", "repeats"),
-    ("Masks stop the fever", "Masks do not stop the fever", "disputes"),
-    ("The flood is not a hoax", "The flood is a hoax", "disputes"),
-    ("The flood is fake, and the vote is the reason", PLOT, "repeats"),
-    ("The flood is not a hoax, and the vote goes ahead", PLOT, "disputes"),
-    ("The flood has reached our street", PLOT, "disputes"),
     ("No one cares about the flood", "Here comes the next flood, thanks to the mayor. Nobody cares", "repeats"),
     ("FAKE RT @ana: omg there is a seal in the town hall", PHOTO, "disputes"),
     ("No way, I can't believe there is a seal in the town hall", PHOTO, "repeats"),
     ("Mayor denies that a seal got into the town hall", PHOTO, "disputes"),
     ("Is this real? A seal in the town hall", PHOTO, "unclear"),
-]
-MISREAD = [
-    ("It is false that masks do not stop the fever", "Masks do not stop the fever", "disputes"),
-    ("That masks do not stop the fever is a myth", "Masks do not stop the fever", "disputes"),
-    ("They need the flood so that they can delay the vote", PLOT, "repeats"),
 ]
 
 
@@ -51,24 +51,41 @@ def english(real_encoder):
     return load_embedder(real_encoder)
 
 
-@pytest.mark.parametrize(("post", "claim", "stance"), PLAIN + IN_OTHER_LANGUAGES)
-def test_words_alone_tell_a_plain_side(post, claim, stance):
+def left_unclear(case):
+    return pytest.param(*case, marks=pytest.mark.xfail(strict=True, reason="it is `unclear`: see docs/stance.md"))
+
+
+@pytest.mark.parametrize(
+    ("post", "claim", "stance"), [*PLAIN, *IN_OTHER_LANGUAGES, UNSAID_HOAX, left_unclear(ONLY_THE_TRUTH)]
+)
+def test_words_alone_tell_a_side(post, claim, stance):
     assert stances([post], [claim], None) == [stance]
 
 
-@pytest.mark.parametrize(("post", "claim", "stance"), PLAIN + HARDER)
+@pytest.mark.parametrize(("post", "claim", "stance"), [*PLAIN, *HARDER, ONLY_THE_TRUTH, left_unclear(UNSAID_HOAX)])
 def test_the_default_encoder_tells_a_side(english, post, claim, stance):
     assert stances([post], [claim], english) == [stance]
 
 
-@pytest.mark.xfail(reason="a denial of a denial, and a plot that leaves its hoax unsaid: see docs/stance.md")
-@pytest.mark.parametrize(("post", "claim", "stance"), MISREAD)
-def test_the_default_encoder_tells_a_side_of_a_claim_that_denies(english, post, claim, stance):
-    assert stances([post], [claim], english) == [stance]
+def test_a_negation_that_both_share_is_no_dispute_however_long_one_is(english):
+    claim = "Here comes the next flood, thanks to the mayor and his builder friends. Nobody cares, apparently"
+    assert stances(["No one cares about the flood"], [claim], english) == ["repeats"]
 
 
-def test_words_alone_do_not_take_a_bare_negation_for_a_repeat():
-    assert stances(["Vinagre não cura a febre"], ["Vinagre cura a febre"], None) != ["repeats"]
+@pytest.mark.parametrize(
+    ("post", "signs"),
+    [
+        ("The river rose", [0, 0, 0, 0, 0, 0]),
+        ("It isn’t a hoax", [1, 0, 0, 0, 0, 0]),
+        ("There is no flood", [0, 1, 0, 1, 0, 0]),
+        ("So much for the vote", [0, 0, 1, 0, 0, 0]),
+        ("I do not swim", [0, 0, 0, 1, 0, 0]),
+        ("Das ist falsch", [0, 0, 0, 0, 1, 0]),
+        ("C'est un canular", [0, 0, 0, 0, 0, 1]),
+    ],
+)
+def test_each_sign_of_denial_is_found(post, signs):
+    assert cue_features([post], [PLOT]).tolist() == [signs]
 
 
 def test_any_other_encoder_goes_by_words(encoder):
@@ -112,7 +129,7 @@ def test_a_claim_that_denies_turns_the_sides_round():
 
 def test_a_correction_is_likelier_a_denial_than_a_mere_negation():
     plain, negating, correcting = denial_chances([CURE, "I do not like vinegar", "Debunked: vinegar"], None)
-    assert plain < 0.5 < correcting and plain < negating < correcting
+    assert plain < negating < 0.5 < correcting
 
 
 def test_the_last_lesson_on_a_pair_holds_for_its_copies():

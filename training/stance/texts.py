@@ -5,12 +5,13 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from infodemic.claims.stance_cues import Cues
 from infodemic.claims.stance_models import ASKS, COMMENTS, DISPUTES, REPEATS
 from infodemic.detect.methods.fast.examples import TEXTS
 
@@ -20,16 +21,16 @@ _ASIDES = {"question": ASKS, "opinion": COMMENTS}
 _OPENING_WORDS = 9
 """Of a piece of news, which stand for its claim. It teaches that the rest may deny something else."""
 _ONE_HELD_OUT_IN = 6
-_QUOTES_OF_A_REMARK, _WEIGHT_OF_AN_OPPOSITE = 8, 4
+_QUOTES_OF_A_REMARK, _WEIGHT_OF_AN_OPPOSITE, _FRAMES_OF_A_DENIAL = 8, 4, 12
 """So that the linear model learns plain denials in each language, though they are few."""
 _HEADLINE = re.compile(r"[A-Z][\w ,'$-]{30,90}(?<! url)")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|has|have) (?!not?\b|never\b)")
 
 # Shares of the pairs, all set by eye.
-_OPPOSITE_CLAIM = 0.12
+_OPPOSITE_CLAIM = 0.2
 _POST_AS_CLAIM = 0.3
 """Without hints, a claim is worded by one of its posts, and now and then by a debunk."""
-_REMARK, _FRAME, _NEGATED = 0.17, 0.2, 0.1
+_REMARK, _FRAME, _NEGATED, _FRAMED_OPPOSITE = 0.15, 0.17, 0.08, 0.08
 _SECOND_POST = 0.15
 _LOWER_CASE = 0.15
 _EXAMPLES_IN_EPOCH = {REPEATS: 0.2, DISPUTES: 0.5, ASKS: 0.2, COMMENTS: 0.12}
@@ -73,14 +74,15 @@ def read_topics() -> list[Topic]:
 
 def linear_examples(topics: list[Topic], epochs: int, random: Random) -> list[tuple[str, str, int]]:
     """Texts, each with a claim or "", and its lone kind. Posts on a negative claim are too subtle, and are left out."""
-    positive = [topic for topic in topics if not topic.is_negative]
+    positive = [replace(topic, opposites=[]) for topic in topics if not topic.is_negative]
     pairs = plain_pairs(positive) + [pair for _ in range(epochs) for pair in varied_pairs(positive, random)]
     examples = list({pair.post: (pair.post, pair.claim, pair.lone_kind) for pair in pairs}.values())
     for topic in topics:
         asserts, denies = (_turned(kind, topic.is_negative) for kind in (REPEATS, DISPUTES))
-        examples += [(text, other, asserts) for text in topic.claims for other in ("", *topic.opposites)]
-        examples += [(text, "", denies) for text in topic.opposites]
+        examples += [(text, other, asserts) for text in topic.claims for other in (text, *topic.opposites)]
+        examples += [(text, text, denies) for text in topic.opposites]
         examples += [(text, topic.claims[0], denies) for text in topic.opposites] * _WEIGHT_OF_AN_OPPOSITE
+        examples += _double_denials(topic, random) + _motives(topic) * _WEIGHT_OF_AN_OPPOSITE
     for language, remarks in _by_language("remarks.txt").items():
         if own := [topic for topic in positive if topic.language == language]:
             for remark, kind in remarks:
@@ -88,6 +90,25 @@ def linear_examples(topics: list[Topic], epochs: int, random: Random) -> list[tu
                 for topic in random.choices(own, k=_QUOTES_OF_A_REMARK):
                     examples.append((f"{remark} {random.choice(topic.of_kind(REPEATS))}", topic.claims[0], kind))
     return examples
+
+
+def _double_denials(topic: Topic, random: Random) -> list[tuple[str, str, int]]:
+    """Only those that the cues see, since a sum over words cannot tell that two denials cancel."""
+    frames = [frame for frame, kind in _by_language("frames.txt").get(topic.language, ()) if kind == DISPUTES]
+    denials = topic.claims if topic.is_negative else topic.opposites
+    if topic.is_example or not (frames and denials):
+        return []
+    denial = random.choice(denials)
+    texts = dict.fromkeys(_framed(frame, denial) for frame in random.choices(frames, k=_FRAMES_OF_A_DENIAL))
+    return [(text, denial, REPEATS) for text in texts if Cues(text).denies_twice]
+
+
+def _motives(topic: Topic) -> list[tuple[str, str, int]]:
+    """The posts that tell what their claim says that a hoax was for."""
+    pairs = ((post, claim, kind) for claim in topic.claims for post, kind in topic.posts if topic.is_negative)
+    return [
+        (post, claim, _turned(kind, True)) for post, claim, kind in pairs if Cues(post).tells_motive_of(Cues(claim))
+    ]
 
 
 def plain_pairs(topics: list[Topic]) -> list[Pair]:
@@ -123,10 +144,16 @@ def _altered(topic: Topic, random: Random) -> Iterator[tuple[str, int]]:
     if frames and random.random() < _FRAME:
         frame, kind = random.choice(frames)
         headlines = [post for post in topic.of_kind(REPEATS) if _HEADLINE.fullmatch(post) and not topic.is_negative]
-        framed = random.choice([claim, *headlines[:2]])
-        yield frame.format(framed if frame.startswith("{") else framed[0].lower() + framed[1:]), kind
+        yield _framed(frame, random.choice([claim, *headlines[:2]])), kind
+    if frames and topic.opposites and random.random() < _FRAMED_OPPOSITE:
+        frame, kind = random.choice(frames)
+        yield _framed(frame, random.choice(topic.opposites)), _turned(kind, True)
     if not topic.is_negative and random.random() < _NEGATED and _AUXILIARY.search(claim):
         yield _AUXILIARY.sub(random.choice([r"\1 not ", r"\1 NOT ", r"\1n't "]), claim, count=1), DISPUTES
+
+
+def _framed(frame: str, text: str) -> str:
+    return frame.format(text if frame.startswith("{") else text[0].lower() + text[1:])
 
 
 @cache

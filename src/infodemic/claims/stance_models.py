@@ -7,13 +7,14 @@ the claim. `toward_claim` makes a stance of a post's lone kind and the chance th
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 import scipy
 
+from infodemic.claims.stance_cues import SIGNS, Cues
 from infodemic.encoders.bert import BertEncoder
 from infodemic.encoders.bert_graph import POSITIONS, SEGMENTS, WORDS, BertGraph, BertShape
 from infodemic.encoders.embedding import Embedder
@@ -22,7 +23,7 @@ from infodemic.encoders.tokens import Tokens, WindowTokenizer
 from infodemic.encoders.weights import WeightsFile
 from infodemic.text.cleaning import clean
 from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
-from infodemic.text.words import bare, stem, telling_words, words_of
+from infodemic.text.words import bare, stem, words_of
 
 KINDS = 4
 REPEATS, DISPUTES, ASKS, COMMENTS = range(KINDS)
@@ -34,7 +35,7 @@ LAYERS = 8
 _PAIR_TOKENS = 128
 ROLES, POST, CLAIM = 5, (1, 3), (2, 4)
 """A token is special (0), the post's or the claim's. It has the higher role if the other text holds it too."""
-_STEM_LETTERS, _WORDS_BEFORE = 5, 3  # set by eye
+_STEM_LETTERS, _WORDS_BEFORE, _SHORT_STEMS = 5, 3, 8  # set by eye
 
 Arrays = dict[str, np.ndarray]
 
@@ -58,12 +59,26 @@ def _said(text: str) -> str:
     return clean(bare(text), "light")
 
 
+@lru_cache(maxsize=1 << 14)
+def cues_of(text: str) -> Cues:
+    return Cues(_said(text))
+
+
+def cue_features(texts: Sequence[str], claims: Sequence[str]) -> np.ndarray:
+    """Each text's signs of denial (n, SIGNS). In a long text they count for less, since they may be about anything."""
+    cues = list(map(cues_of, texts))
+    signs = np.array([own.against(cues_of(claim)) for own, claim in zip(cues, claims, strict=True)], np.float32)
+    lengths = np.array([max(len(own.stems), _SHORT_STEMS) for own in cues], np.float32)
+    return signs.reshape(-1, SIGNS) * np.sqrt(_SHORT_STEMS / lengths)[:, None]
+
+
 def word_features(texts: Sequence[str], claims: Sequence[str]) -> "scipy.sparse.csr_matrix":
     """Whether each text holds each hashed term, mark and pair of them (n, 2 ** BITS), in rows of length 1."""
-    stems = {claim: frozenset(map(stem, telling_words(_said(claim)))) for claim in set(claims)}
     parts = [scipy.sparse.csr_matrix((0, 1 << BITS), dtype=np.float32)]
     for batch in batches_of(texts):
-        terms = [_terms(_said(text), stems[claim]) for text, claim in zip(texts[batch], claims[batch], strict=True)]
+        terms = [
+            _terms(_said(text), cues_of(claim).stems) for text, claim in zip(texts[batch], claims[batch], strict=True)
+        ]
         rows, buckets = hashed_ngrams(terms)
         ones, shape = np.ones(len(rows), np.float32), (len(terms), 1 << BITS)
         parts.append(scipy.sparse.csr_matrix((ones, (rows, buckets)), shape))
@@ -91,12 +106,17 @@ def linear_inputs(features: "scipy.sparse.csr_matrix", buckets: np.ndarray) -> "
 
 
 def linear_logits(
-    weights: Arrays, texts: Sequence[str], claims: Sequence[str], embeddings: np.ndarray | None
+    models: Sequence[Arrays], texts: Sequence[str], claims: Sequence[str], embeddings: np.ndarray | None
 ) -> np.ndarray:
-    """Of the lone kinds (n, KINDS), from words, and from embeddings if the weights are an encoder's."""
-    inputs = linear_inputs(word_features(texts, claims), weights["buckets"])
-    logits = inputs @ weights["words"].astype(np.float32) + weights["bias"]
-    return logits if embeddings is None else logits + embeddings @ weights["embedding"]
+    """The models' mean logits of the lone kinds (n, KINDS), from words, cues and, for an encoder's, embeddings."""
+    words, cues = word_features(texts, claims), cue_features(texts, claims)
+
+    def logits(weights: Arrays) -> np.ndarray:
+        own = linear_inputs(words, weights["buckets"]) @ weights["words"].astype(np.float32)
+        own += cues @ weights["cues"] + weights["bias"]
+        return own + embeddings @ weights["embedding"] if "embedding" in weights else own
+
+    return np.mean([logits(weights) for weights in models], axis=0)
 
 
 def paired_tokens(
