@@ -164,9 +164,10 @@ def test_a_bad_image_costs_that_image_alone(tmp_path, caplog, monkeypatch):
     for given in (write(tmp_path, files) / "posts.jsonl", zipped(tmp_path / "all.zip", files)):
         caplog.clear()
         assert read(given).texts == [f"look\n{DAM}"] + ["look"] * 7
-        assert "unknown format, and so not read: 2 ('cut.png', 'empty.png')" in caplog.text
-        assert "too large, and so not read: 2 ('bomb.png', 'big.png')" in caplog.text
-        assert "missing, and so not read: 3 ('gone.png'" in caplog.text
+        notes = " ".join(caplog.messages)
+        assert "unknown format, and so not read: 2. Their names: 'cut.png', 'empty.png'." in notes
+        assert "too large, and so not read: 2. Their names: 'bomb.png', 'big.png'." in notes
+        assert "missing, and so not read: 3. Their names: 'gone.png'" in notes
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it makes symbolic links")

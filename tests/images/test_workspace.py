@@ -127,3 +127,10 @@ def test_a_claim_that_is_only_in_screenshots_reaches_the_report_and_its_fact_che
     assert said in report and checks[0] in report and 'src="data:image/jpeg;base64,/9j/' in report
     infodemic.open(tmp_path / "run").report(tmp_path / "outside.html", pseudonyms=True)
     assert "data:image" not in (tmp_path / "outside.html").read_text(encoding="utf-8")
+
+
+def test_the_name_of_an_unread_image_is_told_but_kept_out_of_the_report(adapt, tmp_path, caplog):
+    (tmp_path / "mast.png").unlink()
+    adapt()
+    page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
+    assert "mast.png" in caplog.text and "missing, and so not read: 1." in page and "mast.png" not in page

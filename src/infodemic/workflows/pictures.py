@@ -101,9 +101,10 @@ class Pictures:
         if waiting := names.pop(_NOT_INSTALLED, None):
             log.warning("%s went unread. To read them, run %s.", counted(len(waiting), "image"), _INSTALL)
         for reason, some in names.items():
-            # Only the ends of the names, since the report lists warnings and gets passed around.
+            log.warning("Images that are %s, and so not read: %s.", reason, f"{len(some):,}")
+            # A file's name may be a person's. The report gets passed around, and a run's warnings outlive its posts.
             ends = listing((name.replace("\\", "/").rpartition("/")[2] for name in some), 3)
-            log.warning("Images that are %s, and so not read: %s (%s).", reason, f"{len(some):,}", ends)
+            log.warning("Their names: %s.", ends, extra={"for_editors": False})
         if self._read:
             wordless = sum(not picture.words for picture in self._read.values())
             log.info("Read %s. With no words: %s.", counted(len(self._read), "different picture"), f"{wordless:,}")
