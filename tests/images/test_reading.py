@@ -7,6 +7,7 @@ import os
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -201,3 +202,9 @@ def test_a_reading_is_cached_by_content_and_the_cache_quotes_nothing(tmp_path, m
     assert stored and b"northern" not in stored and b"/9j/" not in stored  # how a JPEG begins in Base64
     EmbeddingCache().clear()
     assert read(tmp_path / "two").texts == ["read again"]
+
+
+def test_a_scan_in_sixteen_bits_of_grey_is_read():
+    levels, content = np.asarray(screenshot(DAM).convert("L"), np.uint16), io.BytesIO()
+    Image.fromarray(levels * 200 + 9000).save(content, "PNG")
+    assert read_picture(content.getvalue()).words == DAM

@@ -51,7 +51,7 @@ def is_installed() -> bool:
 
 def reader_name() -> str:
     """What a cached reading was made by. Raise the number with any change here that alters one."""
-    return f"pictures 2, rapidocr {metadata.version('rapidocr')}"
+    return f"pictures 3, rapidocr {metadata.version('rapidocr')}"
 
 
 def read_picture(content: bytes) -> Picture:
@@ -73,6 +73,8 @@ def _decoded(content: bytes) -> "Image":
                 raise Image.DecompressionBombError
             scale = min(1, math.sqrt(_MOST_PIXELS / pixels), _LONGEST_SIDE / max(opened.size))
             image = ImageOps.exif_transpose(opened)
+            if image.mode == "I;16":  # converting it would make all but the darkest greys white
+                image = image.point(lambda level: level / 256)
             image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     except Image.DecompressionBombError:
         raise UnreadImage(HUGE) from None
