@@ -208,3 +208,13 @@ def test_a_scan_in_sixteen_bits_of_grey_is_read():
     levels, content = np.asarray(screenshot(DAM).convert("L"), np.uint16), io.BytesIO()
     Image.fromarray(levels * 200 + 9000).save(content, "PNG")
     assert read_picture(content.getvalue()).words == DAM
+
+
+def test_an_accent_in_a_zipped_name_is_found_in_either_form(tmp_path):
+    files = {"posts.csv": "text,image\nlook,caf\u00e9.png\n", "cafe\u0301.png": SHOT}
+    assert read(zipped(tmp_path / "posts.zip", files)).image_texts == [DAM]
+
+
+def test_a_table_in_a_folder_of_images_is_not_passed_over_in_silence(tmp_path, caplog):
+    read(write(tmp_path / "day", {"posts.csv": "text,image\nlook,a.png\n", "a.png": SHOT}))
+    assert "only its images are read, and not 'posts.csv'" in caplog.text

@@ -2,7 +2,9 @@
 
 # ruff: noqa: PTH100, PTH113, PTH118 - a table may name a million files that are not there, and pathlib is slow
 
+import logging
 import os
+import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -11,10 +13,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from infodemic.errors import listing
 from infodemic.records.limits import MAX_IMAGE_BYTES
 from infodemic.records.table import Table
 from infodemic.sources.files.formats import READABLE
 from infodemic.sources.files.packing import DAMAGE, PACKINGS, exported_posts, is_plainly_packed, may_hold_posts
+
+log = logging.getLogger(__name__)
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic")
 """HEIC cannot be read. It is listed so that such a file is named in a note, and not passed over in silence."""
@@ -45,12 +50,19 @@ def screenshots_in(place: Path) -> Table | None:
                 names = archive.namelist()
         except DAMAGE:
             return None
-        if any(may_hold_posts(PurePosixPath(name), (*READABLE, ".zip", *PACKINGS)) for name in names):
-            return None
     else:
         return None
     images = sorted(name for name in names if name.lower().endswith(SUFFIXES) and not _is_hidden(name))
-    return Table(["id", "image"], [images, images]) if images else None
+    tables = sorted(name for name in names if may_hold_posts(PurePosixPath(name), (*READABLE, ".zip", *PACKINGS)))
+    if not images or (tables and not place.is_dir()):
+        return None
+    if tables:
+        log.warning(
+            "%s: only its images are read, and not %s. If the posts are in such a file, give that file.",
+            *(place.name, listing(tables, 3)),
+            extra={"for_editors": False},
+        )
+    return Table(["id", "image"], [images, images])
 
 
 def image_place_of(path: Path | None) -> Path:
@@ -79,7 +91,7 @@ def files_in(place: Path) -> Iterator[Callable[[str], Opener]]:
     with zipfile.ZipFile(place) as archive:
         by_name = defaultdict(list)
         for file in archive.infolist():
-            by_name[PurePosixPath(file.filename).name].append(file)
+            by_name[_parts(file.filename)[-1:]].append(file)
         yield partial(_in_archive, archive, by_name)
 
 
@@ -107,19 +119,20 @@ def _in_folder(folder: str, name: str) -> Opener:
     return lambda: real.open("rb")
 
 
-def _in_archive(archive: zipfile.ZipFile, by_name: dict[str, list[zipfile.ZipInfo]], name: str) -> Opener:
+def _in_archive(archive: zipfile.ZipFile, by_name: dict[tuple[str, ...], list[zipfile.ZipInfo]], name: str) -> Opener:
     """An export is often zipped with the folder around it, so a name need only end a file's."""
-    parts = PurePosixPath(name.replace("\\", "/")).parts
-    found = [f for f in by_name.get(parts[-1] if parts else "", []) if _parts(f)[-len(parts) :] == parts]
+    parts = _parts(name)
+    found = [f for f in by_name.get(parts[-1:], []) if _parts(f.filename)[-len(parts) :] == parts]
     if not found:
         raise UnreadImage(MISSING)
-    if not is_plainly_packed(file := min(found, key=lambda file: len(_parts(file)))):
+    if not is_plainly_packed(file := min(found, key=lambda file: len(_parts(file.filename)))):
         raise UnreadImage(DAMAGED)
     return partial(archive.open, file)
 
 
-def _parts(file: zipfile.ZipInfo) -> tuple[str, ...]:
-    return PurePosixPath(file.filename).parts
+def _parts(name: str) -> tuple[str, ...]:
+    """macOS stores a letter and its accent apart, and a table has them as one."""
+    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")).parts
 
 
 def _is_hidden(name: str) -> bool:
