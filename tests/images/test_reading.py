@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import infodemic
 from benchmarks.pictures.drawing import captioned, saved, scene, screenshot
 from infodemic.encoders.cache import EmbeddingCache
 from infodemic.errors import InputError
@@ -218,3 +219,17 @@ def test_an_accent_in_a_zipped_name_is_found_in_either_form(tmp_path):
 def test_a_table_in_a_folder_of_images_is_not_passed_over_in_silence(tmp_path, caplog):
     read(write(tmp_path / "day", {"posts.csv": "text,image\nlook,a.png\n", "a.png": SHOT}))
     assert "only its images are read, and not 'posts.csv'" in caplog.text
+
+
+def test_spread_takes_an_unzipped_export(tmp_path):
+    folder = write(tmp_path / "export", WHATSAPP)
+    assert infodemic.spread(folder, min_shares=1).rows() == [("Ana", "Ben", 1, 1)]
+    with pytest.raises(InputError, match="authors and times"):
+        infodemic.spread(write(tmp_path / "shots", {"a.png": SHOT}))
+
+
+@pytest.mark.parametrize("options", [{}, {"image_column": "image"}])
+def test_spread_ties_copies_in_a_table_with_no_text(tmp_path, options):
+    table = "author,date,image\nann,2024-03-05 10:00:01,a.png\nbo,2024-03-05 10:00:09,b.png\n"
+    write(tmp_path, {"posts.csv": table, "a.png": saved(scene(3)), "b.png": saved(scene(3).reduce(2))})
+    assert infodemic.spread(tmp_path / "posts.csv", min_shares=1, **options).rows() == [("ann", "bo", 1, 1)]

@@ -1,6 +1,7 @@
 """`spread`."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,10 +25,11 @@ from infodemic.records.cells import texts_of
 from infodemic.records.posts import Posts
 from infodemic.records.table import Table
 from infodemic.settings import Settings
-from infodemic.sources.columns import DATE, Fields, Role, chosen_columns, find_usual
+from infodemic.sources.columns import DATE, IMAGES, Fields, Role, chosen_columns, find_usual
 from infodemic.sources.details import Details, as_id
 from infodemic.sources.files.formats import STANDARD_STREAM
 from infodemic.sources.files.writing import print_chunks, write_table
+from infodemic.sources.images.finding import export_in
 from infodemic.sources.options import ReadKeywords, ReadOptions
 from infodemic.sources.reader import Input, Reader
 from infodemic.sources.texts import find_source, rare_source, read_texts
@@ -69,7 +71,7 @@ def spread(
     given = {"window": window, "min_shares": min_shares, "object_column": object_column}
     settings = _SpreadSettings.parse(given, "spread")
     reader = Reader(ReadOptions.parse(read_options, "spread"))
-    table, origin = reader.table(posts, "the posts given")
+    table, origin = _table(posts, reader)
     reader.check_options(origin)
     path = None if out is None else Path(out).expanduser()
     if path and path != Path(STANDARD_STREAM) and (path.suffix.lower() != _GRAPH or path.is_dir()):
@@ -103,12 +105,23 @@ def spread(
     return frame
 
 
+def _table(posts: Input, reader: Reader) -> tuple[Table, str]:
+    """A folder is an unzipped export, whose posts may be in several files."""
+    folder = Path(posts).expanduser() if isinstance(posts, str | Path) and posts else None
+    if not (folder and os.path.isdir(folder)):  # noqa: PTH112 - it takes a name of any length
+        return reader.table(posts, "the posts given")
+    if not (files := export_in(folder)):
+        raise InputError(f"{folder}: expected a file of posts with authors and times, or a chat's unzipped export.")
+    return Table.joined([reader.table(file, "")[0] for file in files]), str(folder)
+
+
 def _shares_in(table: Table, origin: str, reader: Reader, settings: _SpreadSettings) -> Shares:
     if not len(table):
         raise NoRowsError(f"{origin}: expected rows of posts, but found none. Check that it is the right file.")
     fields, options = table.fields(), reader.options
     names = [name for name, _ in fields]
     source = find_source(fields, options.text_column, origin) or rare_source(fields, origin)
+    details = Details(table, fields, source, origin)
     if settings.object_column:
         if not (found := chosen_columns(names, [settings.object_column])):
             raise InputError(
@@ -118,8 +131,10 @@ def _shares_in(table: Table, origin: str, reader: Reader, settings: _SpreadSetti
         found = []
     else:
         found = find_usual(fields, _OBJECT) or ([] if source else find_usual(fields, _OBJECT_WITHOUT_TEXT))
+        # Copies of a picture have other names, so a column of images is compared by what they show.
+        if found and (options.image_column or found[0] in find_usual(fields, IMAGES)) and any(details.images(options)):
+            found = []
 
-    details = Details(table, fields, source, origin)
     texts = read_texts(source, table, origin, details.records) if source and not found else [""] * len(table)
     posts = details.added_to(Posts(origin, table, texts), options)
     if not any(posts.authors):
