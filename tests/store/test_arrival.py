@@ -104,3 +104,10 @@ def test_a_sample_gives_a_day_its_share_only_if_it_was_drawn_from_that_day(tmp_p
     infodemic.adapt(later, out=tmp_path, encoder=encoder)
     run = infodemic.run_summary(tmp_path)
     assert (run["share"], run["days"][0]["share"], run["days"][0]["posts"]) == (None, None, 60 + 60 // len(dates))
+
+
+def test_an_account_that_two_files_spell_differently_is_one(tmp_path):
+    add_run(tmp_path, posts_of([("a b", "", "Ann", "2024-03-01T10:00:01")]))
+    again, new = ("a b", "", "@ann", "2024-03-01T10:00:01"), ("c d", "", "@ann", "2024-03-02T10:00:01")
+    add_run(tmp_path, posts_of([again, new]))
+    assert infodemic.open(tmp_path).accounts().select("author", "posts").rows() == [("Ann", 2)]

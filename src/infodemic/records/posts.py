@@ -139,6 +139,11 @@ class Posts:
 _COLUMNS = {one.name: one.metadata for one in fields(Posts) if one.metadata}
 
 
+def account_key(author: str) -> str:
+    """`Ann`, `ann` and `@ann` are one account."""
+    return author.removeprefix("@").casefold()
+
+
 def with_image_text(caption: str, image_text: str) -> str:
     """A post's whole text. Labels are stored under it, so a change here needs a migration."""
     if image_text.casefold() in caption.casefold():

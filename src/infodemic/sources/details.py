@@ -11,7 +11,7 @@ import numpy as np
 
 from infodemic.errors import InputError, listing
 from infodemic.records.cells import Column, cells, decoded, held_cells, is_filled, texts_of
-from infodemic.records.posts import Posts
+from infodemic.records.posts import Posts, account_key
 from infodemic.records.table import Table
 from infodemic.sources import columns
 from infodemic.sources.columns import Fields, Role, chosen_columns, find_usual, only_one, plain, plain_path
@@ -272,10 +272,10 @@ def _bare(column: Column) -> list[str]:
 
 
 def _accounts(column: Column) -> list[str]:
-    """`Ann`, `ann` and `@ann` are one account, spelt as the file first spells it."""
+    """Each account is spelt as the file first spells it."""
     values, spelt = _bare(column), dict[str, str]()
     accounts = {
-        cell: "" if cell.casefold() in _NOBODY else spelt.setdefault(cell.removeprefix("@").casefold(), as_id(cell))
+        cell: "" if cell.casefold() in _NOBODY else spelt.setdefault(account_key(cell), as_id(cell))
         for cell in dict.fromkeys(values)
     }
     return list(map(accounts.__getitem__, values))

@@ -11,7 +11,7 @@ import numpy as np
 
 from infodemic.files import checksum
 from infodemic.records.labelled import content_checksum
-from infodemic.records.posts import Posts
+from infodemic.records.posts import Posts, account_key
 from infodemic.store.pictures import EarlierReadings
 from infodemic.store.posts import PostStore, cells_of
 from infodemic.text.repeats import post_key
@@ -63,7 +63,7 @@ class _Copy(NamedTuple):
 
 def arrival_of(files: Sequence[Posts], store: PostStore, judged: Collection[str] = ()) -> Arrival:
     """`judged` has the keys of the posts whose text must stay as it is."""
-    given, file_of_row = Posts.joined(files), _file_of_row(files).tolist()
+    given, file_of_row = _with_known_spellings(Posts.joined(files), store), _file_of_row(files).tolist()
     checksums = [(checksum(file.path) if file.path else "", _text_checksum(file)) for file in files]
     whole = checksums[0][1] if len(files) == 1 else _text_checksum(given)
     rows_with, stored_with = defaultdict(list), defaultdict(list)
@@ -152,6 +152,16 @@ class _Copies:
         marks = ("id", copy.id), ("time", copy.author, copy.date), ("file", copy.file_checksum)
         for mark in (*marks, ("texts", copy.text_checksum)):
             self._marked[mark].append(copy)
+
+
+def _with_known_spellings(posts: Posts, store: PostStore) -> Posts:
+    """An account keeps the spelling that it first came with."""
+    if not any(posts.authors):
+        return posts
+    stored = store.select("SELECT DISTINCT author FROM posts WHERE author NOT NULL")
+    spelt = {account_key(author): author for (author,) in stored}
+    known = {name: name and spelt.setdefault(account_key(name), name) for name in dict.fromkeys(posts.authors)}
+    return replace(posts, authors=[known[author] for author in posts.authors])
 
 
 def _is_about_when(date: str | None, other: str | None) -> bool:
