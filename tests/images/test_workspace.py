@@ -134,3 +134,15 @@ def test_the_name_of_an_unread_image_is_told_but_kept_out_of_the_report(adapt, t
     adapt()
     page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert "mast.png" in caplog.text and "missing, and so not read: 1." in page and "mast.png" not in page
+
+
+@pytest.mark.parametrize("chat", [False, True])
+def test_the_command_scores_a_folder_of_screenshots_or_an_unzipped_chat(adapt, cli, tmp_path, chat):
+    adapt()
+    (folder := tmp_path / "given").mkdir()
+    (folder / "IMG-1.jpg").write_bytes(saved(PICTURES["dam.png"]))
+    if chat:
+        (folder / "WhatsApp Chat with Town.txt").write_text("25/03/2024, 09:15 - Ana: IMG-1.jpg (file attached)\n")
+    assert cli("score", tmp_path / "run", folder, "--out", tmp_path / "scored.csv")[0] == 0
+    with (tmp_path / "scored.csv").open(encoding="utf-8-sig") as rows:
+        assert [row["image_text"] for row in csv.DictReader(rows)] == [DAM]

@@ -13,6 +13,7 @@ from infodemic.errors import InputError, NoRowsError, listing
 from infodemic.files import LITTER, remove_drafts, whole_folder
 from infodemic.progress import progress, step
 from infodemic.sources.files.formats import FORMATS, format_of, output_name
+from infodemic.sources.images.finding import SUFFIXES, export_in
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
 from infodemic.workflows.engines import Counts, Engine, has_encoder, score_file
@@ -65,6 +66,19 @@ def score_folder(
     return rows
 
 
+def is_one_input(folder: Path, out: Path) -> bool:
+    """An unzipped export, or screenshots with no table among them, can be scored into one file."""
+    if not (str(out) == "-" or format_of(out.name) in FORMATS) or out.is_dir():
+        return False
+    names = [path.name for path in _files_under(folder, {folder})]
+    has_images = any(name.lower().endswith(SUFFIXES) for name in names)
+    return bool(export_in(folder)) or (has_images and not any(map(_is_table, names)))
+
+
+def _is_table(name: str) -> bool:
+    return format_of(name) in set(FORMATS) - _SELDOM_POSTS
+
+
 def _here(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[Counts]:
     detector, counts = Detector.load(model, engine.device), []
     with progress("Scoring", len(jobs)) as advance:
@@ -96,7 +110,7 @@ def _outputs(folder: Path) -> dict[Path, Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: expected a folder of files, such as Parquet or JSON Lines, but it is not one.")
     names = sorted(path.relative_to(folder) for path in _files_under(folder, {folder}))
-    wanted = [name for name in names if format_of(name.name) in set(FORMATS) - _SELDOM_POSTS]
+    wanted = [name for name in names if _is_table(name.name)]
     if not wanted:
         raise InputError(f"{folder}: expected files such as .parquet or .jsonl, but found {listing(names) or 'none'}.")
     if others := sorted(set(names) - set(wanted)):

@@ -19,7 +19,7 @@ def score(
     model: Model,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A file, a corpus, a folder, or - for standard input.")],
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="Its extension chooses the format. A folder for a folder; - prints.")
+        Path, typer.Option(metavar="FILE", help="Its extension chooses the format. A folder for many tables; - prints.")
     ],
     budget: Budget = None,
     input_format: Annotated[str | None, typer.Option(help="What standard input holds: csv, tsv, txt, jsonl…")] = None,
@@ -31,7 +31,8 @@ def score(
 ) -> None:
     """Write each row with its misinfo_score and misinfo_flag."""
     options |= {"engine": engine, "ray_address": ray_address, "workers": workers, "device": device}
-    if not os.path.isdir(file) or corpora.is_name(file):  # noqa: PTH112 - it takes a name of any length
+    is_folder = os.path.isdir(file) and not corpora.is_name(file)  # noqa: PTH112 - it takes a name of any length
+    if not is_folder or folders.is_one_input(Path(file), out):
         scoring.score(model, file, out, budget=budget, input_format=input_format, **options)
     elif budget is not None or input_format or str(out) == "-":
         raise InputError("--budget, --input-format and --out - need a single input, and this is a folder.")
