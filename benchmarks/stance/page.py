@@ -36,7 +36,8 @@ headline is the claim in turn, and one from the other side counts as a debunk.
 No real post was trained on. But `fnc` and `pheme` helped to choose the settings and the written texts, and the errors
 on `mpox` led to some changes, so `mediaeval` and `whatsapp` are the cleanest tests. Even so, long forwarded messages
 were written because `whatsapp` did badly, and two thresholds were raised with the rows for all files in view: that of
-`disputes` for words alone, and that of `repeats` with an encoder. A share of a few dozen debunks is good to about 15 points.""",
+`disputes` for words alone, and that of `repeats` with an encoder.
+A share of a few dozen debunks is good to about 15 points.""",
         table(_HEADER, filter(None, lines)),
         *_matching(select(rows, test="match")),
         *map(_rumoureval, select(rows, test="rumoureval")),

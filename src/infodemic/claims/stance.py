@@ -111,7 +111,10 @@ def kind_chances(
         denies[rows] = scipy.special.expit(_SHARPNESS * (pair_odds + odds[rows]) / 2)
     chances = toward_claim(scipy.special.softmax(lone, axis=1), denies)
     # Both models may see a denial in a short post, and miss the same one in a long claim.
-    alike = [cues_of(post).negates_as(cues_of(claim)) for post, claim in zip(posts, claims, strict=True)]
+    alike = [
+        bool(cues_of(claim).negated) and cues_of(post).negates_as(cues_of(claim))
+        for post, claim in zip(posts, claims, strict=True)
+    ]
     chances[alike, REPEATS] += chances[alike, DISPUTES]
     chances[alike, DISPUTES] = 0
     return chances

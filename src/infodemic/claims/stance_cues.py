@@ -28,7 +28,7 @@ _ACCUSATIONS = r"""
 
 def _any_of(words: str, unspaced: str) -> re.Pattern[str]:
     """`unspaced` has the words of scripts that put no spaces between them."""
-    return re.compile(rf"(?:(?<!\w)(?:{'|'.join(words.split())})(?![\w-])|{unspaced})")
+    return re.compile(rf"(?:(?<!\w)(?=\w)(?:{'|'.join(words.split())})(?![\w-])|{unspaced})")
 
 
 _NEGATION = _any_of(_NEGATIONS, "不是|不会|不能|没有|并非|并未|并不|从未|无法")
@@ -46,7 +46,7 @@ _REPLY = re.compile(r"\W{0,3}(?:no|nope|nah|não|non|nein|нет|لا) ?[,،.!:]
 
 
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, telling_words(text)))
+    return frozenset(map(stem, telling_words(text))) if text else frozenset()
 
 
 class Cues:
@@ -56,8 +56,8 @@ class Cues:
         text = cleaned.lower().replace("’", "'")
         negations = _NEGATED.findall(text)
         corrects, accuses = bool(_CORRECTION.search(text) or _REPLY.match(text)), bool(_ACCUSATION.search(text))
-        self.stems = _stems(cleaned)
-        self._negated = _stems(" ".join(negations))
+        self.text, self.stems = cleaned, _stems(cleaned)
+        self.negated = _stems(" ".join(negations))
         self._motive = _stems(" ".join(_MOTIVE.findall(text)) if accuses else "")
         self._corrects, self._signs = corrects, (bool(negations), corrects, accuses)
         self.denies_twice = (corrects or accuses or "stop" in text) and bool(_DOUBLE_DENIAL.search(text))
@@ -69,9 +69,9 @@ class Cues:
     def negates_as(self, other: "Cues") -> bool:
         """Whether both negate the same word, and neither corrects anything."""
         corrects = any(one._corrects or one.denies_twice for one in (self, other))
-        return not corrects and not self._negated.isdisjoint(other._negated)
+        return not corrects and not self.negated.isdisjoint(other.negated)
 
     def against(self, other: "Cues") -> list[bool]:
         """Its `SIGNS`. A denial of a denial voids the others."""
-        signs = [not self._negated.isdisjoint(other.stems), self.tells_motive_of(other), *self._signs]
+        signs = [not self.negated.isdisjoint(other.stems), self.tells_motive_of(other), *self._signs]
         return [self.denies_twice, *(sign and not self.denies_twice for sign in signs)]

@@ -36,6 +36,8 @@ _PAIR_TOKENS = 128
 ROLES, POST, CLAIM = 5, (1, 3), (2, 4)
 """A token is special (0), the post's or the claim's. It has the higher role if the other text holds it too."""
 _STEM_LETTERS, _WORDS_BEFORE, _SHORT_STEMS = 5, 3, 8  # set by eye
+_TEXTS_AT_ONCE = 8000
+"""Their cues, and their claims', stay in the cache between the two sorts of feature."""
 
 Arrays = dict[str, np.ndarray]
 
@@ -59,7 +61,7 @@ def _said(text: str) -> str:
     return clean(bare(text), "light")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=2 * _TEXTS_AT_ONCE)
 def cues_of(text: str) -> Cues:
     return Cues(_said(text))
 
@@ -77,7 +79,8 @@ def word_features(texts: Sequence[str], claims: Sequence[str]) -> "scipy.sparse.
     parts = [scipy.sparse.csr_matrix((0, 1 << BITS), dtype=np.float32)]
     for batch in batches_of(texts):
         terms = [
-            _terms(_said(text), cues_of(claim).stems) for text, claim in zip(texts[batch], claims[batch], strict=True)
+            _terms(cues_of(text).text, cues_of(claim).stems)
+            for text, claim in zip(texts[batch], claims[batch], strict=True)
         ]
         rows, buckets = hashed_ngrams(terms)
         ones, shape = np.ones(len(rows), np.float32), (len(terms), 1 << BITS)
@@ -109,14 +112,16 @@ def linear_logits(
     models: Sequence[Arrays], texts: Sequence[str], claims: Sequence[str], embeddings: np.ndarray | None
 ) -> np.ndarray:
     """The models' mean logits of the lone kinds (n, KINDS), from words, cues and, for an encoder's, embeddings."""
-    words, cues = word_features(texts, claims), cue_features(texts, claims)
-
-    def logits(weights: Arrays) -> np.ndarray:
-        own = linear_inputs(words, weights["buckets"]) @ weights["words"].astype(np.float32)
-        own += cues @ weights["cues"] + weights["bias"]
-        return own + embeddings @ weights["embedding"] if "embedding" in weights else own
-
-    return np.mean([logits(weights) for weights in models], axis=0)
+    logits = np.zeros((len(texts), KINDS), np.float32)
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        part = slice(start, start + _TEXTS_AT_ONCE)
+        words, cues = word_features(texts[part], claims[part]), cue_features(texts[part], claims[part])
+        for weights in models:
+            logits[part] += linear_inputs(words, weights["buckets"]) @ weights["words"].astype(np.float32)
+            logits[part] += cues @ weights["cues"] + weights["bias"]
+            if embeddings is not None and "embedding" in weights:
+                logits[part] += embeddings[part] @ weights["embedding"]
+    return logits / len(models)
 
 
 def paired_tokens(
