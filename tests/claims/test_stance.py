@@ -114,6 +114,7 @@ def test_a_pair_gets_the_same_chances_alone_in_a_batch_and_from_the_cache(englis
 
 
 def test_an_encoder_on_torch_gives_the_same_logits(real_encoder):
+    pytest.importorskip("torch", reason="the plain install has none")
     from infodemic.encoders.encoder import Encoder
 
     exact = replace(load_embedder(real_encoder, precision="fp32"), cache=None)
