@@ -1,12 +1,14 @@
 """Files add posts, and a post that is already there is not counted again."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
 from desks import add_run
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from planted import topic, write_csv
 
 import infodemic
 from infodemic.records.posts import Posts
@@ -111,3 +113,46 @@ def test_an_account_that_two_files_spell_differently_is_one(tmp_path):
     again, new = ("a b", "", "@ann", "2024-03-01T10:00:01"), ("c d", "", "@ann", "2024-03-02T10:00:01")
     add_run(tmp_path, posts_of([again, new]))
     assert infodemic.open(tmp_path).accounts().select("author", "posts").rows() == [("Ann", 2)]
+
+
+@pytest.fixture
+def misread(tmp_path, encoder):
+    """A file of 40 posts, first read from the wrong column. It returns a function that runs it with the right one."""
+
+    def run(dated=True):
+        columns = [[text for text, _ in topic(name, 40, seed=1)] for name in ("old", "new")]
+        rows = zip(range(40), *columns, ["2024-03-01 10:00" if dated else ""] * 40, strict=True)
+        file = write_csv(tmp_path / "posts.csv", list(rows), ["id", "bio", "said", "date"])
+        adapt = partial(infodemic.adapt, out=tmp_path / "run", encoder=encoder)
+        adapt(file, text_column="bio")
+        return adapt, partial(adapt, file, text_column="said"), *columns
+
+    return run
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_file_that_is_read_from_another_column_replaces_its_posts(misread, tmp_path, dated):
+    _, correct, wrong, right = misread(dated)
+    correct()
+    workspace = infodemic.open(tmp_path / "run")
+    assert sorted(workspace.posts()["text"]) == sorted(right)
+    assert workspace.days()["posts"].to_list() == [40]
+    assert not set(workspace.claims()["claim"]) & set(wrong) and all(workspace.claims()["posts"])
+    correct(labels={"id": range(10), "is_misinfo": [1, 0] * 5})
+    assert sorted(workspace.labels()["text"]) == sorted(right[:10])
+
+
+def test_a_misread_post_that_another_file_gave_stays(misread, tmp_path):
+    adapt, correct, wrong, right = misread()
+    adapt({"id": range(30), "text": wrong[:30], "date": ["2024-03-01 10:00"] * 30})
+    correct()
+    assert sorted(infodemic.open(tmp_path / "run").posts()["text"]) == sorted(wrong[:30] + right)
+
+
+def test_posts_that_people_have_worked_on_outlast_another_reading(misread, tmp_path):
+    _, correct, wrong, right = misread()
+    workspace = infodemic.open(tmp_path / "run")
+    workspace.label(wrong[:1], "reliable")
+    correct()
+    assert sorted(workspace.posts()["text"]) == sorted(wrong + right)
+    assert "still count" in str(workspace.summary()["warnings"])

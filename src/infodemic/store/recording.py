@@ -1,4 +1,4 @@
-"""Writing a run into `posts.sqlite`, and purging old days from it. Each call is part of its caller's transaction."""
+"""Writing a run into `posts.sqlite`, and removing posts from it. Each call is part of its caller's transaction."""
 
 import json
 from collections import Counter, defaultdict
@@ -181,24 +181,60 @@ def purge(snapshot: Snapshot, keep_days: int) -> int:
         f"UPDATE targets SET purged = 1 WHERE id IN (SELECT target FROM target_posts WHERE post {gone})",
         f"DELETE FROM target_posts WHERE post {gone} AND (post_id NOT GLOB '[0-9]*' OR post_id GLOB '*[^0-9]*' "
         f"OR length(post_id) > {_LONGEST_ROW_NUMBER})",
-        f"DELETE FROM search WHERE rowid {gone}",
-        f"DELETE FROM posts WHERE day {AMONG}",
         f"UPDATE days SET purged = 1 WHERE id {AMONG}",
     ):
         store.select(statement, going)
-    store.select("DELETE FROM thumbnails WHERE checksum NOT IN (SELECT value FROM posts, json_each(image_checksums))")
+    _remove_posts(snapshot, gone, going)
     store.select(
         "DELETE FROM hints WHERE key NOT IN (SELECT key FROM posts) "
         "AND target NOT IN (SELECT checksum FROM targets WHERE NOT purged)"
     )
+    store.select("INSERT INTO search (search) VALUES ('optimize')")  # until then the index keeps the words
+    return count
+
+
+def remove_misread(snapshot: Snapshot) -> tuple[int, int]:
+    """Remove the posts that the last run's files gave when they were read otherwise, such as from another column.
+
+    Return how many went, and how many stay because people have worked on some of them. A workbook's or an archive's
+    bytes may hold several tables, so theirs always stay. So do posts with pictures, which a run may just not have read.
+    """
+    store, run, decisions = snapshot.store, snapshot.run.id, snapshot.decisions
+    earlier = store.select(
+        "SELECT old.id, old.target FROM imports new JOIN imports old USING (role, file_checksum, rows) "
+        "WHERE new.run = ?1 AND old.run < ?1 AND role = 'posts' AND file_checksum != '' "
+        "AND old.text_checksum != new.text_checksum AND new.name NOT LIKE '%.xlsx%' AND new.name NOT LIKE '%.zip'",
+        run,
+    )
+    if not earlier:
+        return 0, 0
+    posts = store.select(
+        f"SELECT id, key, claim FROM posts WHERE import {AMONG} AND run != ? AND image_checksums IS NULL "
+        f"AND id NOT IN (SELECT post FROM target_posts WHERE target NOT {AMONG})",
+        *([number for number, _ in earlier], run, [target for _, target in earlier]),
+    )
+    answered = {*decisions.corrected, *snapshot.tally.verdicts}
+    if any(key in answered or claim in decisions.judged for _, key, claim in posts):
+        return 0, len(posts)
+    going = [number for number, *_ in posts]
+    store.select(f"DELETE FROM target_posts WHERE post {AMONG}", going)
+    _remove_posts(snapshot, AMONG, going)
+    _count_days(store, run, snapshot.target.id, [], moved=True)
+    return len(going), 0
+
+
+def _remove_posts(snapshot: Snapshot, gone: str, values: list[int]) -> None:
+    """`gone` is SQL for their numbers. What quotes them goes too, but for the wording of a judged claim."""
+    store = snapshot.store
+    store.select(f"DELETE FROM search WHERE rowid {gone}", values)
+    store.select(f"DELETE FROM posts WHERE id {gone}", values)
+    store.select("DELETE FROM thumbnails WHERE checksum NOT IN (SELECT value FROM posts, json_each(image_checksums))")
     store.select(
         "UPDATE claims SET wording = ifnull((SELECT text FROM posts WHERE claim = claims.id AND stance != 'disputes' "
         f"ORDER BY clarity DESC LIMIT 1), '') WHERE NOT by_model AND id NOT {AMONG} "
         "AND wording NOT IN (SELECT text FROM posts WHERE claim NOT NULL)",
         list(snapshot.decisions.judged),
     )
-    store.select("INSERT INTO search (search) VALUES ('optimize')")  # until then the index keeps the words
-    return count
 
 
 def _add_target(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> int:

@@ -88,6 +88,7 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
         store.posts(writing=True) as posts,
     ):
         numbers = _record(run, posts, token)
+        _remove_misread(Snapshot(posts, memory.tally, store.labels.judgements()))
         snapshot = Snapshot(posts, memory.tally, store.labels.judgements())
         add_claims(snapshot, memory.hints, run.scoring.embedder, memory.pool.texts)
         snapshot = replace(snapshot, judgements=store.labels.judgements())  # with the claims as they now are
@@ -189,6 +190,17 @@ def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
     recording.set_rows(store, "findings", list(map(astuple, fitted.findings)))
     recording.set_rows(store, "inputs", _described(run))
     return numbers
+
+
+def _remove_misread(snapshot: Snapshot) -> None:
+    removed, staying = recording.remove_misread(snapshot)
+    if removed:
+        log.info("A file is now read otherwise, so the %s that it gave before went.", counted(removed, "post"))
+    if staying:
+        log.warning(
+            "A file is now read otherwise. The %s that it gave before still count, since people have worked on them.",
+            counted(staying, "post"),
+        )
 
 
 def _complete(run: Adapted, snapshot: Snapshot, folder: RunFolder | None) -> None:
