@@ -195,7 +195,7 @@ def _record(run: Adapted, store: PostStore, token: str) -> np.ndarray:
 def _remove_misread(snapshot: Snapshot) -> None:
     removed, staying = recording.remove_misread(snapshot)
     if removed:
-        log.info("A file is now read otherwise, so the %s that it gave before went.", counted(removed, "post"))
+        log.info("Removed the %s that a file gave before, since it is now read otherwise.", counted(removed, "post"))
     if staying:
         log.warning(
             "A file is now read otherwise. The %s that it gave before still count, since people have worked on them.",
