@@ -171,12 +171,13 @@ class Register:
         return pl.DataFrame([entry.row() for entry in self.ranked], CLAIM_COLUMNS)
 
 
-def register_of(store: PostStore, decisions: Decisions, target: Target, queue: Queue, every: bool = False) -> Register:
+def register_of(
+    store: PostStore, decisions: Decisions, history: History, target: Target, queue: Queue, every: bool = False
+) -> Register:
     """List the claims of the queue's posts and those that have gone, or `every` one with a post or a judgement.
 
     They are in order of `priority`. A claim's spread is its posts, averaged with reach in units of a mean post's.
     """
-    history = history_of(store, decisions, queue.posts.reach_unit)
     before, now, compared_with = compared_days(store, target)
     trends = _trends(store, decisions, history, before, now)
     listed = {*queue.claims.tolist(), *(number for number, change in trends.items() if change.is_missed)}

@@ -16,7 +16,7 @@ from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import MIGRATED_DAY, PostStore, Run, Target
 from infodemic.store.queue import Queue
-from infodemic.store.register import IN_CLAIMS, Entry, Register, entries_of, history_of, register_of
+from infodemic.store.register import IN_CLAIMS, Entry, History, Register, entries_of, history_of, register_of
 from infodemic.store.shares import Measured, by_day, shares_of
 from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
@@ -77,8 +77,13 @@ class Snapshot:
         where = f"(claim NOT NULL OR key {AMONG}) AND (? OR run = ?)"
         return self.posts(where, self.decisions.corrected, every_day, self.run.id)
 
+    @cached_property
+    def _history(self) -> History:
+        """Reading it takes every claimed post, and one report needs several registers."""
+        return history_of(self.store, self.decisions, self.reach_unit)
+
     def register(self, queue: Queue, every: bool = False) -> Register:
-        return register_of(self.store, self.decisions, self.target, queue, every)
+        return register_of(self.store, self.decisions, self._history, self.target, queue, every)
 
     def of_claim(self, claim: int) -> tuple[Queue, np.ndarray]:
         """Return posts of every day, and the rows of those that are in a claim."""
