@@ -164,12 +164,11 @@ def _corrections(
 
     words, numbers, denies = described(taught_posts, taught_claims)
 
-    def kernel(some_posts: Sequence[str], some_claims: Sequence[str]) -> np.ndarray:
-        own_words, own_numbers, own_denies = described(some_posts, some_claims)
+    def kernel(own_words: "scipy.sparse.csr_matrix", own_numbers: np.ndarray, own_denies: np.ndarray) -> np.ndarray:
         same, alike = np.equal.outer(own_numbers, numbers), np.equal.outer(own_denies, denies)
         return (own_words @ words.T).toarray() * np.where(same, 1, _OTHER_CLAIM * alike) + _ANY_POST * same
 
     noise = np.diag(_LESSON_NOISE + truth[:, 0] * truth[:, 0].mean())
-    weights = np.linalg.solve(kernel(taught_posts, taught_claims) + noise, _LESSON_GAIN * errors)
+    weights = np.linalg.solve(kernel(words, numbers, denies) + noise, _LESSON_GAIN * errors)
     parts = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(posts), _PAIRS_AT_ONCE))
-    return np.concatenate([kernel(posts[part], claims[part]) @ weights for part in parts])
+    return np.concatenate([kernel(*described(posts[part], claims[part])) @ weights for part in parts])
