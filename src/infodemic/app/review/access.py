@@ -11,7 +11,9 @@ from html import escape
 from pathlib import Path
 from typing import Self
 
-_KEY, _LAUNCHER = Path(".infodemic", "review-key"), "open-review.html"
+from infodemic.swapping import WORK
+
+_KEY, _LAUNCHER = Path(WORK, "review-key"), "open-review.html"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from infodemic.app.review.board import Board, Line
 from infodemic.app.review.state import State, View, fact_check_view, listed
+from infodemic.files import whole_file
 from infodemic.records.judgements import Status, Verdict
 from infodemic.text.repeats import folded
 
@@ -57,8 +58,8 @@ class Visits:
             since, looked = known = visits.get(folded(name), [before and last - 1, 0])
             visit = [board.run if caught_up else looked if 0 < looked < last else since, board.run]
             if visit != known:
-                (draft := self._file.with_suffix(".new")).write_text(json.dumps(visits | {folded(name): visit}))
-                draft.replace(self._file)
+                with whole_file(self._file) as draft:
+                    draft.write_text(json.dumps(visits | {folded(name): visit}))
         return int(visit[0])
 
 
