@@ -181,6 +181,7 @@ def test_nothing_outside_the_tables_folder_is_read(tmp_path, caplog):
     (folder / "linked").symlink_to(private)
     assert read(folder / "posts.csv").texts == ["look"] * 5
     assert "outside the posts' folder, and so not read: 4" in caplog.text
+    (folder / "posts.csv").unlink()
     with pytest.raises(InputError, match="no words could be read"):
         read(folder)
 
@@ -216,9 +217,9 @@ def test_an_accent_in_a_zipped_name_is_found_in_either_form(tmp_path):
     assert read(zipped(tmp_path / "posts.zip", files)).image_texts == [DAM]
 
 
-def test_a_table_in_a_folder_of_images_is_not_passed_over_in_silence(tmp_path, caplog):
-    read(write(tmp_path / "day", {"posts.csv": "text,image\nlook,a.png\n", "a.png": SHOT}))
-    assert "only its images are read, and not 'posts.csv'" in caplog.text
+def test_a_table_in_a_folder_of_images_is_not_passed_over_in_silence(tmp_path):
+    with pytest.raises(InputError, match=r"holds both images and 'posts\.csv'"):
+        read(write(tmp_path / "day", {"posts.csv": "text,image\nlook,a.png\n", "a.png": SHOT}))
 
 
 def test_spread_takes_an_unzipped_export(tmp_path):

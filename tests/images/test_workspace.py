@@ -99,7 +99,10 @@ def test_score_and_match_read_pictures_too(adapt, tmp_path, finished_run, encode
     )
     with (tmp_path / "scored.csv").open(encoding="utf-8-sig") as rows:
         assert [row["image_text"] for row in csv.DictReader(rows)] == [DAM, MAST, MAST, "", DAM] + [""] * 60
-    _, mast, photo = infodemic.match(tmp_path, [MAST], encoder=encoder, min_similarity=0.99)
+    (shots := tmp_path / "shots").mkdir()
+    for name, image in PICTURES.items():
+        (shots / name).write_bytes(saved(image))
+    _, mast, photo = infodemic.match(shots, [MAST], encoder=encoder, min_similarity=0.99)
     assert mast.fact_check.claim == MAST and photo is None
 
 

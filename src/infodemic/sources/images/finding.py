@@ -2,7 +2,6 @@
 
 # ruff: noqa: PTH100, PTH113, PTH118 - a table may name a million files that are not there, and pathlib is slow
 
-import logging
 import os
 import unicodedata
 import zipfile
@@ -13,13 +12,11 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from infodemic.errors import listing
+from infodemic.errors import InputError, listing
 from infodemic.records.limits import MAX_IMAGE_BYTES
 from infodemic.records.table import Table
 from infodemic.sources.files.formats import READABLE
 from infodemic.sources.files.packing import DAMAGE, PACKINGS, exported_posts, is_plainly_packed, may_hold_posts
-
-log = logging.getLogger(__name__)
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic")
 """HEIC cannot be read. It is listed so that such a file is named in a note, and not passed over in silence."""
@@ -57,10 +54,9 @@ def screenshots_in(place: Path) -> Table | None:
     if not images or (tables and not place.is_dir()):
         return None
     if tables:
-        log.warning(
-            "%s: only its images are read, and not %s. If the posts are in such a file, give that file.",
-            *(place.name, listing(tables, 3)),
-            extra={"for_editors": False},
+        raise InputError(
+            f"{place} holds both images and {listing(tables, 3)}. If the posts are in such a file, give that file. "
+            "If each image is a post, move the other files out."
         )
     return Table(["id", "image"], [images, images])
 
