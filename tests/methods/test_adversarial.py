@@ -55,10 +55,9 @@ def test_daat_learns_a_shift_that_it_fails_on_without_the_reversal(encoder):
 
 
 def test_eada_learns_a_shift_that_it_fails_on_without_the_energy(encoder):
-    """The margin is wide. At the default, two of these seeds draw the target to one class."""
     assert over_seeds(encoder, "eada", drowned, precision="fp32", energy_weight=0)[0].mean() < 0.75
     for precision in ("fp32", "bf16"):
-        accuracies, aurocs = over_seeds(encoder, "eada", drowned, precision=precision, energy_margin=64)
+        accuracies, aurocs = over_seeds(encoder, "eada", drowned, precision=precision)
         assert accuracies.mean() > 0.85 and aurocs.min() > 0.95
 
 
@@ -85,7 +84,13 @@ def test_eadas_margin_acts_and_its_encoder_lowers_the_targets_energy(encoder, mo
             return energy_margin_loss(source, target, margin)
 
         monkeypatch.setattr("infodemic.detect.losses.energy_margin_loss", watched)
-        settings = {"method": "eada", "encoder": encoder, "precision": "fp32", "energy_weight": weight}
+        settings = {
+            "method": "eada",
+            "encoder": encoder,
+            "precision": "fp32",
+            "energy_weight": weight,
+            "energy_margin": 4,
+        }
         infodemic.adapt(texts(topic("new", 300, 1)), topic("old", 400), topic("new", 40, 2), **settings)
         return np.array(seen).T
 
