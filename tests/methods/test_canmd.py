@@ -97,14 +97,43 @@ def test_a_model_that_the_labels_rank_lower_is_never_returned(source_only, metho
 
 def test_a_source_that_ranks_backwards_is_not_self_trained(source_only, caplog):
     opposite = [(text, "real" if label == "fake" else "fake") for text, label in LABELS]
-    details = infodemic.adapt(texts(TARGET), SOURCE, opposite, method="canmd", from_model=source_only).card.details
+    settings = {"method": "canmd", "from_model": source_only, "teacher": "source"}
+    details = infodemic.adapt(texts(TARGET), SOURCE, opposite, **settings).card.details
     assert (details["kept_epoch"], details["adaptation_validation"]) == (0, []) and "worse than chance" in caplog.text
+
+
+def test_where_the_source_ranks_backwards_the_default_method_teaches(source_only, encoder, caplog):
+    opposite = [(text, "real" if label == "fake" else "fake") for text, label in LABELS]
+    for seed in range(3):
+        settings = {"method": "canmd", "from_model": source_only, "teacher_encoder": encoder, "seed": seed}
+        adapted = infodemic.adapt(texts(TARGET), SOURCE, opposite, **settings)
+        assert adapted.card.details["teacher"] == "fast" and "too poorly to teach itself" in caplog.text
+        assert auroc(1 - truth(TEST), adapted.margins(texts(TEST))) > 0.9
+
+
+def test_a_source_that_ranks_well_teaches_itself(source_only):
+    adapted = infodemic.adapt(texts(TARGET), SOURCE, LABELS, method="canmd", from_model=source_only, epochs=1)
+    assert adapted.card.details["teacher"] == "source"
+
+
+def test_hints_teach_through_the_default_method_and_not_otherwise(source_only, encoder, caplog):
+    def adapted(**teacher):
+        hints = 0.1 + 0.8 * truth(TARGET)
+        settings = {"method": "canmd", "from_model": source_only, "teacher_encoder": encoder, "prevalence": 0.3}
+        return measured(infodemic.adapt(texts(TARGET), SOURCE, hints=hints, **settings, **teacher))[1]
+
+    taught = adapted(teacher="fast")
+    assert "only shape the claims" not in caplog.text
+    assert taught > 0.97 and taught > measured(infodemic.load(source_only))[1] + 0.05
+    adapted(epochs=1)
+    assert "only shape the claims" in caplog.text
 
 
 @pytest.mark.parametrize("method", ["canmd", "eada"])
 def test_labels_that_show_no_skill_are_reported(source_only, method, caplog):
     unrelated = [(text, "fake" if i % 4 == 0 else "real") for i, (text, _) in enumerate(LABELS)]
-    infodemic.adapt(texts(TARGET), SOURCE, unrelated, method=method, from_model=source_only, epochs=1)
+    own = {"teacher": "source"} if method == "canmd" else {}
+    infodemic.adapt(texts(TARGET), SOURCE, unrelated, method=method, from_model=source_only, epochs=1, **own)
     assert "do not show that this detector ranks better than chance" in caplog.text
 
 

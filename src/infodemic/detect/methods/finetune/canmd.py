@@ -2,11 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, Self
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
+from infodemic.detect.detector import margins_by
+from infodemic.detect.methods import fast
+from infodemic.detect.methods.fast.settings import FastSettings
 from infodemic.detect.methods.finetune.source_only import check_adaptation
 from infodemic.detect.methods.finetune.training.settings import AdaptationSettings
 from infodemic.detect.methods.interface import Fit, Method, Task
@@ -14,17 +18,29 @@ from infodemic.detect.shift.calibration import Calibration
 from infodemic.detect.shift.correction import EM_BOUNDS, PseudoLabels, confident, fit_corrections, select_pseudo_labels
 from infodemic.errors import CollapseError
 
+if TYPE_CHECKING:
+    from infodemic.detect.methods.finetune.training.adaptation import Adaptation
+
 log = logging.getLogger(__name__)
 
-_PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01}
+_PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01, "teacher": "source"}
 _UNCORRECTED = {"confidence_threshold": 0.6}  # raw scores seldom reach more than the paper's τ
+_LEAST_TEACHING_AUROC = 0.6
+"""On the targets' labels, self-training gained nothing from models near 0.45 and 0.59, and much from one at 0.66.
+The labels must show it by one standard error."""
 
 
 class CanmdSettings(AdaptationSettings):
     # On the labelled posts of three targets, a τ of 0.7 or 0.8 does best, and 0.8 is quicker. No λ does better than 0.
     confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
     contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
-    published: bool = Field(False, description="Default to the paper's τ of 0.6 and λ of 0.01.")
+    published: bool = Field(False, description="Default to the paper's τ of 0.6, λ of 0.01 and teacher.")
+    teacher: Literal["auto", "source", "fast"] = Field(
+        "auto",
+        description="What gives the pseudo-labels: source (the model itself, as in the paper), fast (the default "
+        "method, with any hints), or auto (source, unless the labels show that it ranks the topic poorly).",
+    )
+    teacher_encoder: str | None = Field(None, description="The encoder of the fast teacher. Default: that method's.")
     label_correction: Literal["on", "off"] = Field(
         "on", description="on, or off to keep the raw pseudo-labels. τ then defaults to 0.6."
     )
@@ -49,15 +65,24 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
 
     run = Adaptation(task, settings)
     trainer, source, tau = run.trainer, run.source, settings.confidence_threshold
-    if run.labelled:
-        prevalence = settings.prevalence or float(run.labelled.labels.mean())
-    else:
+    prevalence = settings.prevalence or (float(run.labelled.labels.mean()) if run.labelled else None)
+    taught = None
+    if _is_taught_by_fast(run, settings):
+        taught, prevalence = _taught_by_fast(task, settings, prevalence)
+    elif len(task.hints) or len(task.checked):
+        log.warning("canmd learns from hints and fact-checks only with --teacher fast, so they only shape the claims.")
+    run.details["teacher"] = "source" if taught is None else "fast"
+    if prevalence is None:
         # Estimated once. A model that has learned from pseudo-labels echoes their share, and EM then feeds on itself.
-        prevalence = settings.prevalence or run.estimated_prevalence()
-        if not settings.prevalence and prevalence in EM_BOUNDS:
+        prevalence = run.estimated_prevalence()
+        if prevalence in EM_BOUNDS:
             log.warning("EM ran to its bound of %.1f misinformation. Give --prevalence or --labels.", prevalence)
+    # Beside a better teacher the source's labels only hold the model back: by 0.02 and 0.04 on two targets' labels.
+    uses_source = taught is None or settings.contrastive_weight > 0
 
     def pseudo_label() -> PseudoLabels:
+        if taught is not None:  # the same in every epoch: a model that went on by itself stopped improving
+            return select_pseudo_labels([taught], prevalence, tau)
         margins = run.target_margins()
         if settings.label_correction == "off":
             return confident(Calibration()(margins), tau)
@@ -78,7 +103,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
             pairs = paired_batches(count, len(source.labels), settings.batch_size, rng)
         else:
             pairs = class_aware_batches(kept.labels, source.labels, settings.batch_size, rng)
-        return [[s.tolist(), kept.rows[t].tolist(), kept.labels[t].tolist()] for t, s in pairs]
+        return [[s.tolist() if uses_source else [], kept.rows[t].tolist(), kept.labels[t].tolist()] for t, s in pairs]
 
     def losses(batch: Batch) -> Iterator[torch.Tensor]:
         """Equation 10."""
@@ -93,8 +118,32 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
             )
         yield loss
 
-    run.adapt(batches, losses, self_training=True)
+    run.adapt(batches, losses, self_training=taught is None)
     return run.finish(prevalence)
 
 
-METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check_adaptation, takes_start=True)
+def _is_taught_by_fast(run: "Adaptation", settings: CanmdSettings) -> bool:
+    from infodemic.detect.methods.finetune.training.adaptation import reach_of_chance
+
+    if settings.teacher != "auto" or not run.labelled:
+        return settings.teacher == "fast"
+    if is_poor := (auroc := run.unadapted.auroc) < _LEAST_TEACHING_AUROC + reach_of_chance(run.labelled.labels) / 2:
+        log.warning(
+            "The source's model ranks the labels too poorly to teach itself (AUROC %.2f), so the default method gives "
+            "the pseudo-labels. For the paper's recipe, give --teacher source.",
+            auroc,
+        )
+    return is_poor
+
+
+def _taught_by_fast(task: Task, settings: CanmdSettings, prevalence: float | None) -> tuple[np.ndarray, float]:
+    """Return the default method's probabilities for the target, and the prevalence that they are matched to."""
+    own = settings.model_dump(include={"seed", "device", "prevalence"})
+    teacher = fast.fit(replace(task, start=None), FastSettings(encoder=settings.teacher_encoder, **own))
+    margins = margins_by(teacher.model, teacher.cleaning, task.target)
+    margins = np.nan_to_num(margins, nan=np.nanmedian(margins))
+    prevalence = prevalence or float(np.clip(np.mean(teacher.calibration(margins) >= teacher.threshold), *EM_BOUNDS))
+    return teacher.calibration.matched(margins, prevalence)(margins), prevalence
+
+
+METHOD = Method("canmd", ("adapt",), CanmdSettings, fit, check_adaptation, takes_start=True, takes_hints=True)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,12 @@ class Adaptation:
             scores = supervised.fine_tune(trainer, self.source, self._source_held, across_topics=True)
             self.details["source_validation"] = scores
 
+    @cached_property
+    def unadapted(self) -> Score:
+        """Of the source's model on the labels. First read before anything is adapted."""
+        assert self.labelled
+        return supervised.validation_score(self.trainer, self.labelled)
+
     def paired_batches(self, rng: np.random.Generator) -> list[Batch]:
         """Every target post once, beside as many source posts: source rows, then target rows."""
         pairs = paired_batches(len(self.target), len(self.source.tokens), self.trainer.settings.batch_size, rng)
@@ -68,13 +75,12 @@ class Adaptation:
             trainer.run(stage)
             supervised.check_learned(trainer, self.source)
             return
-        unadapted, bar = trainer.copy_of_weights(), supervised.validation_score(trainer, labelled)
+        unadapted, bar, reach = trainer.copy_of_weights(), self.unadapted, reach_of_chance(labelled.labels)
         log.info("Unadapted: balanced accuracy %.3f and AUROC %.3f on validation posts", *bar)
-        reach = reach_of_chance(labelled.labels)
         if self_training and bar.auroc < 0.5 - reach:
             log.warning(
                 "By the labels, the source's model ranks this topic worse than chance, and its pseudo-labels would "
-                "make that worse. It is kept unadapted. Use another source, or --method fast, which learns from labels."
+                "make that worse. It is kept unadapted. Use another source, or --teacher fast."
             )
             self._record(bar, [])
             return
