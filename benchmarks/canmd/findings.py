@@ -10,6 +10,7 @@ from benchmarks.canmd.profiles import (
     ABLATIONS,
     CORPORA,
     PAPER_TARGETS,
+    SWEEPS,
     TITLES,
     UNABLATED,
     Profile,
@@ -32,7 +33,14 @@ _VERDICTS = {
 
 
 def in_series(rows: list[Row], series: Series) -> list[Row]:
-    return select(rows, experiment="fine_tuned", size=asdict(series.size))
+    """The runs of a series, whose recipe then counts as the defaults."""
+    found = []
+    for row in select(rows, experiment="fine_tuned", size=asdict(series.size)):
+        defaults, recipe = settings_of(row["method"]), series.settings_of(row["method"])
+        fixed = recipe.keys() - {sweep.setting for sweep in SWEEPS}
+        if all(row["settings"][name] == recipe[name] for name in fixed):
+            found.append(row | {"settings": row["settings"] | {name: defaults[name] for name in fixed}})
+    return found
 
 
 def runs_of(rows: list[Row], method: str, **changes: object) -> list[Row]:

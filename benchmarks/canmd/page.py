@@ -11,6 +11,7 @@ from benchmarks.canmd.profiles import CORPORA, PAPER_TARGETS, SOURCES, TARGETS, 
 from benchmarks.context import Context
 from benchmarks.store import Row
 from benchmarks.tables import figure, machines, select, table, values, write_page
+from infodemic.settings import option_name
 
 _METRICS = ("balanced_accuracy", "accuracy", "reliable_f1")
 _LEAST_WHOLE = 0.9
@@ -49,7 +50,7 @@ split. A gain at the own threshold is over the threshold from the labels.""",
             part
             for series in reversed(profile.series)
             for part in (
-                f"## With {series.size.encoder}" + ", on part of the target" * bool(series.size.target_posts),
+                f"## With {_title(series)}",
                 _described(series),
                 _transfer(in_series(rows, series), series, profile.sources, titles),
                 _mean_aurocs(in_series(rows, series), series),
@@ -57,8 +58,8 @@ split. A gain at the own threshold is over the threshold from the labels.""",
             )
         ),
         "## The settings, on the labels",
-        f"""BA and AUROC on the labelled posts of the model that was kept, with {profile.series[0].size.encoder} as
-above. Other settings are at their defaults. Choosing the epoch on the same posts flatters every line but the first, so
+        f"""BA and AUROC on the labelled posts of the model that was kept, with {_title(profile.series[0])}.
+ Other settings are at their defaults. Choosing the epoch on the same posts flatters every line but the first, so
 the last epoch's AUROC stands beside them; a run that declined to self-train counts with its unadapted model. Here ± is
 the standard error over paired runs. With γ = 0, EADA only trains on more of the source.""",
         sweeps.sweep_table(first, profile.sweeps),
@@ -79,6 +80,15 @@ runs on CoAID with its repeats and block pages removed before splitting.""",
         _statistics(statistics),
     )
     return path
+
+
+def _title(series: Series) -> str:
+    changes = [
+        f"`{option_name(name)} {value}`"
+        for method in series.methods
+        for name, value in series.recipe.get(method, {}).items()
+    ]
+    return ", ".join([series.size.encoder, *changes]) + ", on part of the target" * bool(series.size.target_posts)
 
 
 def _described(series: Series) -> str:
@@ -106,7 +116,7 @@ def _mean_aurocs(rows: list[Row], series: Series) -> str:
 
     seeds = range(series.seeds)
     lines = [[TITLES[method], *(mean(method, seed) for seed in seeds)] for method in series.methods]
-    if "eada" in series.methods:
+    if runs_of(rows, "eada", energy_weight=0.0):
         lines.append(["EADA, γ = 0", *(mean("eada", seed, energy_weight=0.0) for seed in seeds)])
     return table(["mean AUROC over the three targets", *(f"seed {seed}" for seed in seeds)], lines)
 

@@ -1,6 +1,6 @@
 """The corpora, and the size of the grid: the paper's, or one for two cores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from benchmarks.context import Context
 from infodemic.detect.methods import methods_for
@@ -63,9 +63,10 @@ SWEEPS = (
 
 
 def settings_of(method: str, **changes: object) -> dict[str, object]:
-    """The swept settings are spelled out, so that a row never outlives a change of their defaults."""
+    """The tuned settings are spelled out, so that a row never outlives a change of their defaults."""
     fields = methods_for("adapt")[method].settings.model_fields
-    return {sweep.setting: fields[sweep.setting].default for sweep in SWEEPS if sweep.method == method} | changes
+    names = [*(sweep.setting for sweep in SWEEPS), "teacher", "energy_margin"]
+    return {name: fields[name].default for name in names if name in fields} | changes
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,11 @@ class Series:
     seeds: int
     source_seeds: int
     """Further seeds share these models of the source."""
+    recipe: dict[str, dict[str, object]] = field(default_factory=dict)
+    """Each method's changes to its defaults."""
+
+    def settings_of(self, method: str, **changes: object) -> dict[str, object]:
+        return settings_of(method, **self.recipe.get(method, {}) | changes)
 
 
 @dataclass(frozen=True)
@@ -111,19 +117,27 @@ class Profile:
 
 _SMALL = Size("sentence-transformers/paraphrase-MiniLM-L3-v2", 1, 2, 1, 2000)
 _WITH_WORD_HEAD = Size("distilbert/distilroberta-base", 1, None, 1, 1000)
+_AS_PUBLISHED: dict[str, dict[str, object]] = {"canmd": {"teacher": "source"}, "eada": {"energy_margin": 4.0}}
+_TAUGHT: dict[str, dict[str, object]] = {"canmd": {"teacher": "fast"}}
+_CANMD, _ALL = ("source-only", "canmd"), tuple(PAPER_TARGETS)
 _PROFILES = {
     "paper": Profile(
-        series=(Series(Size(PAPER_ENCODER), tuple(TITLES), tuple(TARGETS), 3, 3),),
+        series=(
+            Series(Size(PAPER_ENCODER), tuple(TITLES), tuple(TARGETS), 3, 3, {"canmd": {"teacher": "source"}}),
+            Series(Size(PAPER_ENCODER), _CANMD, _ALL, 3, 3, _TAUGHT),
+        ),
         sources=tuple(SOURCES),
         ablated=tuple(PAPER_TARGETS),
         fine_tuned=tuple(CORPORA),
     ),
     "cpu": Profile(
         series=(
-            Series(_SMALL, ("source-only", "eada", "canmd"), tuple(PAPER_TARGETS), 3, 3),
-            Series(_WITH_WORD_HEAD, ("source-only", "daat"), tuple(PAPER_TARGETS), 3, 1),
-            Series(Size(PAPER_ENCODER, 2, 5, None, 2000), ("source-only", "canmd"), ("antivax",), 1, 1),
-            Series(Size(PAPER_ENCODER, 2, 5), ("source-only", "canmd"), ("constraint",), 1, 1),
+            Series(_SMALL, ("source-only", "eada", "canmd"), _ALL, 3, 3, _AS_PUBLISHED),
+            Series(replace(_SMALL, epochs=3), ("source-only", "eada", "canmd"), _ALL, 3, 3),
+            Series(_WITH_WORD_HEAD, ("source-only", "daat"), _ALL, 3, 1),
+            Series(Size(ENGLISH_ENCODER, 1, 3), _CANMD, _ALL, 1, 1, _TAUGHT),
+            Series(Size(PAPER_ENCODER, 2, 5, None, 2000), _CANMD, ("antivax",), 1, 1, _AS_PUBLISHED),
+            Series(Size(PAPER_ENCODER, 2, 5), _CANMD, ("coaid", "constraint"), 1, 1, _AS_PUBLISHED),
         ),
         sources=("liar",),
         ablated=("constraint",),

@@ -16,7 +16,6 @@ from benchmarks.canmd.profiles import (
     Profile,
     Series,
     profile_of,
-    settings_of,
 )
 from benchmarks.context import Context
 from benchmarks.store import Cell, Row
@@ -48,7 +47,7 @@ def cells(context: Context) -> list[Cell]:
                 size=asdict(series.size),
                 seed=source_seed if method == "source-only" else seed,
                 source_seed=source_seed,
-                settings=settings_of(method, **changes),
+                settings=series.settings_of(method, **changes),
             )
     for corpus in profile.fine_tuned:
         add(experiments.supervised, corpus=corpus, method="finetune", encoder=profile.series[0].size.encoder)

@@ -49,7 +49,15 @@ def cells(context: Context) -> list[Cell]:
             for encoder, loss, rate, epochs in product(profile.encoders, LOSSES, profile.rates, profile.epochs):
                 add(run.loss, encoder, encoder=encoder, loss=loss, rate=rate, epochs=epochs, seed=seed)
             for drop, loss in product(SOURCE_DROPS, ("ce", "gce")):
-                add(run.adapting, tuned, method="canmd", drop=drop, loss=loss, seed=seed, **settings_of("canmd"))
+                add(
+                    run.adapting,
+                    tuned,
+                    method="canmd",
+                    drop=drop,
+                    loss=loss,
+                    seed=seed,
+                    **settings_of("canmd", teacher="source"),
+                )
         for drop, epochs, seeds in profile.retraining:
             if seed < seeds:
                 for against in (*CORPORA, "random") if drop else ("random",):
