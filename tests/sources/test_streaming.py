@@ -27,13 +27,13 @@ RECORD = st.fixed_dictionaries(
 
 
 @contextmanager
-def small_chunks():
-    with mock.patch.object(formats, "CHUNK_SIZE", 64), mock.patch.multiple(rows, CHUNK_SIZE=64, _ROWS_AT_ONCE=2):
+def small_chunks(size=64):
+    with mock.patch.object(formats, "CHUNK_SIZE", size), mock.patch.multiple(rows, CHUNK_SIZE=64, _ROWS_AT_ONCE=2):
         yield
 
 
-def streamed(path, out=None):
-    with small_chunks(), Reader(ReadOptions(encoding="utf-8", quotes="enclose")).stream(path) as stream:
+def streamed(path, out=None, size=64):
+    with small_chunks(size), Reader(ReadOptions(encoding="utf-8", quotes="enclose")).stream(path) as stream:
         chunks = list(stream.chunks())
         if out:
             write_chunks(stream.outline, [chunk.table for chunk in chunks], out)
@@ -91,3 +91,20 @@ def test_a_file_that_grows_meanwhile_is_refused(tmp_path):
         with path.open("a") as file:
             file.write("2,more\n")
         list(stream.chunks())
+
+
+@given(st.lists(POST, min_size=25, max_size=30), st.sampled_from([1, 4, "\t"]), st.booleans())
+def test_an_indented_list_or_telegram_chat_is_read_in_parts(tmp_path_factory, posts, indent, is_chat):
+    messages = [{"id": i, "text": post, "text_entities": [{"text": "},"}, {}]} for i, post in enumerate(posts)]
+    value = {"name": "a", "id": 1, "messages": messages} if is_chat else messages
+    (path := tmp_path_factory.mktemp("f") / "result.json").write_text(json.dumps(value, indent=indent))
+    found, chunks = streamed(path, size=500)
+    assert found == posts and chunks > 2
+
+
+def test_a_fault_late_in_a_long_list_is_reported_at_its_line(tmp_path):
+    lines = json.dumps([{"text": f"post {i}"} for i in range(50)], indent=1).splitlines()
+    lines[122] = '  "text": oops'
+    (path := tmp_path / "a.json").write_text("\n".join(lines))
+    with pytest.raises(InputError, match="line 123, column 11"):
+        streamed(path)

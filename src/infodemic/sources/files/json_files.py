@@ -17,6 +17,11 @@ _STRING_OR_TYPED = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|(?://|#)[^\r\n]*|,(?=(
 """Outside strings, what people type in JSON though it has no place for them: a comment, or a last comma."""
 _CONTAINERS = frozenset({dict, list})
 _ASSIGNMENT = re.compile(r"\A\s*(?:var |let |const )?[\w.$]+ *=")
+_LONG_LIST = re.compile(
+    r'\s*(?P<opening>\[|\{(?:\s*"(?:name|type|id)": *(?:"(?:[^"\\\n]|\\.)*"|-?\d+|null),)*\s*"messages": *\[)'
+    r"\r?\n(?P<indent>[ \t]+)\{"
+)
+"""An indented list of objects that needs nothing after it: a bare one, or the messages of a Telegram chat."""
 
 
 def parse_json(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
@@ -34,15 +39,40 @@ def parse_json(blocks: Blocks, options: ReadOptions, origin: str) -> Chunks:
     return chunks
 
 
+def _without_first_items(text: str) -> tuple[list[Any], str]:
+    """Return the whole items that a `_LONG_LIST` begins with, as a shorter list, and the text of the list without them.
+
+    So a list that runs past its block is never all in memory.
+    """
+    if not (found := _LONG_LIST.match(text)):
+        return [], text
+    items, last_line, rest = text.rpartition(f"\n{found['indent']}}},")
+    opening, closing = ("[", "}]") if found["opening"] == "[" else ('{"messages":[', "}]}")
+    try:
+        return ([json.loads(items + closing)], opening + rest) if last_line else ([], text)
+    except json.JSONDecodeError:  # it is not indented as it seemed to be, or has a fault to be reported in its place
+        return [], text
+
+
 def _values(blocks: Iterator[str], origin: str) -> Iterator[list[Any]]:
-    """Yield the values in each block of whole lines. From a value that runs past its block, the rest is read whole.
+    """Yield the values in each block of whole lines. From a value that runs past its block, the rest is read whole,
+    unless it is a `_LONG_LIST`.
 
     ijson is not used: it refuses the NaN that Python writes, and garbles the half emoji that ends a cut-off post.
     """
     lines_before = 0
     try:
         # X's archive gives its JSON to a variable: window.YTD.tweets.part0 = [...]
-        for block in chain([_ASSIGNMENT.sub("", next(blocks, ""))], blocks):
+        text = _ASSIGNMENT.sub("", next(blocks, ""))
+        for block in blocks:
+            values, rest = _without_first_items(text)
+            if not values:
+                blocks = chain([block], blocks)
+                break
+            yield values
+            lines_before += text.count("\n") - rest.count("\n")
+            text = rest + block
+        for block in chain([text], blocks):
             try:
                 values = _decoded(block)
             except json.JSONDecodeError as error:
