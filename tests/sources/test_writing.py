@@ -54,7 +54,7 @@ def test_a_workbook_does_not_cut_a_long_post(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (path := tmp_path / "a.csv").write_text("old")
-    with pytest.raises(ValueError, match="zip"):
+    with pytest.raises(pl.exceptions.ShapeError):
         write_table(Table(["a", "b"], [[1, 2], [1]]), path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.csv", "old")]
 

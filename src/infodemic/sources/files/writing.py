@@ -1,8 +1,6 @@
 """From a table to a file, in the format that its extension names."""
 
 import codecs
-import csv
-import io
 import json
 import math
 import sys
@@ -19,7 +17,7 @@ import polars as pl
 
 from infodemic.errors import InputError
 from infodemic.files import whole_file
-from infodemic.records.cells import Column, Sparse, as_text, cells, held_cells, texts_of
+from infodemic.records.cells import Column, Sparse, as_text, held_cells, texts_of
 from infodemic.records.limits import MAX_PARQUET_GAPS, MAX_PARQUET_RARE_FIELDS
 from infodemic.records.table import Table
 from infodemic.sources.files.delimited import guard
@@ -95,22 +93,24 @@ def _encoded(text: str) -> bytes:
 
 
 def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes], delimiter: str) -> None:
-    def write(rows: Iterable[Iterable[Any]]) -> None:
-        csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
-        stream.write(_encoded(text.getvalue()))
+    def write(columns: Iterable[pl.Series]) -> None:
+        frame = pl.DataFrame([column.alias(str(place)) for place, column in enumerate(columns)])
+        stream.write(frame.write_csv(include_header=False, separator=delimiter, line_terminator="\r\n").encode())
 
     stream.write(codecs.BOM_UTF8 if outline.from_spreadsheet else b"")
-    write([map(guard, outline.names)])
+    write(_delimited_cells([name]) for name in outline.names)
     for chunk in chunks:
-        write(zip(*map(_delimited_cells, chunk.columns), strict=True))
+        write(map(_delimited_cells, chunk.columns))
 
 
-def _delimited_cells(column: Column) -> Iterable[Any]:
+def _delimited_cells(column: Column) -> pl.Series:
+    """An empty cell is null, which is written as nothing."""
     if isinstance(column, pl.Series) and (column.dtype.is_integer() or column.dtype.is_float()):
-        return cells(column.fill_nan(None) if column.dtype.is_float() else column)
-    if isinstance(column, Sparse):
-        return column.spread(_delimited_cells(column.values), "")
-    return [text if text[:1].isalnum() else guard(text) for text in texts_of(column)]  # saves most calls
+        return column.fill_nan(None) if column.dtype.is_float() else column
+    # Most texts are spared both calls.
+    texts = [text if text[:1].isalnum() else guard(text) or None for text in texts_of(held_cells(column))]
+    texts = [text if not text or text.isascii() else _unicode(text) for text in texts]
+    return pl.Series(column.spread(texts, None) if isinstance(column, Sparse) else texts, dtype=pl.String)
 
 
 def _json_rows(table: Table) -> Iterator[str]:
