@@ -106,6 +106,23 @@ def test_a_folder_gets_the_local_scores_on_loopback_though_a_worker_is_killed(fi
     assert listening and listening <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"} and not (tmp_path / "outside").exists()
 
 
+def test_adapt_on_ray_gives_the_queue_of_one_process(encoder, tmp_path):
+    pl.DataFrame({"text": texts(topic("new", 1300, 6))}).write_csv(file := tmp_path / "posts.csv")
+    infodemic.adapt(file, out=tmp_path / "local", encoder=encoder)
+    counting = """
+def count(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime" and "worker" in sys.argv[0]:
+        open(os.path.join(here, f"encoded-{os.getpid()}"), "w").close()
+sys.addaudithook(count)
+"""
+    arguments = ["--target", file, "--out", tmp_path / "ray", "--encoder", encoder, "--engine", "ray", "--workers", 1]
+    env = environment(tmp_path, GUARD.format(own=()) + counting, INFODEMIC_CACHE_MB="0")
+    subprocess.run([sys.executable, "-m", "infodemic", "adapt", *map(str, arguments)], env=env, check=True)
+    local, shared = (pl.read_csv(tmp_path / name / "queue.csv").sort("text") for name in ("local", "ray"))
+    assert shared["misinfo_score"].to_list() == pytest.approx(local["misinfo_score"].to_list(), abs=1e-4)
+    assert list(tmp_path.glob("encoded-*")) and not (tmp_path / "outside").exists()
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """Two nodes of one core, each in a network namespace of its own."""

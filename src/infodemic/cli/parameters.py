@@ -16,3 +16,6 @@ Port = Annotated[int, typer.Option(metavar="N", help="The port to listen on; 0 t
 Host = Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs a token.")]
 Token = Annotated[str | None, typer.Option(help="What clients must send. Better set as INFODEMIC_TOKEN.")]
 DataDir = Annotated[Path | None, typer.Option(help="The folder that holds the public corpora.")]
+Engine = Annotated[str, typer.Option(help="local, or ray to share out the work among processes.")]
+RayAddress = Annotated[str | None, typer.Option(help="The Ray cluster to join. Default: start one here.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="On Ray. Default: one for each core or GPU.")]

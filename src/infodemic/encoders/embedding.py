@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -62,6 +64,11 @@ class Network(Protocol):
 
 SomeNetwork = TypeVar("SomeNetwork", bound=Network)
 
+elsewhere: ContextVar[Callable[["Embedder", Sequence[str]], Iterator[np.ndarray] | None] | None] = ContextVar(
+    "elsewhere", default=None
+)
+"""Embeds texts in other processes, or returns None to leave them to this one."""
+
 
 def pooled_depths(layers: int) -> list[int]:
     return [round(layers * part / LAYERS) for part in range(1, LAYERS + 1)]
@@ -109,23 +116,37 @@ class Embedder(Generic[SomeNetwork]):
                 yield found, np.array([known[keys[i]] for i in found])
             missing += [i for i in rows if keys.get(i) not in known]
         missing.sort(key=lambda i: -len(texts[i]))
-
-        def split(rows: list[int]) -> list[list[Tokens]]:
-            some = [texts[i] for i in rows]
-            return self.encoder.tokenizer.windows(some, WINDOW_TOKENS, self.max_windows, self.prefix)
-
-        with progress("Embedding", sum(len(texts[i]) + 1 for i in missing)) as advance:
-            for rows, windows in one_ahead(split, chunks(missing, POSTS_AT_ONCE)):
-                vectors = self._embed(windows, [len(texts[i]) + 1 for i in rows], advance)
+        if not missing:
+            return
+        own, done = [texts[i] for i in missing], 0
+        with progress("Embedding", sum(map(len, own)) + len(own)) as advance:
+            for vectors in self._computed(own, advance):
+                rows, done = missing[done : done + len(vectors)], done + len(vectors)
                 if self.cache:  # stored as it goes, so a stopped run resumes
                     self.cache.write({self._key(texts[i]): vector for i, vector in zip(rows, vectors, strict=True)})
                 yield rows, vectors
 
+    def _computed(self, texts: list[str], advance: Callable[[float], None]) -> Iterator[np.ndarray]:
+        """Yield the texts' embeddings in order, some at a time."""
+        if (embed := elsewhere.get()) and (parts := embed(self, texts)):
+            sizes = (len(text) + 1 for text in texts)
+            for vectors in parts:
+                advance(sum(islice(sizes, len(vectors))))
+                yield vectors
+            return
+
+        def split(some: list[str]) -> list[list[Tokens]]:
+            return self.encoder.tokenizer.windows(some, WINDOW_TOKENS, self.max_windows, self.prefix)
+
+        for some, windows in one_ahead(split, chunks(texts, POSTS_AT_ONCE)):
+            yield self._embed(windows, [len(text) + 1 for text in some], advance)
+
     def _key(self, text: str) -> bytes:
-        return hashlib.blake2b(self._identity + text.encode(), digest_size=16).digest()
+        return hashlib.blake2b(self.identity + text.encode(), digest_size=16).digest()
 
     @cached_property
-    def _identity(self) -> bytes:
+    def identity(self) -> bytes:
+        """Two with the same give the same vectors."""
         recipe = (self.encoder.fingerprint(), self.prefix, WINDOW_TOKENS, self.max_windows, LAYERS)
         return hashlib.sha256(repr(recipe).encode()).digest()
 

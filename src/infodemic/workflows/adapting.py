@@ -19,6 +19,8 @@ from infodemic.sources.reader import Input
 from infodemic.store.run_folder import Store
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.editing import Editor
+from infodemic.workflows.embedding_on_ray import embedding_on
+from infodemic.workflows.engines import Engine
 from infodemic.workflows.inputs import Inputs, Request, checked_start
 from infodemic.workflows.memory import drift_findings, recall, with_asked_hints
 from infodemic.workflows.publishing import Adapted, Triage, publish, triage_of
@@ -53,6 +55,9 @@ def adapt(
     max_posts: int | None = None,
     withdraw: PathLike | Sequence[PathLike] = (),
     keep_days: int | None = None,
+    engine: str = "local",
+    ray_address: str | None = None,
+    workers: int | None = None,
     config: PathLike | None = None,
     **settings: Any,
 ) -> Detector:
@@ -69,7 +74,8 @@ def adapt(
     With `out`, the run folder is written, an interrupted run resumes, and the labels, hints and fact-checks that the
     folder has kept are used, but for those of the files named in `withdraw`. `keep_days` removes the posts of all but
     that many days. Of more than `max_posts` posts (20,000), a random sample that large is learned from, and the rest
-    are scored through a cascade. Other keywords are the command's options, with underscores.
+    are scored through a cascade. The `engine` "ray" shares the encoder's work among `workers`, here or on the cluster
+    at `ray_address`. Other keywords are the command's options, with underscores.
     """
     given = dict(locals())
     return _run(given | given.pop("settings"), wants_frames=False)[0]
@@ -87,8 +93,9 @@ def triage(
 
 def _run(given: dict[str, Any], wants_frames: bool) -> tuple[Detector, Triage | None]:
     request, rest = Request.of(given)
+    where = Engine.checked(*(rest.pop(name, None) for name in ("engine", "ray_address", "workers")), "cpu")
     method, settings, options = configure(methods_for("adapt"), rest, request.config)
-    with collected_warnings() as warnings:
+    with collected_warnings() as warnings, embedding_on(where):
         # Read the inputs, and join them with what the folder has kept. Whatever can be refused is refused here.
         inputs = Inputs.read(request, options)
         start = None if request.from_model is None else checked_start(Path(request.from_model), method, settings)

@@ -46,7 +46,7 @@ class Engine(Settings):
     device: Device = "auto"
 
     @classmethod
-    def checked(cls, engine: str, ray_address: str | None, workers: int | None, device: str) -> Self:
+    def checked(cls, engine: str | None, ray_address: str | None, workers: int | None, device: str) -> Self:
         chosen = cls.parse(
             {"engine": engine, "ray_address": ray_address, "workers": workers, "device": device}, "score"
         )

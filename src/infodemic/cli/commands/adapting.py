@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from infodemic.cli.options import with_options
-from infodemic.cli.parameters import Budget, Config, File, Json, RunOut
+from infodemic.cli.parameters import Budget, Config, Engine, File, Json, RayAddress, RunOut, Workers
 from infodemic.cli.run_display import show_run
 from infodemic.detect.methods import DEFAULT, methods_for
 from infodemic.sources import corpora
@@ -60,6 +60,9 @@ def adapt(
         int | None,
         typer.Option(metavar="N", help=f"Past N posts, work on a sample and a cascade. Default: {MAX_POSTS:,}."),
     ] = None,
+    engine: Engine = "local",
+    ray_address: RayAddress = None,
+    workers: Workers = None,
     config: Config = None,
     as_json: Json = False,
     **settings: Any,
@@ -81,6 +84,9 @@ def adapt(
         count=count,
         budget=budget,
         max_posts=max_posts,
+        engine=engine,
+        ray_address=ray_address,
+        workers=workers,
         withdraw=withdraw or (),
         keep_days=keep_days,
         config=config,

@@ -8,7 +8,7 @@ import typer
 
 from infodemic.cli import display
 from infodemic.cli.options import with_options
-from infodemic.cli.parameters import Budget, Device, File, Json, Model
+from infodemic.cli.parameters import Budget, Device, Engine, File, Json, Model, RayAddress, Workers
 from infodemic.errors import InputError
 from infodemic.sources import corpora
 from infodemic.workflows import exporting, folders, scoring
@@ -23,9 +23,9 @@ def score(
     ],
     budget: Budget = None,
     input_format: Annotated[str | None, typer.Option(help="What standard input holds: csv, tsv, txt, jsonl…")] = None,
-    engine: Annotated[str, typer.Option(help="local, or ray to share out the work among processes.")] = "local",
-    ray_address: Annotated[str | None, typer.Option(help="The Ray cluster to join. Default: start one here.")] = None,
-    workers: Annotated[int | None, typer.Option(metavar="N", help="On Ray. Default: one for each core or GPU.")] = None,
+    engine: Engine = "local",
+    ray_address: RayAddress = None,
+    workers: Workers = None,
     device: Device = "auto",
     **options: Any,
 ) -> None:
