@@ -93,7 +93,9 @@ class Posts:
         parts = [part if part.reach_unit == unit else replace(part, reach=np.array([])) for part in parts]
         each = [(part._columns(), len(part)) for part in parts]
         columns: dict[str, Any] = {
-            name: list(chain.from_iterable(own.get(name, [about["missing"]] * rows) for own, rows in each))
+            name: np.concatenate([own[name] for own, _ in each])
+            if about["dtype"]
+            else list(chain.from_iterable(own.get(name, [about["missing"]] * rows) for own, rows in each))
             for name, about in _COLUMNS.items()
             if any(name in own for own, _ in each)
         }

@@ -13,6 +13,9 @@ from infodemic.text.repeats import post_key
 _WAIT_SECONDS = 60
 """For another writer. Recording a run of a million posts takes about half of this."""
 
+_CACHE_KIB = 128 << 10
+"""At most. With SQLite's own 2 MB, each row of a large file is written to its indexes through the disk."""
+
 AMONG = "IN (SELECT value FROM json_each(?))"
 """SQL that takes any number of values, as one JSON list."""
 
@@ -42,6 +45,7 @@ def connection(path: Path | None, stored: Format) -> Iterator[sqlite3.Connection
     try:
         with closing(sqlite3.connect(path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None)) as database:
             database.execute("PRAGMA synchronous = EXTRA")
+            database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             if _version(database, path, stored) < max(stored.steps):
                 _upgrade(database, path, stored)
             yield database

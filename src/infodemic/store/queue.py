@@ -1,19 +1,23 @@
 """Stored posts with all that is said of each: by the detector, by the claims and by people."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from infodemic.claims.matching import Match, match_columns
+from infodemic.encoders.tokens import chunks
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import LABELS, Verdict
 from infodemic.records.posts import IMAGE_TEXT, Posts
+from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import PostStore, posts_of
 from infodemic.store.schema import POST_COLUMNS
@@ -23,6 +27,8 @@ _SAID = (
     "id", "key", "day", "score", "flag", "read_first", "claim", "stance", "clarity", "story", "fact_check",
     "fact_check_similarity", "fact_check_stance", "reach_unit",
 )  # fmt: skip
+_POSTS_AT_ONCE = 20_000
+"""As SQLite gives them, rows take twice the memory of the columns. It changes no result."""
 
 
 @dataclass(frozen=True)
@@ -53,21 +59,40 @@ class Queue:
         cls, store: PostStore, tally: Tally, decisions: Decisions, unit: str, where: str, *values: object
     ) -> "Queue":
         """Return the posts that fit an SQL condition. Only reach that counts `unit` is given, so it can be added up."""
+        numbers = sorted(number for (number,) in store.select(f"SELECT id FROM posts WHERE {where}", *values))
+        checks, story_of = store.fact_checks_by_key(), dict(store.select("SELECT id, story FROM claims"))
+        parts = [
+            cls._read_part(store, tally, decisions, unit, part, checks, story_of)
+            for part in chunks(numbers, _POSTS_AT_ONCE) or [[]]
+        ]
+        return cls(*(_joined([getattr(part, one.name) for part in parts]) for one in fields(cls)))
+
+    @classmethod
+    def _read_part(
+        cls,
+        store: PostStore,
+        tally: Tally,
+        decisions: Decisions,
+        unit: str,
+        numbers: list[int],
+        checks: Mapping[str | None, FactCheck],
+        story_of: Mapping[int, int | None],
+    ) -> "Queue":
         names = [*POST_COLUMNS.values(), *_SAID]
-        rows = store.select(f"SELECT {', '.join(names)} FROM posts WHERE {where}", *values)
-        rows.sort(key=lambda row: row[len(POST_COLUMNS)])
-        cells: dict[str, Any] = {name: [row[i] for row in rows] for i, name in enumerate(names)}
+        rows = store.select(f"SELECT {', '.join(names)} FROM posts WHERE id {AMONG} ORDER BY id", numbers)
+        cells: dict[str, Any] = dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
+        for repeated in ("author", "stance"):
+            cells[repeated] = [cell and sys.intern(cell) for cell in cells[repeated]]
         cells["reach"] = [
             count if own == unit else None for count, own in zip(cells["reach"], cells["reach_unit"], strict=True)
         ]
         placed = list(map(decisions.placed, cells["key"], cells["claim"], cells["stance"]))
-        checks, story_of = store.fact_checks_by_key(), dict(store.select("SELECT id, story FROM claims"))
         verdicts = list(map(tally.verdicts.get, cells["key"]))
         found = zip(cells["fact_check"], cells["fact_check_similarity"], cells["fact_check_stance"], strict=True)
         return cls(
             posts_of((cells[name] for name in POST_COLUMNS.values()), unit),
             np.array(cells["id"], np.int64),
-            cells["key"],
+            list(cells["key"]),
             np.array(cells["day"], np.int64),
             np.array(cells["score"], float),
             np.array(cells["flag"], bool),
@@ -115,6 +140,14 @@ class Queue:
             "copies": [copies[key] for key in self.keys],
             **({IMAGE_TEXT: self.posts.image_texts} if any(self.posts.image_checksums) else {}),
         } | (match_columns(self.matches) if with_matches else {})
+
+
+def _joined(columns: list[Any]) -> Any:
+    if len(columns) == 1:
+        return columns[0]
+    if isinstance(columns[0], Posts):
+        return Posts.joined(columns)
+    return np.concatenate(columns) if isinstance(columns[0], np.ndarray) else list(chain.from_iterable(columns))
 
 
 def _match(

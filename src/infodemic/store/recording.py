@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def set_figures(store: PostStore, run: int, figures: Mapping[str, Any]) -> None:
 
 def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> np.ndarray:
     """Add the new posts and bring the others up to date. Return each one's number."""
-    database, posts, is_new = store.database, arrival.posts, np.array(arrival.stored) == 0
+    is_new = np.array(arrival.stored) == 0
     target = _add_target(store, run, arrival, scored)
     added = np.bincount(arrival.file_of_post[is_new], minlength=len(arrival.files)).tolist()
     imports = [
@@ -60,7 +61,23 @@ def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> n
     ((last,),) = store.select("SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'posts'")
     numbers = np.where(is_new, last + is_new.cumsum(), arrival.stored)
     day_ids = _days(store, target, arrival)
+    _write_posts(store, run, arrival, scored, numbers, imports, day_ids)
+    _add_members(store, run, target, arrival, numbers.tolist(), scored.pooled)
+    moved = any(day is not None for day in compress(arrival.days, ~is_new))
+    _count_days(store, run, target, [*day_ids.values()], moved)
+    return numbers
 
+
+def _write_posts(
+    store: PostStore,
+    run: int,
+    arrival: Arrival,
+    scored: Scored,
+    numbers: np.ndarray,
+    imports: list[int],
+    day_ids: Mapping[str | None, int],
+) -> None:
+    database, posts = store.database, arrival.posts
     own = {column: cells_of(getattr(posts, name)) for name, column in POST_COLUMNS.items()}
     own["reach_unit"] = [None if reach is None else posts.reach_unit for reach in own["reach"]]
     first = {"id": numbers.tolist(), "import": np.array(imports)[arrival.file_of_post].tolist(), "key": arrival.keys}
@@ -78,7 +95,7 @@ def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> n
         f"{name} = excluded.{name}" for name in said
     ]
     indexed = dict(
-        store.select(f"SELECT id, ifnull(post_id, '') FROM posts WHERE id {AMONG}", numbers[~is_new].tolist())
+        store.select(f"SELECT id, ifnull(post_id, '') FROM posts WHERE id {AMONG}", list(filter(None, arrival.stored)))
     )
     database.executemany(
         f"INSERT INTO posts ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) ON CONFLICT (id) DO UPDATE "
@@ -94,11 +111,6 @@ def add_posts(store: PostStore, run: int, arrival: Arrival, scored: Scored) -> n
             if number not in indexed or words or post_id not in ("", indexed[number])
         ),
     )
-    _add_members(store, run, target, arrival, numbers.tolist(), scored.pooled)
-    _count_days(
-        store, run, target, [*day_ids.values()], moved=any(day is not None for day in np.array(arrival.days)[~is_new])
-    )
-    return numbers
 
 
 def set_scores(store: PostStore, before: Queue, after: Queue) -> None:
