@@ -34,6 +34,8 @@ _FAINT, _CLEAR = 0.01, 0.15
 _QUOTED_SHARE, _LEAST_QUOTED_STEMS = 0.75, 3
 """A post with this much of a claim's wording quotes it. A word has two stems, so one word is never enough."""
 _MOST_WORDS = 60
+_STRONG_MEANING, _LEAST_WORDING = 0.35, 0.15
+"""For choosing, by words alone, the posts that the encoder should read. They trade matches against its time."""
 
 
 class ClaimIndex:
@@ -48,6 +50,7 @@ class ClaimIndex:
         embedder: Embedder,
     ) -> None:
         self._claims, self._embedder = claims, embedder
+        self._prior_odds = _UNRELATED + _EACH_LOG_CLAIM * float(np.log(len(claims) + _FEW_CLAIMS))
         self.embeddings = embedder(claims)
         topic = _not_quoting(posts, claims)
         points = last_layer(np.vstack([post_embeddings[topic], self.embeddings, embedder(BACKGROUND)]))
@@ -73,14 +76,21 @@ class ClaimIndex:
                 scores[np.arange(len(scores)), best] = -np.inf
         return found
 
+    def share_words(self, posts: Sequence[str]) -> np.ndarray:
+        """Whether each post has enough of some claim's words that its meaning could well make it a match."""
+        least = max(_LEAST_WORDING, -(self._prior_odds + _MEANING * _STRONG_MEANING) / _WORDING)
+        wording, claim_wording = _hashed(posts), self._claim_wording.power(2).T.tocsr()
+        best = [(wording[part] @ claim_wording).max(axis=1).toarray() for part in parts(len(posts), len(self._claims))]
+        return np.concatenate(best).ravel() >= least
+
     def similarity(self, posts: Sequence[str], embeddings: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return, from 0 to 1, roughly the chance that each post is about the claim in its entry of `rows`."""
         meanings = self._meanings(embeddings)
         meaning = (meanings * self._claim_meanings[rows]).sum(1).clip(0) * _USUAL_SPREAD / self._spread
         wording = np.asarray(self._wording(posts).multiply(self._claim_wording[rows]).sum(1)).ravel()
         # A geometric mean, so that a post needs both.
-        odds = _UNRELATED + _MEANING * np.sqrt(meaning * self._covered(posts, meanings, rows)) + _WORDING * wording
-        return scipy.special.expit(odds + _EACH_LOG_CLAIM * np.log(len(self._claims) + _FEW_CLAIMS))
+        odds = _MEANING * np.sqrt(meaning * self._covered(posts, meanings, rows)) + _WORDING * wording
+        return scipy.special.expit(self._prior_odds + odds)
 
     def _meanings(self, embeddings: np.ndarray) -> np.ndarray:
         return self._whitening(last_layer(embeddings))

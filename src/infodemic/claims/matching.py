@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from infodemic.claims.claim_index import ClaimIndex
 from infodemic.claims.stance import Stance, stances
 from infodemic.encoders.embedding import Embedder
+from infodemic.encoders.tokens import chunks
 from infodemic.records.fact_checks import FactCheck
 from infodemic.text.cleaning import clean
 from infodemic.text.repeats import post_key
@@ -42,10 +44,12 @@ def match_posts(
     embedder: Embedder,
     embeddings: np.ndarray | None = None,
     min_similarity: float = MIN_SIMILARITY,
+    sample: Sequence[str] | None = None,
 ) -> list[Match | None]:
     """Return each post's best fact-check, or None. `embeddings` are those of the cleaned texts, if already made.
 
-    Give the whole stream at once: it shows what is merely the topic.
+    Give the whole stream at once: it shows what is merely the topic. With a `sample` of it, the encoder reads those
+    posts, and of the others only those that have some of a claim's words.
     """
     cleaned = [clean(text, "light") for text in texts]
     row_of = {text: row for row, text in enumerate(cleaned) if text}
@@ -54,13 +58,18 @@ def match_posts(
     checks = distinct_checks(checks)
 
     # Shuffled, so that the first part is a fair sample of the stream, whatever the order of the rows.
-    distinct = np.random.RandomState(0).permutation(np.array(sorted(row_of), dtype=object)).tolist()
-    index: ClaimIndex | None = None
+    sampled = row_of.keys() & {clean(text, "light") for text in sample or ()} or row_of.keys()
+    distinct = np.random.RandomState(0).permutation(np.array(sorted(sampled), dtype=object)).tolist()
+
+    def vectors_of(posts: list[str]) -> np.ndarray:
+        return embedder(posts) if embeddings is None else embeddings[[row_of[post] for post in posts]]
+
+    index = claim_index(checks, first := distinct[:_POSTS_AT_ONCE], vectors_of(first), embedder)
+    for others in chunks([text for text in row_of if text not in sampled], _POSTS_AT_ONCE):
+        distinct += compress(others, index.share_words(others))
     found: dict[str, Match] = {}
-    for start in range(0, len(distinct), _POSTS_AT_ONCE):
-        posts = distinct[start : start + _POSTS_AT_ONCE]
-        vectors = embedder(posts) if embeddings is None else embeddings[[row_of[post] for post in posts]]
-        index = index or claim_index(checks, posts, vectors, embedder)
+    for posts in chunks(distinct, _POSTS_AT_ONCE):
+        vectors = vectors_of(posts)
         nearest = index.nearest(posts, vectors)[:, 0]
         similarities = index.similarity(posts, vectors, nearest).round(3)
         kept = np.flatnonzero(similarities >= min_similarity)
