@@ -17,6 +17,7 @@ from itertools import compress
 import numpy as np
 
 from infodemic.claims.assigning import EXAMPLES, LEAST_POSTS, Assignment, assign_claims
+from infodemic.claims.bursts import burst_posts
 from infodemic.encoders.embedding import Embedder
 from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck, Verdict
@@ -36,6 +37,10 @@ _MOST_DORMANT = 1000
 """Claims with no post in the last run, and no judgement, that new posts can still join. It bounds a run's time."""
 _MOST_STRAYS = 5000
 """Posts in no claim, of a growing day or the days before, that are grouped with a run's. It bounds its time too."""
+_FEWEST_STRAYS = 1000
+"""Of the days before, a run takes this many or as many as it has posts, so that a small one stays quick."""
+_SAMPLED_FOR_EACH_OF_A_BURST = 4
+"""Beside the sample, the encoder reads a quarter as many posts of the bursts that it missed. Set by eye, for time."""
 _LEAST_SHARE_MATCHED = 1 / 3
 """Of a claim's posts, for their fact-check to be the claim's. Set by reading real streams' claims."""
 _RATINGS: dict[str, Verdict] = {"misinformation": "debunked", "reliable": "confirmed"}
@@ -161,8 +166,10 @@ def _assign(
     own = snapshot.posts("run = ?", snapshot.run.id)
     compared = [day.id for day in compared_days(store, snapshot.target)[0]]
     unclaimed = f"SELECT id FROM posts WHERE day {AMONG} AND claim IS NULL AND run != ?"
+    pooled = _pooled(store)
     earlier = [number for (number,) in store.select(unclaimed, compared, snapshot.run.id)]
-    offered = sample_of(earlier, _MOST_STRAYS, 0)
+    room = min(_MOST_STRAYS, max(_FEWEST_STRAYS, len(own)))
+    offered = sample_of([number for number in earlier if number in pooled], room, 0)
     strays = snapshot.posts(f"id {AMONG}", np.setdiff1d([*was_in, *offered], own.numbers).tolist())
     first = decisions.first_free_number(store.claims())
     ((last_story,),) = store.select(
@@ -175,12 +182,16 @@ def _assign(
         for text, claim, stance in _corrected(store, decisions)
         if stance and claim in wordings
     ]
+    embedded = [*sample, *compress(strays.posts.texts, map(pooled.__contains__, strays.numbers.tolist()))]
+    if np.isin(own.numbers, list(was_in)).sum() > len(sample):
+        most = len(sample) // _SAMPLED_FOR_EACH_OF_A_BURST
+        embedded += burst_posts(own.posts.texts, np.nan_to_num(own.scores), sample, most)
     found = assign_claims(
         posts.texts,
         embedder,
         known,
         hints,
-        [*sample, *strays.posts.texts],  # the encoder has read the strays before
+        embedded,
         first,
         first_story=(last_story or 0) + 1,
         shared_links=posts.shared_links,
@@ -229,6 +240,11 @@ def _assign(
             if claim or story or was_in.get(number)
         ),
     )
+
+
+def _pooled(store: PostStore) -> set[int]:
+    """The posts that the encoder has read before. Past `--max-posts` they are a random sample of each target."""
+    return {number for (number,) in store.select("SELECT post FROM target_posts WHERE pooled")}
 
 
 def _write_claims(snapshot: Snapshot, found: Assignment, first: int, number_of: dict[int, int]) -> None:

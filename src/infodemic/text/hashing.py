@@ -34,6 +34,14 @@ def batches_of(texts: Sequence[str]) -> Iterator[slice]:
 
 def hashed_ngrams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Return, for every word, mark and pair of them, the row of its text and its bucket."""
+    rows, words = hashed_words(texts)
+    together = rows[1:] == rows[:-1]
+    pairs = ((words[:-1] * _PAIR) ^ (words[1:] >> 3)) * _MIX
+    return np.concatenate([rows, rows[1:][together]]), np.concatenate([words, pairs[together]]) >> (32 - BITS)
+
+
+def hashed_words(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Return, for every word and mark, the row of its text and a hash of 32 bits."""
     joined = _END.join(map(_plain, texts)) + _END
     for link in _LINKS:
         joined = link.sub(" url ", joined)
@@ -53,10 +61,7 @@ def hashed_ngrams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     words = np.add.reduceat(values * powers[: len(codes)], starts, dtype=np.uint32) * inverses.take(starts)
     words = (words ^ (words >> 15)) * _MIX
     counts = np.diff(np.searchsorted(starts, np.flatnonzero(codes == ord(_END))), prepend=0)
-    rows = np.repeat(np.arange(len(texts)), counts)
-    together = rows[1:] == rows[:-1]
-    pairs = ((words[:-1] * _PAIR) ^ (words[1:] >> 3)) * _MIX
-    return np.concatenate([rows, rows[1:][together]]), np.concatenate([words, pairs[together]]) >> (32 - BITS)
+    return np.repeat(np.arange(len(texts)), counts), words
 
 
 def _plain(text: str) -> str:
