@@ -1,19 +1,21 @@
 """From a fitted detector to each post's score, flag and fact-check, and the list to read first."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from infodemic.asking.passing import passed_on
-from infodemic.claims.matching import match_posts
+from infodemic.claims.matching import Match, match_posts
 from infodemic.detect.detector import SCORE_DIGITS
 from infodemic.detect.exporting.distilling import cascade_margins
 from infodemic.detect.models.probe import Probe
 from infodemic.encoders.defaults import choose_encoder, load_embedder
 from infodemic.encoders.embedding import Embedder
 from infodemic.errors import ModelError
+from infodemic.records.fact_checks import FactCheck
 from infodemic.settings import MethodSettings
 from infodemic.store.pool import Pool
 from infodemic.store.queue import Queue
@@ -21,7 +23,7 @@ from infodemic.store.recording import Scored
 from infodemic.text.repeats import post_key
 from infodemic.workflows.memory import Memory
 from infodemic.workflows.running import Fitted
-from infodemic.workflows.streaming import reading_list
+from infodemic.workflows.streaming import ranking, reading_list
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +50,7 @@ def score_posts(memory: Memory, fitted: Fitted, settings: MethodSettings, budget
     scores = detector.calibration(margins)
     checks = [check for _, check in memory.fact_checks]
     embedder = _sentence_embedder(fitted, settings, bool(checks))
-    matches = match_posts(texts, checks, embedder, sample=sample) if checks and embedder else [None] * len(texts)
+    matches = _matches(texts, scores, sample, checks, embedder) if checks and embedder else [None] * len(texts)
     flags = scores >= detector.threshold
     blind = _blind_scores(memory.pool, fitted)
     scored = Scored(scores.round(SCORE_DIGITS), flags, matches, memory.pooled, memory.pool, blind)
@@ -108,3 +110,11 @@ def _sentence_embedder(fitted: Fitted, settings: MethodSettings, is_needed: bool
     except ModelError as error:  # not worth the loss of hours of fine-tuning
         log.warning("Claims are grouped by their words alone, and no fact-check is matched. %s", error)
         return None
+
+
+def _matches(
+    texts: list[str], scores: np.ndarray, sample: list[str], checks: Sequence[FactCheck], embedder: Embedder
+) -> list[Match | None]:
+    """Past `--max-posts`, the top of the queue is read in full too, since it may repeat a claim in other words."""
+    top = (texts[row] for row in ranking(scores)[: len(sample) // 2])
+    return match_posts(texts, checks, embedder, sample=[*sample, *top])
