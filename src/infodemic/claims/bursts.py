@@ -16,7 +16,7 @@ _LEAST_POSTS = 10
 """For a word to count, and for a pair of words to be a burst."""
 _WORDS = 4
 """A post's rarest, of which any two may be the pair."""
-_SHOWN, _ENOUGH_SAMPLED = 6, 4
+_SHOWN, _ENOUGH_SAMPLED = 4, 4
 """Posts of a burst that the encoder reads, and those in the sample that make this needless."""
 
 

@@ -39,8 +39,8 @@ _MOST_STRAYS = 5000
 """Posts in no claim, of a growing day or the days before, that are grouped with a run's. It bounds its time too."""
 _FEWEST_STRAYS = 1000
 """Of the days before, a run takes this many or as many as it has posts, so that a small one stays quick."""
-_SAMPLED_FOR_EACH_OF_A_BURST = 4
-"""Beside the sample, the encoder reads a quarter as many posts of the bursts that it missed. Set by eye, for time."""
+_BURST_SHARE = 0.02
+"""Of a run's posts, which the encoder reads for the bursts that the sample missed. Set by eye, for time and memory."""
 _LEAST_SHARE_MATCHED = 1 / 3
 """Of a claim's posts, for their fact-check to be the claim's. Set by reading real streams' claims."""
 _RATINGS: dict[str, Verdict] = {"misinformation": "debunked", "reliable": "confirmed"}
@@ -184,8 +184,7 @@ def _assign(
     ]
     embedded = [*sample, *compress(strays.posts.texts, map(pooled.__contains__, strays.numbers.tolist()))]
     if np.isin(own.numbers, list(was_in)).sum() > len(sample):
-        most = len(sample) // _SAMPLED_FOR_EACH_OF_A_BURST
-        embedded += burst_posts(own.posts.texts, np.nan_to_num(own.scores), sample, most)
+        embedded += _beyond_sample(own, sample)
     found = assign_claims(
         posts.texts,
         embedder,
@@ -240,6 +239,17 @@ def _assign(
             if claim or story or was_in.get(number)
         ),
     )
+
+
+def _beyond_sample(own: Queue, sample: Sequence[str]) -> list[str]:
+    """A few posts of each rumour that may be too rare for the sample: those with a fact-check, and the bursts."""
+    texts, matched = own.posts.texts, defaultdict(set)
+    for text, match in zip(texts, own.matches, strict=True):
+        if match:
+            matched[match.fact_check].add(text)
+    most = max(len(sample) // 4, int(_BURST_SHARE * len(own)))
+    checked = [text for some in matched.values() for text in sample_of(sorted(some), EXAMPLES, 0)]
+    return sample_of(sorted(checked), most, 0) + burst_posts(texts, np.nan_to_num(own.scores), sample, most)
 
 
 def _pooled(store: PostStore) -> set[int]:
