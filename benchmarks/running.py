@@ -24,6 +24,7 @@ NAMES = (
     "review",
     "serving",
     "speed",
+    "scale",
     "gpu",
 )
 PROFILES = ("cpu", "paper")
