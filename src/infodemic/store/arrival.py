@@ -14,7 +14,6 @@ from infodemic.records.labelled import content_checksum
 from infodemic.records.posts import Posts, account_key
 from infodemic.store.pictures import EarlierReadings
 from infodemic.store.posts import PostStore, cells_of
-from infodemic.text.repeats import post_key
 
 _MOST_ZONES_APART = np.timedelta64(14, "h")
 """From UTC to the furthest time zone. Two exports may date one post this differently, and a post this far ahead."""
@@ -39,10 +38,6 @@ class Arrival:
     """For each file, of its bytes and of its texts."""
     checksum: str
     """Of all the texts, in any order."""
-
-    @cached_property
-    def keys(self) -> list[str]:
-        return list(map(post_key, self.posts.texts))
 
     @cached_property
     def file_of_post(self) -> np.ndarray:
@@ -100,7 +95,8 @@ def arrival_of(files: Sequence[Posts], store: PostStore, judged: Collection[str]
         None if number > 0 and dates[row] in (None, stored_dates[number]) else day_of_row[row]
         for number, row in zip(place, firsts.tolist(), strict=True)
     ]
-    posts, stored = replace(given.take(firsts), reach=reach), [max(number, 0) for number in place]
+    posts = replace(given if len(firsts) == len(given) else given.take(firsts), reach=reach)
+    stored = [max(number, 0) for number in place]
     return Arrival(files, given, posts, firsts, post_of_row, stored, days, checksums, whole)
 
 

@@ -13,7 +13,7 @@ from infodemic.text.repeats import post_key
 _WAIT_SECONDS = 60
 """For another writer. Recording a run of a million posts takes about half of this."""
 
-_CACHE_KIB = 128 << 10
+_CACHE_KIB = 64 << 10
 """At most. With SQLite's own 2 MB, each row of a large file is written to its indexes through the disk."""
 
 AMONG = "IN (SELECT value FROM json_each(?))"

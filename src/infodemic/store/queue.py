@@ -1,6 +1,5 @@
 """Stored posts with all that is said of each: by the detector, by the claims and by people."""
 
-import sys
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -81,8 +80,6 @@ class Queue:
         names = [*POST_COLUMNS.values(), *_SAID]
         rows = store.select(f"SELECT {', '.join(names)} FROM posts WHERE id {AMONG} ORDER BY id", numbers)
         cells: dict[str, Any] = dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
-        for repeated in ("author", "stance"):
-            cells[repeated] = [cell and sys.intern(cell) for cell in cells[repeated]]
         cells["reach"] = [
             count if own == unit else None for count, own in zip(cells["reach"], cells["reach_unit"], strict=True)
         ]

@@ -80,7 +80,8 @@ def _write_posts(
     database, posts = store.database, arrival.posts
     own = {column: cells_of(getattr(posts, name)) for name, column in POST_COLUMNS.items()}
     own["reach_unit"] = [None if reach is None else posts.reach_unit for reach in own["reach"]]
-    first = {"id": numbers.tolist(), "import": np.array(imports)[arrival.file_of_post].tolist(), "key": arrival.keys}
+    keys = list(map(post_key, posts.texts))
+    first = {"id": numbers.tolist(), "import": np.array(imports)[arrival.file_of_post].tolist(), "key": keys}
     said = {
         "run": [run] * len(posts),
         "score": cells_of(scored.scores),
