@@ -29,6 +29,28 @@ def topic(name, n, seed=0, prevalence=0.5, shared=1.0):
     return posts
 
 
+STORIES = {
+    "dam": "cracked dam above town will burst tonight",
+    "mast": "phone mast radiation turned water blue yesterday",
+    "mayor": "mayor fled harbour aboard private helicopter sunday",
+}
+
+
+def day(seed, lone=200, **stories):
+    """Each story's posts drop one of its words and add two. The lone posts share next to nothing."""
+    rng = np.random.default_rng(seed)
+
+    def filler(n):
+        return [f"w{word}" for word in rng.integers(9000, size=n)]
+
+    told = [
+        " ".join([*np.delete(STORIES[name].split(), rng.integers(7)), *filler(2)])
+        for name, count in stories.items()
+        for _ in range(count)
+    ]
+    return told + [" ".join(filler(9)) for _ in range(lone)]
+
+
 def texts(posts):
     return [text for text, _ in posts]
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from planted import STORIES, day
 from sklearn.metrics import adjusted_rand_score
 
 from infodemic.claims import grouping
@@ -13,27 +14,6 @@ from infodemic.claims.assigning import assign_claims, name
 from infodemic.claims.similarity import Pool, Vectors
 from infodemic.records.claims import Claim
 from infodemic.records.hints import Hint
-
-STORIES = {
-    "dam": "cracked dam above town will burst tonight",
-    "mast": "phone mast radiation turned water blue yesterday",
-    "mayor": "mayor fled harbour aboard private helicopter sunday",
-}
-
-
-def day(seed, lone=200, **stories):
-    """Each story's posts drop one of its words and add two. The lone posts share next to nothing."""
-    rng = np.random.default_rng(seed)
-
-    def filler(n):
-        return [f"w{word}" for word in rng.integers(9000, size=n)]
-
-    told = [
-        " ".join([*np.delete(STORIES[name].split(), rng.integers(7)), *filler(2)])
-        for name, count in stories.items()
-        for _ in range(count)
-    ]
-    return told + [" ".join(filler(9)) for _ in range(lone)]
 
 
 def assign(texts, *others, **options):
