@@ -99,7 +99,6 @@ def _on_labels(details: dict[str, Any]) -> Row:
         "kept_epoch": kept,
         "validation": accuracies[kept],
         "validation_auroc": aurocs[kept],
-        "taught_by": details.get("teacher"),
         "post_trained": details.get("post_trained"),
         "by_epoch": np.round([accuracies, aurocs], 4).tolist(),
     }
