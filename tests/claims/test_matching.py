@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from infodemic.claims import claim_index, matching, similarity
+from infodemic.claims.assigning import assign_claims
 from infodemic.claims.matching import match_posts
 from infodemic.encoders.defaults import load_embedder
+from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck
 
 CLAIMS = {
@@ -49,6 +51,21 @@ def named(matches):
 
 def test_sharing_the_topic_is_no_match(english):
     assert named(match_posts(list(POSTS), CHECKS, english)) == list(POSTS.values())
+
+
+def test_a_watched_sentence_gets_its_posts_in_other_words(english):
+    watched = [Claim(number, claim) for number, claim in enumerate(CLAIMS.values(), 1)]
+    found = assign_claims(list(POSTS), english, watched, first_id=10).ids
+    expected = [own and 1 + list(CLAIMS).index(own[0]) for own in POSTS.values()]
+    assert [number if 0 < number < 10 else None for number in found.tolist()] == expected
+
+
+def test_beyond_a_sample_only_posts_with_a_claims_words_are_embedded(english, monkeypatch):
+    asked, real = set(), type(english).__call__
+    monkeypatch.setattr(type(english), "__call__", lambda self, texts: asked.update(texts) or real(self, texts))
+    sample = [post for post, own in POSTS.items() if post and not own][:-1]
+    assert named(match_posts(list(POSTS), CHECKS, english, sample=sample)) == list(POSTS.values())
+    assert "Lovely weather for the match this afternoon" not in asked
 
 
 def test_one_post_at_a_time_finds_the_same(english):

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from infodemic.claims.grouping import NONE, cohesion, group, large_groups, renumbered
+from infodemic.claims.matching import match_posts
 from infodemic.claims.run_posts import RunPosts
 from infodemic.claims.seeds import Seed, believed, seeds_of
 from infodemic.claims.similarity import Pool, Vectors
 from infodemic.detect.methods.fast.traits import traits_of
 from infodemic.encoders.embedding import Embedder
 from infodemic.records.claims import Claim
+from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Hint
 
 LEAST_POSTS = 3
@@ -28,6 +30,8 @@ _LEAST_TO_MERGE = 0.45
 """The cosine of a new group's centre and a claim's."""
 _READ_AS_CHATTER = 0.25
 """A group is chatter if this share of it is, by the posts that were read."""
+_LEAST_TO_MATCH = 0.6
+"""The similarity of a post to a watched sentence. Chosen by F1 on held-out written events, FNC-1 and PHEME."""
 
 # These were set by reading real tweets' groups.
 _LEAST_ALONE = 0.45
@@ -87,6 +91,10 @@ def claims_in(pool: Pool, posts: RunPosts, known: Sequence[Claim], embedder: Emb
         groups = renumbered(np.where(owners == NONE, groups, -1 - owners))
         vectors = pool.vectors(groups)
         owners[unplaced] = _nearest_seeds(unplaced, seeds, vectors)
+        if embedder:
+            for row, place in _matching_watched(unplaced.tolist(), seeds, pool, embedder):
+                if owners[row] == NONE:
+                    owners[row] = place
 
     chatter = traits_of(embedder, pool.embeddings[: posts.pooled]).chatter if embedder else np.zeros(posts.pooled)
     if len(rest := np.flatnonzero(owners[: posts.pooled] == NONE)):
@@ -105,6 +113,17 @@ def claims_in(pool: Pool, posts: RunPosts, known: Sequence[Claim], embedder: Emb
         seeds += [Seed() for _ in range(is_new.sum())]
         owners[rest] = np.where(is_read[rest], NONE, places[found])
     return Found(seeds, owners, hints, chatter, groups, vectors)
+
+
+def _matching_watched(rows: list[int], seeds: Sequence[Seed], pool: Pool, embedder: Embedder) -> list[tuple[int, int]]:
+    """Pair rows with the claims that are only a sentence. Those are matched as fact-checks are."""
+    checks = [
+        FactCheck(str(place), pool.texts[seed.stated[0]])
+        for place, seed in enumerate(seeds)
+        if seed.known and not seed.known.examples and not seed.read
+    ]
+    matches = match_posts([pool.texts[row] for row in rows], checks, embedder, pool.embeddings[rows], _LEAST_TO_MATCH)
+    return [(row, int(match.fact_check.id)) for row, match in zip(rows, matches, strict=True) if match]
 
 
 def _nearest_seeds(rows: np.ndarray, seeds: Sequence[Seed], vectors: Vectors) -> np.ndarray:
