@@ -9,7 +9,7 @@ from planted import topic
 
 from benchmarks import context as shared
 from benchmarks.budgets import coverage, streams
-from benchmarks.canmd.profiles import settings_of
+from benchmarks.canmd import profiles as canmd_profiles
 from benchmarks.context import Context, draw_labels, thinned
 from benchmarks.robustness import profiles
 from benchmarks.running import run_benchmark
@@ -119,8 +119,11 @@ def test_the_papers_grid_is_whole(tmp_path):
     assert (experiments.count("loss"), experiments.count("retraining")) == (5 * 4 * 3 * 4 * 3, 5 + 5 * 3 * 5)
 
 
+PAPER = canmd_profiles._PROFILES["paper"].series[0]
+
+
 def is_default(key):
-    return "settings" in key and key["settings"] == settings_of(key["method"])
+    return "settings" in key and key["settings"] == PAPER.settings_of(key["method"])
 
 
 def test_the_papers_canmd_grid_runs(bench, tmp_path):
@@ -151,6 +154,22 @@ def test_the_papers_canmd_grid_is_whole(tmp_path):
     assert {key["corpus"] for key in keys if key.get("method") == "finetune"} >= published.SUPERVISED.keys()
     means = [np.mean([v[0] for k, v in published.TRANSFER.items() if k[1:] == (t, "canmd")]) for t in published.ABLATED]
     assert means == pytest.approx([table["CANMD"] for table in published.ABLATED.values()], abs=1e-4)
+
+
+def test_scale(bench, monkeypatch):
+    from benchmarks.scale import materials, protocol
+    from benchmarks.speed import materials as detectors
+
+    for name, value in {"MANY": 300, "MOST": 400, "ADDED": 50, "WORKSPACE": 200, "MEGABYTES": 1}.items():
+        monkeypatch.setattr(protocol, name, value)
+    monkeypatch.setattr(detectors, "LABELS", 30)
+    monkeypatch.setattr(materials, "_tweets", lambda context: [text.split() for text, _ in topic("new", 300)])
+    page, rows = bench("scale", lambda key: key["experiment"] != "bertopic")
+    peak, telegram, million, adding = (row["result"] for row in rows)
+    assert peak["product_rate"] > peak["encoder_rate"] > 0 and telegram["run"]["megabytes"] > 20
+    assert [len(run["in_claim"]) for run in million["runs"]] == [4, 4] and min(million["runs"][1]["in_claim"]) > 10
+    empty, full = adding["runs"]
+    assert f"| ratio | {full['seconds'] / empty['seconds']:.2f} |" in page
 
 
 def test_speed(bench, monkeypatch):

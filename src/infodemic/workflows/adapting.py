@@ -93,7 +93,7 @@ def triage(
 
 def _run(given: dict[str, Any], wants_frames: bool) -> tuple[Detector, Triage | None]:
     request, rest = Request.of(given)
-    where = Engine.checked(*(rest.pop(name, None) for name in ("engine", "ray_address", "workers")), "cpu")
+    where = Engine.checked(rest.pop("engine", None), rest.pop("ray_address", None), rest.pop("workers", None), "cpu")
     method, settings, options = configure(methods_for("adapt"), rest, request.config)
     with collected_warnings() as warnings, embedding_on(where):
         # Read the inputs, and join them with what the folder has kept. Whatever can be refused is refused here.
