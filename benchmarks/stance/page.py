@@ -33,10 +33,9 @@ Debunks are rare, so `mediaeval` and `mpox` have further posts on the same claim
 words such as "fake" and "real". In `fnc sides` the labels are the publisher's: in each story with two sides, each
 headline is the claim in turn, and one from the other side counts as a debunk.
 
-No real post was trained on. But `fnc` and `pheme` helped to choose the settings and the written texts, and the errors
-on `mpox` led to some changes, so `mediaeval` and `whatsapp` are the cleanest tests. Even so, long forwarded messages
-were written because `whatsapp` did badly, and two thresholds were raised with the rows for all files in view: that of
-`disputes` for words alone, and that of `repeats` with an encoder.
+No real post was trained on. The thresholds were last chosen on held-out written events, `fnc`
+and `pheme`. No file is wholly unseen, though: errors on `mpox` and `whatsapp` showed which kinds of post to write, and
+two of the thresholds that were tried had first been found with every file in view.
 A share of a few dozen debunks is good to about 15 points.""",
         table(_HEADER, filter(None, lines)),
         *_matching(select(rows, test="match")),

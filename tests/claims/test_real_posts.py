@@ -25,7 +25,7 @@ def example_posts():
 def test_the_example_has_its_rumours_with_their_debunks_apart_and_chatter_forms_none(real_encoder):
     texts = example_posts() + CHATTER
     found = assign_claims(texts, load_embedder(real_encoder))
-    for word, least, debunks in ((" dam ", 14, 2), ("inegar", 7, 1), ("phone mast", 5, 1), ("hospital", 10, 2)):
+    for word, least, debunks in ((" dam", 14, 2), ("inegar", 7, 1), ("phone mast", 5, 1), ("hospital", 10, 2)):
         [claim] = [claim for claim in found.claims if word in claim.wording]
         sides = [side for side, number in zip(found.stances, found.ids, strict=True) if number == claim.id]
         assert len(sides) >= least and sides.count("disputes") == debunks

@@ -10,9 +10,9 @@ import transformers
 from infodemic.claims.stance_models import Arrays, weights_file
 from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, load_embedder
 from training.stance import linear, network
-from training.stance.texts import Topic, linear_examples, read_topics, varied_pairs
+from training.stance.texts import Topic, linear_examples, mismatched_pairs, read_topics, varied_pairs
 
-LINEAR_EPOCHS, PAIR_EPOCHS = 3, 4
+LINEAR_EPOCHS, PAIR_EPOCHS = 2, 3
 
 
 def topics_for(encoder: str | None) -> list[Topic]:
@@ -28,7 +28,7 @@ def linear_weights(encoder: str | None) -> Arrays:
 
 def pair_weights(encoder: str) -> Arrays:
     topics, random = topics_for(encoder), Random(0)
-    epochs = [varied_pairs(topics, random) for _ in range(PAIR_EPOCHS)]
+    epochs = [varied_pairs(topics, random) + mismatched_pairs(topics, random) for _ in range(PAIR_EPOCHS)]
     return network.train(encoder, load_embedder(encoder, device="cpu").encoder.tokenizer, epochs, random)
 
 

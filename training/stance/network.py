@@ -13,7 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from infodemic.claims.stance_models import CLAIM, KINDS, LAYERS, POST, ROLES, TURNED, paired_tokens
 from infodemic.encoders.published import REVISIONS
 from infodemic.encoders.tokens import Tokens, WindowTokenizer
-from training.stance.texts import Pair
+from training.stance.texts import NO_KIND, Pair
 
 log = logging.getLogger(__name__)
 
@@ -49,10 +49,12 @@ class _Network(nn.Module):
             self.bert.set_submodule(part, _LowRank(self.bert.get_submodule(part)))
         width = self.bert.config.hidden_size
         self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in _HEADS.items()})
+        # A side task, whose head is not shipped: on real posts it added nothing to the matching of fact-checks.
+        self.on_claim = nn.Linear(width, 1)
         self.roles = nn.Parameter(torch.zeros(ROLES, width))
 
-    def forward(self, sequences: Sequence[tuple[Tokens, np.ndarray]]) -> tuple[Tensor, Tensor]:
-        """Return the logits of the post's lone kind (n, KINDS), and of the claim's being a denial (n,)."""
+    def forward(self, sequences: Sequence[tuple[Tokens, np.ndarray]]) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the logits of a post's lone kind (n, KINDS), a claim's being a denial, and a post's being on it."""
         ids, mask = map(torch.from_numpy, self.tokenizer.padded([tokens for tokens, _ in sequences]))
         roles = nn.utils.rnn.pad_sequence([torch.from_numpy(own) for _, own in sequences], batch_first=True)
         embeddings = self.bert.embeddings.word_embeddings(ids) + self.roles[roles]
@@ -61,7 +63,8 @@ class _Network(nn.Module):
         post, claim = (torch.isin(roles, torch.tensor(own))[..., None] for own in (POST, CLAIM))
         post, claim = ((states * own).sum(1) / own.sum(1).clamp(min=1) for own in (post, claim))
         denies = self.heads["claim"](claim)
-        return self.heads["post"](post) + denies.sigmoid().detach() * self.heads["under_denial"](post), denies[:, 0]
+        lone = self.heads["post"](post) + denies.sigmoid().detach() * self.heads["under_denial"](post)
+        return lone, denies[:, 0], self.on_claim(post + claim)[:, 0]
 
     def arrays(self) -> dict[str, np.ndarray]:
         tensors = {"roles": self.roles, **self.heads.state_dict()}
@@ -76,14 +79,17 @@ def train(name: str, tokenizer: WindowTokenizer, epochs: list[list[Pair]], rando
     network = _Network(name, tokenizer).eval()  # no dropout: on a CPU it costs more than it earns
     batches = [batch for pairs in epochs for batch in _batches(pairs, tokenizer, random)]
     changes = [network.roles, *(weight for weight in network.bert.parameters() if weight.requires_grad)]
-    groups: list[dict] = [{"params": changes}, {"params": list(network.heads.parameters()), "lr": _HEAD_RATE}]
+    groups: list[dict] = [
+        {"params": changes},
+        {"params": [*network.heads.parameters(), *network.on_claim.parameters()], "lr": _HEAD_RATE},
+    ]
     optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, fused=True)
     schedule = transformers.get_linear_schedule_with_warmup(optimiser, int(_WARM_UP * len(batches)), len(batches))
     losses = []
     for step, batch in enumerate(batches, 1):
         sequences, pairs = zip(*batch, strict=True)
-        post, claim = network(sequences)
-        loss = _loss(post, claim, pairs)
+        post, claim, on_claim = network(sequences)
+        loss = _stance_loss(post, claim, pairs) + _matching_loss(on_claim, pairs)
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
@@ -95,15 +101,22 @@ def train(name: str, tokenizer: WindowTokenizer, epochs: list[list[Pair]], rando
     return network.arrays()
 
 
-def _loss(post: Tensor, claim: Tensor, pairs: Sequence[Pair]) -> Tensor:
+def _stance_loss(post: Tensor, claim: Tensor, pairs: Sequence[Pair]) -> Tensor:
     """Of the stance, and of its two parts. From the stance alone, which is their exclusive or, learning is slow."""
     kinds, lone_kinds, denies = torch.tensor([(pair.kind, pair.lone_kind, pair.claim_denies) for pair in pairs]).T
+    if (kinds == NO_KIND).all():
+        return torch.zeros(())
     lone, turned = post.softmax(1), claim.sigmoid()[:, None]
     chances = (1 - turned) * lone + turned * lone[:, TURNED]
     parts = cross_entropy(post, lone_kinds, label_smoothing=0.05) + binary_cross_entropy_with_logits(
         claim, denies.float()
     )
     return (nll_loss(chances.log(), kinds) + parts) / 2
+
+
+def _matching_loss(on_claim: Tensor, pairs: Sequence[Pair]) -> Tensor:
+    truth, is_known = torch.tensor([(bool(pair.is_on_claim), pair.is_on_claim is not None) for pair in pairs]).T.float()
+    return binary_cross_entropy_with_logits(on_claim, truth, is_known)
 
 
 def _batches(pairs: list[Pair], tokenizer: WindowTokenizer, random: Random) -> list[_Batch]:

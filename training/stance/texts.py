@@ -17,6 +17,9 @@ from infodemic.detect.methods.fast.examples import TEXTS
 
 _FOLDER = Path(__file__).parent
 _MARKS = {"+": REPEATS, "-": DISPUTES, "?": ASKS, "~": COMMENTS}
+_SIDES = (REPEATS, DISPUTES)
+NO_KIND = -100
+"""PyTorch's label for a row that a loss leaves out."""
 _ASIDES = {"question": ASKS, "opinion": COMMENTS}
 _OPENING_WORDS = 9
 """Of a piece of news, which stand for its claim. It teaches that the rest may deny something else."""
@@ -32,7 +35,12 @@ _POST_AS_CLAIM = 0.3
 """Without hints, a claim is worded by one of its posts, and now and then by a debunk."""
 _REMARK, _FRAME, _NEGATED, _FRAMED_OPPOSITE = 0.15, 0.17, 0.08, 0.08
 _SECOND_POST = 0.15
+_ALTERED_IN_EVENTS = 0.4
+"""Their own posts already quote and frame their claims."""
 _LOWER_CASE = 0.15
+_OTHER_CLAIM, _OTHER_EVENT = 0.45, 0.12
+_LEAST_TELLING_WORDS = 6
+"""A shorter post seldom says by itself which claim it is on."""
 _EXAMPLES_IN_EPOCH = {REPEATS: 0.2, DISPUTES: 0.5, ASKS: 0.2, COMMENTS: 0.12}
 """Of the built-in score's examples, which are long and mostly repeat their story."""
 
@@ -42,6 +50,8 @@ class Pair(NamedTuple):
     claim: str
     kind: int
     claim_denies: bool
+    is_on_claim: bool | None = None
+    """Whether the post takes up this very claim, where that is known."""
 
     @property
     def lone_kind(self) -> int:
@@ -61,8 +71,12 @@ class Topic:
     posts: list[tuple[str, int]] = field(default_factory=list)
 
     @property
+    def event(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
     def is_held_out(self) -> bool:
-        return zlib.crc32(self.name.encode()) % _ONE_HELD_OUT_IN == 0
+        return zlib.crc32(self.event.encode()) % _ONE_HELD_OUT_IN == 0
 
     def of_kind(self, kind: int) -> list[str]:
         return [post for post, own in self.posts if own == kind]
@@ -122,13 +136,33 @@ def varied_pairs(topics: list[Topic], random: Random) -> list[Pair]:
     for topic in topics:
         for post, kind in topic.posts:
             if not topic.is_example or random.random() < _EXAMPLES_IN_EPOCH[kind]:
-                posts = [_run_on(post, kind, topic, random), *_altered(topic, random)]
-                pairs += [_against_a_claim(*one, topic, random) for one in posts]
+                own = _against_a_claim(*_run_on(post, kind, topic, random), topic, random)
+                is_known = len(post.split()) >= _LEAST_TELLING_WORDS and (kind in _SIDES or topic.name != topic.event)
+                pairs.append(own._replace(is_on_claim=kind != COMMENTS) if is_known else own)
+                if topic.name == topic.event or random.random() < _ALTERED_IN_EVENTS:
+                    pairs += [_against_a_claim(*one, topic, random) for one in _altered(topic, random)]
+    return pairs
+
+
+def mismatched_pairs(topics: list[Topic], random: Random) -> list[Pair]:
+    """One epoch of posts beside a claim that they do not take up: mostly another on the same event."""
+    topics, events = [topic for topic in topics if topic.name != topic.event], defaultdict(list)
+    for topic in topics:
+        events[topic.event].append(topic)
+    pairs = []
+    for topic in topics:
+        siblings = [other for other in events[topic.event] if other is not topic]
+        strangers = [other for other in topics if other.language == topic.language and other.event != topic.event]
+        for post, _ in topic.posts:
+            for others, share in ((siblings, _OTHER_CLAIM), (strangers, _OTHER_EVENT)):
+                if others and random.random() < share:
+                    pair = _against_a_claim(post, COMMENTS, random.choice(others), random)
+                    pairs.append(pair._replace(is_on_claim=False, kind=NO_KIND))
     return pairs
 
 
 def _run_on(post: str, kind: int, topic: Topic, random: Random) -> tuple[str, int]:
-    if kind in (REPEATS, DISPUTES) and not topic.is_example and random.random() < _SECOND_POST:
+    if kind in _SIDES and not topic.is_example and random.random() < _SECOND_POST:
         post = " ".join(dict.fromkeys([post, random.choice(topic.of_kind(kind))]))
     return post, kind
 

@@ -27,10 +27,9 @@ from infodemic.text.repeats import post_key
 Lesson = tuple[str, str, Stance]
 """A post, a claim, and the post's stance toward it."""
 
-# Chosen on held-out topics of the written texts, RumourEval's dev split, and the benchmark's `fnc` and `pheme`.
-# `docs/benchmarks/stance.md` says which thresholds were raised with its other rows in view.
-_PLAINLY_REPEATS = 0.8
-"""The linear model's chance above which the pair model is spared."""
+# Chosen on held-out topics of the written texts, and on the benchmark's `fnc` and `pheme`.
+_PLAINLY_REPEATS = 0.9
+"""The linear model's chance above which the pair model is spared. Reading every pair is a little better, and slow."""
 _PAIR_WEIGHT = 0.6
 """The pair model's share of the logits."""
 _SHARPNESS = 2.5
