@@ -84,7 +84,7 @@ def write_day(context: Context, path: Path, count: int, day: int, planted: bool 
 
 def write_telegram(context: Context, path: Path, megabytes: int) -> Path:
     """One chat, laid out as Telegram Desktop saves it."""
-    posts = different_posts(context, 2000 * megabytes, 0)
+    posts = different_posts(context, 2400 * megabytes, 0)
     with path.open("w", encoding="utf-8") as stream:
         stream.write('{\n "name": "A channel",\n "type": "public_channel",\n "id": 1,\n "messages": [')
         for number, start in enumerate(range(0, len(posts), 4)):
