@@ -34,6 +34,13 @@ def test_stories_become_claims_and_lone_posts_do_not():
     assert dam.wording == dam.examples[0] and found.clarity[texts.index(dam.wording)] == found.clarity[5:17].max()
 
 
+def test_a_few_posts_that_join_a_known_claim_do_not_bring_a_whole_other_story_with_them():
+    known, news = assign(day(1, dam=8)).claims, "council reports first flood death near harbour"
+    between = [f"cracked dam above {news} x{i}" for i in range(8)]
+    found = assign(between + [f"{news} y{i}" for i in range(40)] + day(2), known, first_id=2)
+    assert set(found.ids[:8]) == {1} and set(found.ids[8:48]) == {2}
+
+
 def test_the_order_of_the_file_does_not_matter():
     known, texts = assign(day(1, dam=8)).claims, day(0, dam=8, mast=8, mayor=8)
     texts += [texts[9].upper(), f"RT @a: {texts[20]}"]

@@ -105,8 +105,7 @@ def claims_in(pool: Pool, posts: RunPosts, known: Sequence[Claim], embedder: Emb
         # Those of the rest that were read were read as chatter. A lazy model says that of all, so plain groups stay.
         read_share = is_read[: posts.pooled].mean()
         is_idle = ~is_plain & (np.bincount(found, is_read[rest]) > _READ_AS_CHATTER * sizes * read_share)
-        nearest, cosine = left.means(found).unit().nearest(_means(seeds, owners, vectors).unit())
-        places = np.where((cosine >= _LEAST_TO_MERGE) & (sizes > 1) & ~is_idle, nearest, NONE)
+        places = np.where((sizes > 1) & ~is_idle, _homes(left.means(found).unit(), seeds, owners, vectors), NONE)
         asserts = is_plain | (_are_worded_alike(found, left, chatter[rest]) & ~is_idle)
         is_new = (places == NONE) & asserts & _are_large(found, rest, ~is_read[rest], posts)
         places[is_new] = len(seeds) + np.arange(is_new.sum())
@@ -116,11 +115,11 @@ def claims_in(pool: Pool, posts: RunPosts, known: Sequence[Claim], embedder: Emb
 
 
 def _matching_watched(rows: list[int], seeds: Sequence[Seed], pool: Pool, embedder: Embedder) -> list[tuple[int, int]]:
-    """Pair rows with the claims that are only a sentence. Those are matched as fact-checks are."""
+    """Pair rows with the claims that a person has worded. Those are also matched as fact-checks are."""
     checks = [
         FactCheck(str(place), pool.texts[seed.stated[0]])
         for place, seed in enumerate(seeds)
-        if seed.known and not seed.known.examples and not seed.read
+        if seed.known and not seed.known.by_model and seed.known.wording not in ("", *seed.known.examples)
     ]
     matches = match_posts([pool.texts[row] for row in rows], checks, embedder, pool.embeddings[rows], _LEAST_TO_MATCH)
     return [(row, int(match.fact_check.id)) for row, match in zip(rows, matches, strict=True) if match]
@@ -134,6 +133,20 @@ def _nearest_seeds(rows: np.ndarray, seeds: Sequence[Seed], vectors: Vectors) ->
     least = _LEAST_TO_JOIN + _IN_SMALL_POOL / len(vectors)
     posts = np.bincount(nearest, score >= least, len(seeds)) + [len(seed.read) for seed in seeds]
     return np.where(score >= np.where(posts[nearest] > 1, least, max(least, _LEAST_ALONE)), nearest, NONE)
+
+
+def _homes(centres: Vectors, seeds: Sequence[Seed], owners: np.ndarray, vectors: Vectors) -> np.ndarray:
+    """Return the seed that each group is part of, or `NONE`.
+
+    A group must also be near a known claim's own examples. Else a few posts that joined it today could bring a whole
+    other story with them, and its verdict would pass to that.
+    """
+    if not seeds:
+        return np.full(len(centres), NONE)
+    nearest, cosine = centres.nearest(_means(seeds, owners, vectors).unit())
+    to_anchors = centres.paired(vectors.means_of([seed.anchors for seed in seeds]).unit().take(nearest))
+    has_examples = np.array([bool(seed.known and seed.known.examples) for seed in seeds])[nearest]
+    return np.where((cosine >= _LEAST_TO_MERGE) & (~has_examples | (to_anchors >= _LEAST_TO_JOIN)), nearest, NONE)
 
 
 def _means(seeds: Sequence[Seed], owners: np.ndarray, vectors: Vectors) -> Vectors:
