@@ -53,8 +53,12 @@ def test_sharing_the_topic_is_no_match(english):
     assert named(match_posts(list(POSTS), CHECKS, english)) == list(POSTS.values())
 
 
-def test_a_watched_sentence_gets_its_posts_in_other_words(english):
-    watched = [Claim(number, claim) for number, claim in enumerate(CLAIMS.values(), 1)]
+@pytest.mark.parametrize("has_posts", [False, True])
+def test_a_watched_sentence_gets_its_posts_in_other_words(english, has_posts):
+    watched = [
+        Claim(number, claim, examples=(f"{claim} Pass it on",) * has_posts)
+        for number, claim in enumerate(CLAIMS.values(), 1)
+    ]
     found = assign_claims(list(POSTS), english, watched, first_id=10).ids
     expected = [own and 1 + list(CLAIMS).index(own[0]) for own in POSTS.values()]
     assert [number if 0 < number < 10 else None for number in found.tolist()] == expected
@@ -66,6 +70,13 @@ def test_beyond_a_sample_only_posts_with_a_claims_words_are_embedded(english, mo
     sample = [post for post, own in POSTS.items() if post and not own][:-1]
     assert named(match_posts(list(POSTS), CHECKS, english, sample=sample)) == list(POSTS.values())
     assert "Lovely weather for the match this afternoon" not in asked
+
+
+def test_each_post_is_embedded_once(tiny, monkeypatch):
+    asked, real = [], type(tiny).__call__
+    monkeypatch.setattr(type(tiny), "__call__", lambda self, texts: asked.extend(texts) or real(self, texts))
+    match_posts(["poison glow chip n3", "n4 n5 n6"], [FactCheck("a", "poison chip glow n1")], tiny)
+    assert asked.count("n4 n5 n6") == 1
 
 
 def test_one_post_at_a_time_finds_the_same(english):

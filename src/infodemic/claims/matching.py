@@ -64,12 +64,13 @@ def match_posts(
     def vectors_of(posts: list[str]) -> np.ndarray:
         return embedder(posts) if embeddings is None else embeddings[[row_of[post] for post in posts]]
 
-    index = claim_index(checks, first := distinct[:_POSTS_AT_ONCE], vectors_of(first), embedder)
+    first, later = distinct[:_POSTS_AT_ONCE], distinct[_POSTS_AT_ONCE:]
+    index = claim_index(checks, first, first_vectors := vectors_of(first), embedder)
     for others in chunks([text for text in row_of if text not in sampled], _POSTS_AT_ONCE):
-        distinct += compress(others, index.share_words(others))
+        later += compress(others, index.share_words(others))
     found: dict[str, Match] = {}
-    for posts in chunks(distinct, _POSTS_AT_ONCE):
-        vectors = vectors_of(posts)
+    for posts in [first, *chunks(later, _POSTS_AT_ONCE)]:
+        vectors = first_vectors if posts is first else vectors_of(posts)
         nearest = index.nearest(posts, vectors)[:, 0]
         similarities = index.similarity(posts, vectors, nearest).round(3)
         kept = np.flatnonzero(similarities >= min_similarity)

@@ -269,7 +269,7 @@ def _beyond_sample(own: Queue, sample: Sequence[str]) -> list[str]:
 
 
 def _pooled(store: PostStore) -> set[int]:
-    """The posts that the encoder has read before. Past `--max-posts` they are a random sample of each target."""
+    """The posts of each target, or past `--max-posts` those of its random sample. The encoder has read them before."""
     return {number for (number,) in store.select("SELECT post FROM target_posts WHERE pooled")}
 
 
