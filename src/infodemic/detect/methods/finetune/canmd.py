@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01, "teacher": "source"}
-_UNCORRECTED = {"confidence_threshold": 0.6}  # raw scores seldom reach more than the paper's τ
+_UNCORRECTED = {"confidence_threshold": 0.6, "teacher": "source"}  # raw scores seldom reach more than the paper's τ
 _LEAST_TEACHING_AUROC = 0.6
 """On the targets' labels, self-training gained nothing from models near 0.45 and 0.59, and much from one at 0.66.
 The labels must show it by one standard error."""
@@ -42,7 +42,7 @@ class CanmdSettings(AdaptationSettings):
     )
     teacher_encoder: str | None = Field(None, description="The encoder of the fast teacher. Default: that method's.")
     label_correction: Literal["on", "off"] = Field(
-        "on", description="on, or off to keep the raw pseudo-labels. τ then defaults to 0.6."
+        "on", description="on, or off to keep the raw pseudo-labels. τ then defaults to 0.6, and the teacher to source."
     )
     sampling: Literal["class-aware", "random"] = Field(
         "class-aware", description="How a batch's source posts are drawn: class-aware, or random."
@@ -130,7 +130,7 @@ def _is_taught_by_fast(run: "Adaptation", settings: CanmdSettings) -> bool:
     if is_poor := (auroc := run.unadapted.auroc) < _LEAST_TEACHING_AUROC + reach_of_chance(run.labelled.labels) / 2:
         log.warning(
             "The source's model ranks the labels too poorly to teach itself (AUROC %.2f), so the default method gives "
-            "the pseudo-labels. For the paper's recipe, give --teacher source.",
+            "the pseudo-labels. To keep the source's, give --teacher source.",
             auroc,
         )
     return is_poor

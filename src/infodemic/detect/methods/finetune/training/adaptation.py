@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Adaptation:
-    """The target's labels choose the checkpoint and calibrate. They are never trained on."""
+    """The target's labels choose the checkpoint and calibrate. This model is never trained on them."""
 
     def __init__(self, task: Task, settings: TrainingSettings) -> None:
         """Fine-tune on the source, unless `--from` gives a model that has been."""
