@@ -38,7 +38,8 @@ says how our methods differ from theirs.
 
 Each run adapts to the target's training split without its labels, and is tested on its test split. The label budget is
 its validation split. It corrects CANMD's pseudo-labels, chooses among the epochs, and sets the threshold; only the
-default method also trains on it. Seeds count from 0, and ± is the standard deviation over them.
+default method, alone or as the teacher, also trains on it. Where a target has two counts of labels, the smaller
+leaves out repeats. Seeds count from 0, and ± is the standard deviation over them.
 
 BA is balanced accuracy. "Likelier class" takes the model's answer with no calibration, as the paper does. "Own
 threshold" is the saved detector's, set on the labels. Accuracy and F1, which is that of the reliable class, are at that

@@ -47,14 +47,16 @@ def _million(row: Row) -> Iterator[str]:
     yield "## A million different posts"
     yield f"""`adapt` with {row["encoder"]}, on a day with dates and authors. It hides {len(RUMOURS)} model-written
 rumours of {RUMOUR_POSTS} posts each, in three wordings, and is given fact-checks of the first {CHECKED}.
-They compete with the tweets' halves, each of which recurs like a rumour."""
+They compete with the tweets' halves, each of which recurs like a rumour. The share of posts that the encoder reads
+for bursts was raised to 2% after a quarter as many missed these rumours."""
     header = ["posts", *COSTS, "a rumour's posts in its claim, of all there", "matched to its fact-check"]
     yield table(header, [*map(line, row["runs"]), ["ratio", *_ratios(*row["runs"][::-1]), "", ""]])
 
 
 def _adding(row: Row) -> Iterator[str]:
     yield "## A new day in a large workspace"
-    yield f"`adapt` of {row['added']:,} posts with {row['encoder']}."
+    yield f"""`adapt` of {row["added"]:,} posts with {row["encoder"]}. In the full workspace most of them join a known
+claim, and so are read for their stance, and they are grouped beside those claims' examples."""
     lines = [[f"{run['held']:,}", *costs_of(run)] for run in row["runs"]]
     yield table(["posts in the workspace", *COSTS], [*lines, ["ratio", *_ratios(*row["runs"][::-1])]])
 
