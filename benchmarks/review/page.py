@@ -29,7 +29,7 @@ Encoder: {encoders(rows)}. Hardware: {machines(rows)}.
 The review page's loop runs on each training split, with LIAR as the source and the corpus's labels as the answers.
 One question in {RANDOM_EVERY} is drawn at random, as on the page, and counts towards the 100. The model is refitted
 every {ANSWERS_BETWEEN_REFITS} answers. Figures are balanced accuracy on the test posts of [budgets](budgets.md): the
-mean and standard deviation of {DRAWS} draws.
+mean and standard deviation of {DRAWS} draws. The seconds also count other work on the machine.
 
 With claims, the reviewer first answers the top {CLAIMS} claims, each of which counts as {ANSWERS_PER_CLAIM} answers,
 and spends the rest on posts. A claim lists up to {LISTED_POSTS} different posts, and gets their commonest label.

@@ -92,8 +92,8 @@ Constraint's validation posts. The rule was chosen on other corpora.""",
         ),
         "## Cleansing by turn-over dropout",
         f"""{profile.cleansing_encoder} at a rate of {profile.cleansing_rate:g}, retrained from its pretrained
-weights. From nothing dropped to 99%, the most epochs are {", ".join(map(str, epochs))} (patience 3). The paper drops 1,
-25, 50, 75 and 99%. Dropping against Tweets-19 spends its 60 validation labels. One model
+weights. From nothing dropped to 99%, the most epochs are {", ".join(map(str, epochs))} (patience 3).
+Dropping against Tweets-19 spends its 60 validation labels. One model
 gives both sets of influences, and its checkpoint is chosen on Constraint; `cleanse` would choose it on `--against`.""",
         _table(
             _SUMMARY | _MATCHED | {"fake among the kept": "kept_misinfo"},
