@@ -10,6 +10,7 @@ from infodemic.claims.matching import match_posts
 from infodemic.encoders.defaults import load_embedder
 from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck
+from infodemic.workflows import queueing
 
 CLAIMS = {
     "lab": "River fever was made in a military laboratory.",
@@ -77,6 +78,14 @@ def test_each_post_is_embedded_once(tiny, monkeypatch):
     monkeypatch.setattr(type(tiny), "__call__", lambda self, texts: asked.extend(texts) or real(self, texts))
     match_posts(["poison glow chip n3", "n4 n5 n6"], [FactCheck("a", "poison chip glow n1")], tiny)
     assert asked.count("n4 n5 n6") == 1
+
+
+def test_beyond_a_sample_a_copy_takes_the_match_of_a_post_that_was_read(english, monkeypatch):
+    monkeypatch.setattr(claim_index.ClaimIndex, "share_words", lambda self, posts: np.zeros(len(posts), bool))
+    sample = [post for post in POSTS if post]
+    texts = [*sample, f"RT @ana: {sample[0]}", "RT @ana: lovely weather"]
+    found = queueing._matches(texts, -np.arange(len(texts), dtype=float), sample, CHECKS, english)
+    assert named(found[-2:]) == [("lab", "repeats"), None]
 
 
 def test_one_post_at_a_time_finds_the_same(english):

@@ -115,6 +115,13 @@ def _sentence_embedder(fitted: Fitted, settings: MethodSettings, is_needed: bool
 def _matches(
     texts: list[str], scores: np.ndarray, sample: list[str], checks: Sequence[FactCheck], embedder: Embedder
 ) -> list[Match | None]:
-    """Past `--max-posts`, the top of the queue is read in full too, since it may repeat a claim in other words."""
+    """Past `--max-posts`, the top of the queue is read in full too, since it may repeat a claim in other words.
+
+    A post that was not read takes the match of a copy that was.
+    """
     top = (texts[row] for row in ranking(scores)[: len(sample) // 2])
-    return match_posts(texts, checks, embedder, sample=[*sample, *top])
+    found = match_posts(texts, checks, embedder, sample=[*sample, *top])
+    if len(sample) == len(texts):
+        return found
+    copies = {post_key(text): match for text, match in zip(texts, found, strict=True) if match}
+    return [match or copies.get(post_key(text)) for text, match in zip(texts, found, strict=True)]
