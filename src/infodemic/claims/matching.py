@@ -51,9 +51,11 @@ def match_posts(
     Give the whole stream at once: it shows what is merely the topic. With a `sample` of it, the encoder reads those
     posts, and of the others only those that have some of a claim's words.
     """
+    if not checks:
+        return [None] * len(texts)
     cleaned = [clean(text, "light") for text in texts]
     row_of = {text: row for row, text in enumerate(cleaned) if text}
-    if not row_of or not checks:
+    if not row_of:
         return [None] * len(texts)
     checks = distinct_checks(checks)
 

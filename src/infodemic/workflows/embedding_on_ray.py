@@ -9,13 +9,14 @@ import numpy as np
 from infodemic.encoders.bert import BertEncoder
 from infodemic.encoders.embedding import Embedder, elsewhere
 from infodemic.encoders.tokens import chunks
-from infodemic.workflows.engines import Engine
+from infodemic.workflows.engines import PIECES_AHEAD, Engine
 from infodemic.workflows.pool import Pool, pool_on_ray
 
-_POSTS_IN_PIECE, _PIECES_AHEAD = 256, 4
-"""As for scoring: a piece is long beside a call to a worker, and one slow piece leaves no other worker idle."""
+# Both set by eye.
+_POSTS_IN_PIECE = 256
+"""Long beside a call to a worker."""
 _LEAST_POSTS = 1000
-"""Fewer take less time here than the workers take to start."""
+"""To be worth starting the workers for."""
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def embedding_on(where: Engine) -> Iterator[None]:
                 pools[embedder.identity] = running.enter_context(workers)
             pool = pools[embedder.identity]
             pieces = ((piece,) for piece in chunks(texts, _POSTS_IN_PIECE))
-            return pool.map("__call__", pieces, _PIECES_AHEAD * pool.size)
+            return pool.map("__call__", pieces, PIECES_AHEAD * pool.size)
 
         running_here = elsewhere.set(embed)
         try:

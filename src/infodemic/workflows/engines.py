@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 _PIECE_CHARACTERS = 50_000
 """Seconds of an encoder's work: long beside a call to a worker, and short enough that the workers end together."""
 
-_PIECES_AHEAD = 4
+PIECES_AHEAD = 4
 """For each worker, so that one slow piece leaves no other worker idle."""
 
 
@@ -114,7 +114,7 @@ class Workers:
                     yield (piece,)
 
         parts = []
-        for part in self.pool.map("scored", jobs(), _PIECES_AHEAD * self.pool.size):
+        for part in self.pool.map("scored", jobs(), PIECES_AHEAD * self.pool.size):
             advance(len(part.scores))
             parts.append(part)
             if ends_chunk.popleft():

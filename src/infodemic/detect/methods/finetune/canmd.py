@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -139,7 +138,7 @@ def _is_taught_by_fast(run: "Adaptation", settings: CanmdSettings) -> bool:
 def _taught_by_fast(task: Task, settings: CanmdSettings, prevalence: float | None) -> tuple[np.ndarray, float]:
     """Return the default method's probabilities for the target, and the prevalence that they are matched to."""
     own = settings.model_dump(include={"seed", "device", "prevalence"})
-    teacher = fast.fit(replace(task, start=None), FastSettings(encoder=settings.teacher_encoder, **own))
+    teacher = fast.fit(task, FastSettings(encoder=settings.teacher_encoder, **own))
     margins = margins_by(teacher.model, teacher.cleaning, task.target)
     margins = np.nan_to_num(margins, nan=np.nanmedian(margins))
     prevalence = prevalence or float(np.clip(np.mean(teacher.calibration(margins) >= teacher.threshold), *EM_BOUNDS))
