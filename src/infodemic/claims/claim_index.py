@@ -35,7 +35,8 @@ _QUOTED_SHARE, _LEAST_QUOTED_STEMS = 0.75, 3
 """A post with this much of a claim's wording quotes it. A word has two stems, so one word is never enough."""
 _MOST_WORDS = 60
 _STRONG_MEANING, _LEAST_WORDING = 0.35, 0.15
-"""For choosing, by words alone, the posts that the encoder should read. They trade matches against its time."""
+"""For choosing, by words alone, the posts that the encoder should read. They trade matches against its time,
+and were set by eye, with the five files of the stance benchmark in view."""
 
 
 class ClaimIndex:

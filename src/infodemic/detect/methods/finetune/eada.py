@@ -20,8 +20,7 @@ _SAMPLE, _RECONSTRUCTION_STEPS, _RECONSTRUCTION_BATCH = 2000, 500, 64
 
 class EadaSettings(AdaptationSettings):
     # The power and the widths are our reading of Zou et al., unconfirmed and not tuned. The margin was chosen on
-    # planted shifts. At 4, the target lies past it, so the autoencoder stops pushing back, and the encoder is free to
-    # draw the whole target to one class.
+    # planted shifts, where at 4 the target was drawn to one class on some seeds. On CoAID's labels, 4 gained more.
     energy_margin: float = Field(
         64.0, ge=0, description="m: the autoencoder keeps the target's energy above this many times the source's first."
     )
