@@ -40,6 +40,8 @@ class Session:
 
 def on_all_cores(run: Callable[[Item], np.ndarray], items: Sequence[Item]) -> np.ndarray:
     """Return the joined results, in order."""
+    if len(items) == 1:
+        return run(items[0])
     threads = os.environ.get("OMP_NUM_THREADS", "")  # how Ray and job schedulers share out the cores
     with ThreadPoolExecutor((int(threads) if threads.isdecimal() else 0) or os.cpu_count()) as pool:
         return np.concatenate(list(pool.map(run, items)))

@@ -72,7 +72,11 @@ def text_key(text: str) -> str:
 
 def whole_characters(text: str) -> str:
     """Replace half an emoji, as JSON from a platform may end a cut-off post with, since UTF-8 cannot hold it."""
-    return text if text.isascii() else ftfy.fixes.fix_surrogates(text)
+    try:
+        text.encode()  # quicker than a search
+    except UnicodeError:
+        return ftfy.fixes.fix_surrogates(text)
+    return text
 
 
 def _repair(text: str) -> str:

@@ -14,7 +14,7 @@ from infodemic.text.cleaning import MAX_CHARACTERS
 from infodemic.text.links import LINK_STARTS
 
 BITS = 20
-_BATCH_CHARACTERS = 100_000  # the arrays then stay in the processor's cache
+_BATCH_CHARACTERS = 200_000  # the arrays then stay in the processor's cache
 _END = "\x1e"
 _LINKS = [re.compile(rf"{start}\S+") for start in LINK_STARTS]  # apart, each is a quick search for a fixed start
 _BASE, _MIX, _PAIR = 0x01000193, np.uint32(0x9E3779B1), np.uint32(0x85EBCA6B)

@@ -1,7 +1,7 @@
 """Scoring one input chunk by chunk, so that memory does not grow with it."""
 
 from collections import deque
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -48,6 +48,8 @@ class Results:
         self.scores, self.flags = np.zeros(rows), np.zeros(rows, dtype=bool)
         self.has_reasons = has_reasons
         """Whether the output has that column."""
+        self.done = 0
+        """How many rows are recorded, from the top."""
         self._reasons, self._codes = {"": 0}, np.zeros(rows, dtype=np.uint16)
 
     @property
@@ -56,6 +58,7 @@ class Results:
 
     def record(self, rows: slice, scored: Scored, threshold: float) -> None:
         self.scores[rows], self.flags[rows] = scored.scores, scored.scores >= threshold
+        self.done = rows.stop
         if any(scored.reasons):
             self.has_reasons = True
             self._codes[rows] = [self._reasons.setdefault(reason, len(self._reasons)) for reason in scored.reasons]
@@ -101,12 +104,13 @@ def score_stream(
 ) -> Results:
     """Score each row, and write the rows with their results to `out`.
 
-    Rows are written as they are scored. But a budget's posts are known only at the end, and so may be the need for a
-    column of reasons. The input is then read again.
+    Rows are written as they are scored. But a budget's posts are known only at the end, and the need for a column of
+    reasons may show late. The input is then read again.
     """
     results = Results(posts.rows, always_reasons or UNREAD in posts.outline.names)
     highest = _Highest(budget, scorer.seen) if budget else None
-    scoring = _scored_chunks(scorer, posts, results)
+    is_restarting = False
+    scoring = _scored_chunks(scorer, posts, results, until=lambda: is_restarting)
     first = list(islice(scoring, 1))
     chunks, is_whole = chain(first, scoring), not first or first[0][0].stop == posts.rows
     # A file can be begun again, and what is printed cannot.
@@ -114,6 +118,10 @@ def score_stream(
         with suppress(_LateReason):
             _write(results, posts, chunks, out)
             return results
+        is_restarting = True
+        deque(chunks, maxlen=0)  # those that workers have begun
+        _write(results, posts, _scored_chunks(scorer, posts, results), out)
+        return results
     for rows, chunk in chunks:
         if highest:
             highest.add(results.scores, rows, chunk.texts)
@@ -143,17 +151,21 @@ def _write(results: Results, posts: PostStream, chunks: Iterable[tuple[slice, Po
 
 
 def _scored_chunks(
-    scorer: Detector | ChunkScorer, posts: PostStream, results: Results
+    scorer: Detector | ChunkScorer, posts: PostStream, results: Results, until: Callable[[], bool] = lambda: False
 ) -> Iterator[tuple[slice, Posts]]:
-    """Yield each chunk once its results are recorded."""
-    under_way = deque[tuple[slice, Posts]]()
+    """Yield each chunk once its results are recorded. None is scored twice, and none is begun once `until` holds."""
+    numbered, under_way = posts.numbered(), deque[tuple[slice, Posts]]()
+    for rows, chunk in numbered if results.done else ():
+        yield rows, chunk
+        if rows.stop == results.done:
+            break
 
     def texts() -> Iterator[list[str]]:
-        for rows, chunk in posts.numbered():
-            under_way.append((rows, chunk))
-            yield chunk.texts
+        while not until() and (following := next(numbered, None)):
+            under_way.append(following)
+            yield following[1].texts
 
-    with progress("Scoring", posts.rows) as advance:
+    with progress("Scoring", posts.rows, results.done) as advance:
         score_chunks = partial(_score_here, scorer) if isinstance(scorer, Detector) else scorer.score_chunks
         for scored in score_chunks(texts(), advance):
             results.record(under_way[0][0], scored, scorer.threshold)

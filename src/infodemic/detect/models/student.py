@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from infodemic.encoders.runtime import on_all_cores
 from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 
 log = logging.getLogger(__name__)
@@ -49,16 +50,18 @@ class Student:
 
     def estimates(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Return the margins, and the share of each post's n-grams that it knows."""
-        result, shares = np.zeros(len(texts)), np.zeros(len(texts))
-        for batch in batches_of(texts) if len(texts) else ():
-            rows, buckets = hashed_ngrams(texts[batch])
-            found = self._table.take(buckets, axis=0)
-            size = batch.stop - batch.start
-            total, squares, known = (np.bincount(rows, values, size) for values in (*found.T, found[:, 1] > 0))
-            margins = total / np.sqrt(squares).clip(1e-6) + self._bias
-            shares[batch] = known / np.bincount(rows, minlength=size).clip(1)
-            result[batch] = hedged(margins, shares[batch], self._neutral)
-        return result, shares
+        if not len(texts):
+            return np.zeros(0), np.zeros(0)
+        margins, shares = on_all_cores(self._estimates, [texts[batch] for batch in batches_of(texts)]).T
+        return margins, shares
+
+    def _estimates(self, texts: Sequence[str]) -> np.ndarray:
+        rows, buckets = hashed_ngrams(texts)
+        found = self._table.take(buckets, axis=0)
+        total, squares, known = (np.bincount(rows, values, len(texts)) for values in (*found.T, found[:, 1] > 0))
+        margins = total / np.sqrt(squares).clip(1e-6) + self._bias
+        shares = known / np.bincount(rows, minlength=len(texts)).clip(1)
+        return np.column_stack([hedged(margins, shares, self._neutral), shares])
 
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / _FILE).write_bytes(safetensors.numpy.save(self._arrays))

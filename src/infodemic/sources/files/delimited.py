@@ -178,8 +178,6 @@ def _unguard(cell: str) -> str:
 
 def _unguarded(table: Table) -> Table:
     def unguarded(column: Column) -> Column:
-        if "'" not in "".join(filter(None, held_cells(column))):  # most columns, and quicker than a test of each cell
-            return column
         values = [_unguard(cell) if cell and cell[0] == "'" else cell for cell in held_cells(column)]
         return replace(column, values=values) if isinstance(column, Sparse) else values
 

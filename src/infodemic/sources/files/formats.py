@@ -53,6 +53,8 @@ _CODE_PAGES = [*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)), "
 _LEAST_CONFIDENCE, _LEAST_LEAD = 0.03, 1.7
 """chardet's confidence in another code page, and its ratio to that in Windows-1252. Above that confidence, the ratio
 was at most 1.3 on about 480 samples of Windows-1252, mostly English, and at least 2.2 on six in other code pages."""
+_CHARACTERS_FOR_LINES = 8192
+"""After the first block, which shows the dialect. Blocks that stay in the processor's cache split twice as fast."""
 _WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
 _OPENINGS = {"jsonl": (b"{", b"[", b"window.YTD"), "parquet": (b"PAR1",)}
 _PACKED_OPENINGS = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
@@ -139,13 +141,15 @@ def _explained(origin: str, suffix: str) -> Iterator[None]:
 
 def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> Chunks:
     encoding, is_ascii = _encoding(stream, options.encoding, origin)
-    longest = limits.MAX_JSON_CHARACTERS if _TEXT_PARSERS[suffix] is parse_json else limits.MAX_LINE_CHARACTERS
+    parse = _TEXT_PARSERS[suffix]
+    longest = limits.MAX_JSON_CHARACTERS if parse is parse_json else limits.MAX_LINE_CHARACTERS
+    later = CHUNK_SIZE if parse in (parse_json, parse_html) else min(CHUNK_SIZE, _CHARACTERS_FOR_LINES)
 
     def blocks() -> Iterator[str]:
         stream.seek(0)
         text, start = io.TextIOWrapper(stream, encoding, newline=""), "\ufeff"
         try:
-            while block := text.read(CHUNK_SIZE):
+            while block := text.read(CHUNK_SIZE if start else later):
                 if len(rest := text.readline(longest)) == longest:
                     raise InputError(f"{origin}: a line may hold {longest:,} characters, and one has more. Split it.")
                 yield (block + rest).removeprefix(start)
@@ -154,7 +158,7 @@ def _text(stream: IO[bytes], suffix: str, options: ReadOptions, origin: str) -> 
             if not stream.closed:
                 text.detach()  # or it would close the stream when it is collected
 
-    parsed = _TEXT_PARSERS[suffix](lambda: _unfenced(blocks()), options, origin)
+    parsed = parse(lambda: _unfenced(blocks()), options, origin)
     by_excel = encoding not in ("utf-8", "ascii")
     return lambda: (replace(t, from_spreadsheet=(t.from_spreadsheet or by_excel) and not is_ascii) for t in parsed())
 
@@ -165,8 +169,14 @@ def _unfenced(blocks: Iterator[str]) -> Iterator[str]:
     if (opening := _FENCE_OPENS.match(first)) is None:
         yield from chain([first], blocks)
         return
-    for block in chain([first[opening.end() :]], blocks):
-        yield _FENCE_CLOSES.sub("", block)
+    last = first[opening.end() :]
+    for block in blocks:
+        if block.isspace():
+            last += block
+        else:
+            yield last
+            last = block
+    yield _FENCE_CLOSES.sub("", last)
 
 
 def _encoding(stream: IO[bytes], named: str | None, origin: str) -> tuple[str, bool]:

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from statistics import median_low
 
@@ -50,8 +50,11 @@ class Asides:
         """Leave out empty rows, the header where it comes again, totals, notes and ruled lines."""
         kept: list[list[str]] = []
         left_out: list[list[str]] = []
+        width, last, fullest = len(self._names), self._names[-1], self._fullest
         for row in rows:
-            if self._is_plainly_a_post(row):
+            # A quick test, which most rows pass: the column with most text has a sentence.
+            is_whole = len(row) >= width and row[-1] != last and not row[0].startswith(_COMMENT)
+            if is_whole and len(text := row[fullest]) > _LONGEST_ASIDE and text[0] not in " -:(":
                 kept.append(row)
             elif (marked := [i for i, cell in enumerate(row) if cell.strip()]) and not self._is_header(row):
                 is_aside = self._is_total(row, marked) or self._is_note(row, marked) or self._is_rule(row, marked)
@@ -61,12 +64,6 @@ class Asides:
             log.info("%s: rows that hold a total or a note are left out, such as %s.", self._origin, shown)
             self._has_reported = True
         return kept
-
-    def _is_plainly_a_post(self, row: list[str]) -> bool:
-        """A quick test, which most rows pass: the column with most text has a sentence."""
-        if len(row) < len(self._names) or row[-1] == self._names[-1] or row[0].startswith(_COMMENT):
-            return False
-        return len(text := row[self._fullest]) > _LONGEST_ASIDE and text[0] not in " -:("
 
     def _is_header(self, row: list[str]) -> bool:
         """As in files that were joined, each perhaps with its byte-order mark."""
@@ -132,7 +129,7 @@ def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
     size = 0
     while part := list(islice(rows, _ROWS_AT_ONCE)):
         chunk += part
-        size += sum(map(len, map("".join, part))) + sum(map(len, part)) + _ROW_OVERHEAD * len(part)
+        size += sum(map(len, chain.from_iterable(part))) + sum(map(len, part)) + _ROW_OVERHEAD * len(part)
         if size >= CHUNK_SIZE:
             yield chunk
             chunk, size = [], 0

@@ -1,6 +1,7 @@
 """From a table to a file, in the format that its extension names."""
 
 import codecs
+import io
 import json
 import math
 import sys
@@ -95,7 +96,9 @@ def _encoded(text: str) -> bytes:
 def _write_delimited(outline: Table, chunks: Iterable[Table], stream: IO[bytes], delimiter: str) -> None:
     def write(columns: Iterable[pl.Series]) -> None:
         frame = pl.DataFrame([column.alias(str(place)) for place, column in enumerate(columns)])
-        stream.write(frame.write_csv(include_header=False, separator=delimiter, line_terminator="\r\n").encode())
+        # Given the stream itself, polars would write past its buffer, and reword a full disk or a closed pipe.
+        frame.write_csv(lines := io.BytesIO(), include_header=False, separator=delimiter, line_terminator="\r\n")
+        stream.write(lines.getbuffer())
 
     stream.write(codecs.BOM_UTF8 if outline.from_spreadsheet else b"")
     write(_delimited_cells([name]) for name in outline.names)
@@ -107,10 +110,16 @@ def _delimited_cells(column: Column) -> pl.Series:
     """An empty cell is null, which is written as nothing."""
     if isinstance(column, pl.Series) and (column.dtype.is_integer() or column.dtype.is_float()):
         return column.fill_nan(None) if column.dtype.is_float() else column
-    # Most texts are spared both calls.
-    texts = [text if text[:1].isalnum() else guard(text) or None for text in texts_of(held_cells(column))]
-    texts = [text if not text or text.isascii() else _unicode(text) for text in texts]
-    return pl.Series(column.spread(texts, None) if isinstance(column, Sparse) else texts, dtype=pl.String)
+    texts = [text or None for text in texts_of(held_cells(column))]
+    texts = column.spread(texts, None) if isinstance(column, Sparse) else texts
+    try:
+        written = pl.Series(texts, dtype=pl.String)
+    except UnicodeError:
+        written = pl.Series([text and _unicode(text) for text in texts], dtype=pl.String)
+    if written.null_count() == len(written):
+        return written
+    rows = written.str.contains(r"^[^\pL\pN]").arg_true()  # no other can be a formula
+    return written.scatter(rows, list(map(guard, written.gather(rows).to_list()))) if len(rows) else written
 
 
 def _json_rows(table: Table) -> Iterator[str]:
