@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from infodemic.detect.evaluation.metrics import all_metrics, confusion
+from infodemic.detect.evaluation.metrics import CALIBRATION_BINS, all_metrics, calibration_bins, confusion
 
 RESAMPLES = 1000
 """As is usual for a 95% percentile interval."""
+_LEVELS = 2000
+"""Of each class's scores, that the resamples tell apart. Set by eye: a larger file's time then does not grow."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,12 @@ def summarise(
     n, prevalence = len(labels), float(labels.mean())
     commoner = int(prevalence > 0.5)
     constant = all_metrics(labels, np.full(n, prevalence), np.full(n, commoner))
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(n, size=n) for _ in range(RESAMPLES))
-    resampled = [all_metrics(labels[rows], scores[rows], flags[rows]) for rows in draws]
+    resampled = _resampled(labels, scores, flags)
 
     metrics = {}
     for name, value in all_metrics(labels, scores, flags).items():
         defined = [draw[name] for draw in resampled if not math.isnan(draw[name])]
-        low, high = np.percentile(defined, [2.5, 97.5]) if defined else (math.nan, math.nan)
+        low, high = np.percentile(defined, [2.5, 97.5]).clip(0, 1) if defined else (math.nan, math.nan)
         metrics[name] = Metric(*(None if math.isnan(x) else float(x) for x in (value, low, high, constant[name])))
     cells = ("true_negative", "false_positive", "false_negative", "true_positive")
     return Evaluation(
@@ -73,3 +73,21 @@ def summarise(
         metrics=metrics,
         confusion=dict(zip(cells, confusion(labels, flags).ravel().tolist(), strict=True)),
     )
+
+
+def _resampled(labels: np.ndarray, scores: np.ndarray, flags: np.ndarray) -> list[dict[str, float]]:
+    """Posts that the metrics hardly tell apart are drawn as one stratum. In a small file those are only the ties.
+
+    The strata's own small error is taken off each resample.
+    """
+    ranked = [np.sort(scores[labels == k]) for k in (0, 1)]
+    edges = np.unique(np.concatenate([own[:: 1 + len(own) // _LEVELS] for own in ranked]))
+    levels = (2 * np.searchsorted(edges, scores, "right") + flags) * CALIBRATION_BINS + calibration_bins(scores)
+    levels = np.unique(levels, return_inverse=True)[1]
+    means = np.bincount(levels, scores) / np.bincount(levels)
+    _, first, posts = np.unique(2 * levels + labels, return_index=True, return_counts=True)
+    strata = labels[first], means[levels[first]], flags[first]
+    exact, rough = all_metrics(labels, scores, flags), all_metrics(*strata, posts)
+    rng = np.random.default_rng(0)
+    draws = (all_metrics(*strata, rng.multinomial(len(labels), posts / len(labels))) for _ in range(RESAMPLES))
+    return [{name: value + (exact[name] - rough[name]) for name, value in draw.items()} for draw in draws]
