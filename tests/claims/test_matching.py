@@ -57,7 +57,7 @@ def test_sharing_the_topic_is_no_match(english):
 @pytest.mark.parametrize("has_posts", [False, True])
 def test_a_watched_sentence_gets_its_posts_in_other_words(english, has_posts):
     watched = [
-        Claim(number, claim, examples=(f"{claim} Pass it on",) * has_posts)
+        Claim(number, claim, examples=(f"{claim} Pass it on",) * has_posts, by_person=True)
         for number, claim in enumerate(CLAIMS.values(), 1)
     ]
     found = assign_claims(list(POSTS), english, watched, first_id=10).ids

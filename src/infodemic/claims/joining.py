@@ -119,7 +119,7 @@ def _matching_watched(rows: list[int], seeds: Sequence[Seed], pool: Pool, embedd
     checks = [
         FactCheck(str(place), pool.texts[seed.stated[0]])
         for place, seed in enumerate(seeds)
-        if seed.known and not seed.known.by_model and seed.known.wording not in ("", *seed.known.examples)
+        if seed.known and seed.known.by_person
     ]
     matches = match_posts([pool.texts[row] for row in rows], checks, embedder, pool.embeddings[rows], _LEAST_TO_MATCH)
     return [(row, int(match.fact_check.id)) for row, match in zip(rows, matches, strict=True) if match]

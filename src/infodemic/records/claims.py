@@ -15,3 +15,5 @@ class Claim:
     """A few different posts that repeat it, the clearest first. New posts join it by these and by its wording."""
     story: int = 0
     """The number of the event or rumour that it belongs to, which it keeps too. 0 until it has one."""
+    by_person: bool = False
+    """Whether someone typed its wording."""

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -78,30 +80,44 @@ def domain_of(link: str) -> str:
         return ""
 
 
-def claims_by_account(store: PostStore, decisions: Decisions, author: str | None = None) -> dict[str, set[int]]:
-    """Return the claims that each author repeats on any day, or that one author does."""
+class Account(NamedTuple):
+    posts: int
+    reach: float | None
+    claims: set[int]
+    """Those that it repeats on any day."""
+
+
+def account_figures(
+    store: PostStore, decisions: Decisions, reach_unit: str, author: str | None = None
+) -> dict[str, Account]:
+    """Of every author, in order, or of one. The `+` keeps SQLite from fetching all the posts through an index."""
+    whose, values = ("+author NOT NULL", []) if author is None else ("author = ?", [author])
     rows = store.select(
-        f"SELECT DISTINCT author, CASE WHEN key {AMONG} THEN key ELSE '' END, claim, stance FROM posts "
-        f"WHERE author {'NOT NULL' if author is None else '= ?'} AND (claim NOT NULL OR key {AMONG})",
-        *(decisions.corrected, *([] if author is None else [author]), decisions.corrected),
+        "SELECT author, count(*), sum(CASE WHEN reach_unit IS ? THEN reach END), "
+        f"group_concat(CASE WHEN stance = 'repeats' AND key NOT {AMONG} THEN claim END, ' ') "
+        f"FROM posts WHERE {whose} GROUP BY +author",
+        *(reach_unit, decisions.corrected, *values),
     )
-    repeated = defaultdict(set)
-    for name, *found in rows:
-        claim, stance = decisions.placed(*found)
+    leads_to = cache(lambda number: decisions.claim(int(number)))
+    found = {
+        name: Account(posts, reach, set(map(leads_to, (claims or "").split())) - {0})
+        for name, posts, reach, claims in rows
+    }
+    query = f"SELECT author, key, claim, stance FROM posts WHERE key {AMONG} AND {whose}"
+    for name, *post in store.select(query, decisions.corrected, *values):
+        claim, stance = decisions.placed(*post)
         if stance == "repeats":
-            repeated[name].add(claim)
-    return repeated
+            found[name].claims.add(claim)
+    return found
 
 
 def accounts_of(store: PostStore, decisions: Decisions, reach_unit: str, debunked: Collection[int]) -> pl.DataFrame:
     """The rows of `accounts.csv`, over every day: first those who repeat most debunked claims."""
-    repeated = claims_by_account(store, decisions)
     group_of = {account: group.number for group in stored_groups(store) for account in group.accounts}
-    query = "SELECT author, count(*), sum(CASE WHEN reach_unit IS ? THEN reach END) FROM posts WHERE author NOT NULL"
+    is_debunked = frozenset(debunked)
     rows = [
-        (author, posts, len(claims), len(claims.intersection(debunked)), reach, group_of.get(author))
-        for author, posts, reach in store.select(f"{query} GROUP BY author", reach_unit)
-        for claims in [repeated.get(author, set())]
+        (author, posts, len(claims), len(claims & is_debunked), reach, group_of.get(author))
+        for author, (posts, reach, claims) in account_figures(store, decisions, reach_unit).items()
     ]
     frame, order = pl.DataFrame(rows, _ACCOUNT_COLUMNS, orient="row"), ["debunked_claims", "claims", "reach", "posts"]
     return frame.cast({"reach": int}).sort(order, descending=True, nulls_last=True, maintain_order=True)

@@ -27,7 +27,7 @@ from infodemic.records.labelled import content_checksum
 from infodemic.records.posts import Posts
 from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
-from infodemic.store.posts import PostStore
+from infodemic.store.posts import PostStore, in_run
 from infodemic.store.queue import Queue
 from infodemic.store.register import compared_days, priority
 from infodemic.store.snapshot import Snapshot
@@ -69,14 +69,17 @@ def known_claims(store: PostStore, decisions: Decisions, only_judged: bool = Fal
             "GROUP BY key ORDER BY 2 DESC, key LIMIT ?",
             *(number, decisions.corrected, EXAMPLES),
         )
-        examples = (*placed[number][: EXAMPLES // 2], *(text for text, _ in clearest))[:EXAMPLES]
+        # A post with no clarity joined by its words or a link. It is a doubtful example, and has no embedding yet.
+        read = [text for text, clarity in clearest if clarity] or [text for text, _ in clearest]
+        examples = (*placed[number][: EXAMPLES // 2], *read)[:EXAMPLES]
         if not by_model and decisions.placed(post_key(wording), number, "repeats") != (
             decisions.claim(number),
             "repeats",
         ):
             wording = next(iter(examples), "")  # a person has moved the post that worded it
-        if decisions.claim(number) and ((wording := decisions.of(number).get("text") or wording) or examples):
-            claims.append(Claim(number, wording, bool(by_model), examples, story or 0))
+        typed = decisions.of(number).get("text")
+        if decisions.claim(number) and (typed or wording or examples):
+            claims.append(Claim(number, typed or wording, bool(by_model), examples, story or 0, bool(typed)))
     return claims
 
 
@@ -115,23 +118,23 @@ def add_claims(
 
     added = "import IN (SELECT id FROM imports WHERE run = ?)"
     growing = [day for (day,) in store.select(
-        f"SELECT DISTINCT day FROM posts JOIN days ON days.id = day WHERE run = ? AND {added} "
-        "AND days.date >= (SELECT ifnull(max(date), '') FROM days WHERE target != ?)", run, run, target
+        f"SELECT DISTINCT day FROM posts CROSS JOIN days ON days.id = day WHERE {in_run(run)} AND {added} "
+        "AND days.date >= (SELECT ifnull(max(date), '') FROM days WHERE target != ?)", run, target
     )]  # fmt: skip
     was_in = dict(
         store.select(
-            f"SELECT id, claim FROM posts WHERE run = ? AND ({added} OR (claim IS NULL AND day {AMONG}) "
+            f"SELECT id, claim FROM posts WHERE {in_run(run)} AND ({added} OR (claim IS NULL AND day {AMONG}) "
             f"OR (? AND import IN (SELECT id FROM imports WHERE target = ?) AND ifnull(claim, 0) NOT {AMONG})) "
             f"UNION ALL SELECT * FROM (SELECT id, claim FROM posts WHERE day {AMONG} AND run != ? AND claim IS NULL "
             "ORDER BY id DESC LIMIT ?)",
-            *(run, run, growing, is_rehinted and is_newest, target, judged, growing, run, _MOST_STRAYS),
+            *(run, growing, is_rehinted and is_newest, target, judged, growing, run, _MOST_STRAYS),
         )
     )
     watched = [number for (number,) in store.select("SELECT id FROM claims WHERE NOT last_run")]
     if was_in or is_rehinted or watched:
         _assign(snapshot, was_in, watched, hints, embedder, sample, given)
     store.select(
-        "UPDATE claims SET last_run = ?1 WHERE NOT last_run OR id IN (SELECT claim FROM posts WHERE run = ?1)", run
+        f"UPDATE claims SET last_run = ? WHERE NOT last_run OR id IN (SELECT claim FROM posts WHERE {in_run(run)})", run
     )
 
 
@@ -170,7 +173,7 @@ def _assign(
         snapshot.target.id,
     )} & set(was_in.values())  # fmt: skip
     known = [claim for claim in known_claims(store, decisions) if claim.id not in emptied]
-    own = _lean(snapshot.posts("run = ?", snapshot.run.id), given)
+    own = _lean(snapshot.posts(in_run(snapshot.run.id)), given)
     compared = [day.id for day in compared_days(store, snapshot.target)[0]]
     unclaimed = f"SELECT id FROM posts WHERE day {AMONG} AND claim IS NULL AND run != ?"
     pooled = _pooled(store)

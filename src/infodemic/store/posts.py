@@ -195,6 +195,11 @@ class PostStore:
         return {name: json.loads(value) for name, value in self.select("SELECT * FROM settings")}
 
 
+def in_run(run: int) -> str:
+    """SQL for a run's posts, in the table's order. Its index is by score, and would fetch each from another page."""
+    return f"posts.id >= (SELECT min(+id) FROM posts WHERE run = {run:d}) AND +posts.run = {run:d}"
+
+
 def last_hints(given: Iterable[tuple[str, Hint]]) -> dict[str, Hint]:
     """Each post's last hint that says something, in an order that does not depend on when each was given."""
     last = {post_key(text): (text, hint) for text, hint in given if hint != Hint()}
@@ -217,12 +222,15 @@ def cells_of(column: np.ndarray | Sequence[Any]) -> list[Any]:
 
 def posts_of(columns: Iterable[Sequence[Any]], reach_unit: str) -> Posts:
     """The other way, from the stored `POST_COLUMNS`."""
-    blank, read = Posts.of([""]), {}
+    blank, read = Posts.of([""]), dict[str, Any]()
     for name, cells in zip(POST_COLUMNS, columns, strict=True):
         (missing,) = getattr(blank, name)
-        if isinstance(missing, tuple):
-            cells = [cell and tuple(json.loads(cell)) for cell in cells]
-        read[name] = [missing if cell is None else cell for cell in cells]
+        if cells.count(None) == len(cells):
+            read[name] = []
+        elif isinstance(missing, tuple):
+            read[name] = list(map(tuple, json.loads(f"[{','.join([cell or '[]' for cell in cells])}]")))
+        else:
+            read[name] = [missing if cell is None else cell for cell in cells]
     return Posts.of(**read, reach_unit=reach_unit)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any
 
@@ -83,7 +83,9 @@ class Queue:
         cells["reach"] = [
             count if own == unit else None for count, own in zip(cells["reach"], cells["reach_unit"], strict=True)
         ]
-        placed = list(map(decisions.placed, cells["key"], cells["claim"], cells["stance"]))
+        place, corrected = cache(decisions.placed), set(decisions.corrected)
+        keys = [key if key in corrected else "" for key in cells["key"]]  # the others' places follow from their claims
+        placed = list(map(place, keys, cells["claim"], cells["stance"]))
         verdicts = list(map(tally.verdicts.get, cells["key"]))
         found = zip(cells["fact_check"], cells["fact_check_similarity"], cells["fact_check_stance"], strict=True)
         return cls(

@@ -16,7 +16,7 @@ from infodemic.records.posts import Posts, with_image_text
 from infodemic.store.arrival import Arrival
 from infodemic.store.database import AMONG, now
 from infodemic.store.pool import Pool
-from infodemic.store.posts import PostStore, cells_of, searchable
+from infodemic.store.posts import PostStore, cells_of, in_run, searchable
 from infodemic.store.queue import Queue
 from infodemic.store.register import history_of
 from infodemic.store.schema import POST_COLUMNS
@@ -301,7 +301,7 @@ def _count_days(store: PostStore, run: int, target: int, gaining: list[int], mov
         gaining,
     )
     store.select("DELETE FROM days WHERE NOT posts")
-    counts = Counter(dict(store.select("SELECT day, count(*) FROM posts WHERE run = ? GROUP BY day", run)))
+    counts = Counter(dict(store.select(f"SELECT day, count(*) FROM posts WHERE {in_run(run)} GROUP BY +day")))
     ((day, most),) = counts.most_common(1)
     store.select(
         f"UPDATE targets SET (first_date, date) = (SELECT min(date), max(date) FROM days WHERE id {AMONG}), day = ? "

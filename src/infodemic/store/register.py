@@ -16,7 +16,7 @@ from infodemic.records.claims import Claim
 from infodemic.records.fact_checks import FactCheck
 from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
-from infodemic.store.posts import Day, PostStore, Target
+from infodemic.store.posts import Day, PostStore, Target, in_run
 from infodemic.store.queue import Queue
 from infodemic.text.display import readable
 from infodemic.text.repeats import post_key
@@ -171,20 +171,34 @@ class Register:
         return pl.DataFrame([entry.row() for entry in self.ranked], CLAIM_COLUMNS)
 
 
+@dataclass(frozen=True)
+class Backdrop:
+    """What every register of a run has in common. Reading it takes all the run's posts, and every claimed one."""
+
+    history: History
+    trends: Mapping[int, Change]
+    compared_with: str | None
+    usual_reach: float
+
+    @classmethod
+    def read(cls, store: PostStore, decisions: Decisions, target: Target, reach_unit: str) -> "Backdrop":
+        history, (before, now, compared_with) = history_of(store, decisions, reach_unit), compared_days(store, target)
+        ((usual,),) = store.select(f"SELECT total(reach) / max(1, count(*)) FROM posts WHERE {in_run(target.run)}")
+        return cls(history, _trends(store, decisions, history, before, now), compared_with, usual)
+
+
 def register_of(
-    store: PostStore, decisions: Decisions, history: History, target: Target, queue: Queue, every: bool = False
+    store: PostStore, decisions: Decisions, backdrop: Backdrop, queue: Queue, every: bool = False
 ) -> Register:
     """List the claims of the queue's posts and those that have gone, or `every` one with a post or a judgement.
 
     They are in order of `priority`. A claim's spread is its posts, averaged with reach in units of a mean post's.
     """
-    before, now, compared_with = compared_days(store, target)
-    trends = _trends(store, decisions, history, before, now)
+    history, trends, usual = backdrop.history, backdrop.trends, backdrop.usual_reach
     listed = {*queue.claims.tolist(), *(number for number, change in trends.items() if change.is_missed)}
     listed |= {*history, *map(decisions.claim, decisions.judged)} if every else set()
     listed |= {number for number in map(decisions.claim, decisions.judged) if number not in history}  # watched for
     entries = entries_of(store, decisions, queue, listed, history, trends)
-    ((usual,),) = store.select("SELECT total(reach) / max(1, count(*)) FROM posts WHERE run = ?", target.run)
 
     def pressing(entry: Entry) -> float:
         spread: float = entry.posts - entry.disputing
@@ -194,7 +208,7 @@ def register_of(
 
     # A stray post or two on a known claim is no sign that it is going round, unless it was found to be false.
     entries.sort(key=lambda one: (one.posts < LEAST_POSTS and not one.is_debunked, -pressing(one), -one.posts, one.id))
-    return Register(entries, compared_with)
+    return Register(entries, backdrop.compared_with)
 
 
 def entries_of(
@@ -309,8 +323,8 @@ def compared_days(store: PostStore, target: Target) -> tuple[Sequence[Day], Sequ
     An export seldom ends at midnight. The few posts past it count with their file's days, and not as a day.
     """
     days = store.days()
-    query = "SELECT day, count(*), total(target = ?) FROM posts JOIN imports i ON i.id = import WHERE posts.run = ?"
-    own = {day: counts for day, *counts in store.select(f"{query} GROUP BY day", target.id, target.run)}
+    query = "SELECT day, count(*), total(import IN (SELECT id FROM imports WHERE target = ?)) FROM posts"
+    own = {day: n for day, *n in store.select(f"{query} WHERE {in_run(target.run)} GROUP BY +day", target.id)}
     query = "SELECT t.id, max(d.posts) FROM targets t JOIN days d ON d.date BETWEEN first_date AND t.date"
     largest = dict(store.select(f"{query} WHERE first_date < t.date GROUP BY t.id"))
     whole = {day.id for day in days if day.posts >= _LEAST_DAY * largest.get(day.target, 0)}
@@ -329,7 +343,7 @@ def compared_days(store: PostStore, target: Target) -> tuple[Sequence[Day], Sequ
     if len(now) > 1:
         shares = np.cumsum([day.posts for day in now]) / sum(day.posts for day in now)
         middle = int(np.abs(shares[:-1] - 0.5).argmin())
-        ((first, last),) = store.select("SELECT min(date), max(date) FROM posts WHERE run = ?", target.run)
+        ((first, last),) = store.select(f"SELECT min(date), max(date) FROM posts WHERE {in_run(target.run)}")
         if abs(shares[middle] - 0.5) <= 0.5 - _LEAST_HALF and np.datetime64(last) - np.datetime64(first) >= _LEAST_SPAN:
             return now[: middle + 1], now[middle + 1 :], "the first half of the file"
     return [], now, None

@@ -14,9 +14,9 @@ from infodemic.records.table import Table
 from infodemic.store.accounts import Spread, accounts_of, stored_groups
 from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
-from infodemic.store.posts import MIGRATED_DAY, PostStore, Run, Target
+from infodemic.store.posts import MIGRATED_DAY, PostStore, Run, Target, in_run
 from infodemic.store.queue import Queue
-from infodemic.store.register import IN_CLAIMS, Entry, History, Register, entries_of, history_of, register_of
+from infodemic.store.register import IN_CLAIMS, Backdrop, Entry, Register, entries_of, history_of, register_of
 from infodemic.store.shares import Measured, by_day, shares_of
 from infodemic.store.tally import Tally
 from infodemic.text.repeats import post_key
@@ -70,20 +70,19 @@ class Snapshot:
     @cached_property
     def queue(self) -> Queue:
         """The posts that were last given."""
-        return self.posts("run = ?", self.run.id)
+        return self.posts(in_run(self.run.id))
 
     def claimed(self, every_day: bool = False) -> Queue:
         """Those of them, or of all posts, that are in a claim or were taken out of one."""
-        where = f"(claim NOT NULL OR key {AMONG}) AND (? OR run = ?)"
-        return self.posts(where, self.decisions.corrected, every_day, self.run.id)
+        where = f"(claim NOT NULL OR key {AMONG}) AND {1 if every_day else in_run(self.run.id)}"
+        return self.posts(where, self.decisions.corrected)
 
     @cached_property
-    def _history(self) -> History:
-        """Reading it takes every claimed post, and one report needs several registers."""
-        return history_of(self.store, self.decisions, self.reach_unit)
+    def _backdrop(self) -> Backdrop:
+        return Backdrop.read(self.store, self.decisions, self.target, self.reach_unit)
 
     def register(self, queue: Queue, every: bool = False) -> Register:
-        return register_of(self.store, self.decisions, self._history, self.target, queue, every)
+        return register_of(self.store, self.decisions, self._backdrop, queue, every)
 
     def of_claim(self, claim: int) -> tuple[Queue, np.ndarray]:
         """Return posts of every day, and the rows of those that are in a claim."""
@@ -154,11 +153,11 @@ class Snapshot:
     def summary(self) -> dict[str, Any]:
         """The last run's figures, with its claims and all that labels say as they are now."""
         top = (
-            "id IN (SELECT id FROM (SELECT id, max(score) FROM posts WHERE run = ? AND read_first "
+            f"id IN (SELECT id FROM (SELECT id, max(score) FROM posts WHERE {in_run(self.run.id)} AND read_first "
             "GROUP BY ifnull(claim, -id) ORDER BY 2 DESC, id LIMIT ?))"  # or one rumour would fill them
         )
         first, copies = (
-            self.posts(top, self.run.id, _FIRST_POSTS),
+            self.posts(top, _FIRST_POSTS),
             "SELECT count(*) FROM posts WHERE key = ? AND run = ?",
         )
         posts = [

@@ -15,7 +15,7 @@ from infodemic.errors import InputError, counted
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Stance
 from infodemic.records.judgements import Answer, Judgement
-from infodemic.store.accounts import Spread, claims_by_account
+from infodemic.store.accounts import Spread, account_figures
 from infodemic.store.database import AMONG
 from infodemic.store.posts import search_query
 from infodemic.store.queue import Queue
@@ -103,7 +103,7 @@ def accounts_view(state: State, board: Board, search: str, count: int) -> View:
 def account_view(state: State, board: Board, author: str, count: int) -> View:
     if not (rows := board.accounts.filter(pl.col("author") == author).to_dicts()):
         raise InputError("No post here is by that account.")
-    repeated = claims_by_account(state.snapshot.store, board.decisions, author)[author]
+    repeated = account_figures(state.snapshot.store, board.decisions, "", author)[author].claims
     lines = [line for number, line in board.lines.items() if number in repeated]
     numbers = state.select("SELECT id FROM posts WHERE author = ? ORDER BY id DESC", author)
     return rows[0] | {

@@ -14,6 +14,7 @@ from infodemic.cli.run_display import claim_lines
 from infodemic.errors import InputError, counted
 from infodemic.files import whole_file
 from infodemic.records.fact_checks import FactCheck, Verdict
+from infodemic.store.run_folder import Store
 from infodemic.workflows.workspace import Workspace
 
 
@@ -47,9 +48,8 @@ def claims(
     """List the claims of every day, or edit one. Edits hold in every later run."""
     context.obj = cache(lambda: Workspace(folder, author))  # Opened on use, so that an edit's --help needs no folder.
     if context.invoked_subcommand is None:
-        workspace = context.obj()
-        rows = workspace.claims().to_dicts()
-        lines = claim_lines(rows, workspace.summary().get("reach_unit")) or ["There are no claims yet."]
+        rows, run = context.obj().claims().to_dicts(), Store(folder.expanduser()).last_run(adapting=True)
+        lines = claim_lines(rows, run.figures.get("reach_unit") if run else None) or ["There are no claims yet."]
         print(json.dumps(rows, indent=2) if as_json else printable("\n".join(lines)))
 
 
