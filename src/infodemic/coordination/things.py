@@ -4,6 +4,7 @@ import re
 import zlib
 from array import array
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -40,8 +41,9 @@ def shares_of_objects(authors: Sequence[str], dates: np.ndarray, objects: Sequen
 def shares_of_posts(posts: Posts, window: int) -> Shares:
     worded, wordings, names = _numbered([(_long_wording(text),) for text in posts.texts])
     families = _families(names, wordings, posts.dates[worded].astype(np.int64), window)
+    page = cache(_page)
     found = {
-        "link": _numbered([tuple(map(_page, links)) for links in posts.shared_links]),
+        "link": _numbered([tuple(map(page, links)) for links in posts.shared_links]),
         "image": _numbered(posts.shared_images),
         "text": (worded, families[wordings], names),
     }

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,9 @@ def find_labels(
     name, values = fields[found]
     if name != "label":
         log.info("%s: the labels are read from column %r.", origin, name)
-    return _voted(list(map(answers_in, cells(values))), name, options, origin)
+    of_word = cache(answers_in)
+    rows = [of_word(cell) if isinstance(cell, str) else answers_in(cell) for cell in cells(values)]
+    return _voted(rows, name, options, origin)
 
 
 def _is_overruled(export: Export, fields: Fields, chosen: Sequence[str]) -> bool:
@@ -120,8 +123,9 @@ def _voted(
     if question := _question(distinct, options, origin):
         log.info("%s: the labels are the answers to %r.", origin, question)
         rows, column = [[answer for answer in row if answer.question == question] for row in rows], question
-    words = [[spelling(answer.word) for answer in row] for row in rows]
-    verdicts = {spelling(answer.word): usual_verdict(answer.word) for answer in distinct if are_ratings}
+    spelt = {answer: spelling(answer.word) for answer in distinct}
+    words = [list(map(spelt.__getitem__, row)) for row in rows]
+    verdicts = {spelt[answer]: usual_verdict(answer.word) for answer in distinct if are_ratings}
     usual = {word: LABEL_OF_VERDICT[verdict] for word, verdict in verdicts.items() if verdict}
     meanings = _meanings(words, column, options, origin, usual)
     classes = list(meanings.values())
@@ -131,7 +135,8 @@ def _voted(
             return label
         return 1 - label if classes.count(label) == 1 else None  # a post that is not a hoax may still be misleading
 
-    votes = [[vote(a, meanings[word]) for a, word in zip(*row, strict=True)] for row in zip(rows, words, strict=True)]
+    vote_of = {answer: vote(answer, meanings.get(word)) for answer, word in spelt.items()}
+    votes = [list(map(vote_of.__getitem__, row)) for row in rows]
     if ties := sum(row.count(1) == row.count(0) > 0 for row in votes):
         log.warning("%s: rows whose labels disagree evenly, and so are not used: %s.", origin, f"{ties:,}")
     return [None if row.count(1) == row.count(0) else int(row.count(1) > row.count(0)) for row in votes]

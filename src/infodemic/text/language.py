@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -85,7 +85,12 @@ def language_of(text: str) -> str:
     Detectors store these names. A language model would tell more, but it takes a second to load, is ten times as slow
     as a student, and misjudges short posts.
     """
-    bare = _bare(text)
+    return _language_of(text[:_READ_CHARACTERS])
+
+
+@lru_cache(maxsize=1 << 15)  # a run asks to choose the encoder, to describe the detector, and to score
+def _language_of(opening: str) -> str:
+    bare = _bare(opening)
     if not bare.isascii():
         bare = unicodedata.normalize("NFKC", bare)  # bold and other fancy letters are Latin
         if has_other_script(bare) and (script := _other_script(bare)):

@@ -1,6 +1,7 @@
 """Links in a post's text."""
 
 import re
+from functools import lru_cache
 
 LINK_STARTS = (r"https?://", r"www\.")
 LINK_START = rf"(?:{LINK_STARTS[0]}|\b{LINK_STARTS[1]})"
@@ -21,6 +22,7 @@ _CUT_OFF = ("…", "...")
 _OPENING = {")": "(", "]": "[", "}": "{"}
 
 
+@lru_cache(maxsize=1 << 15)
 def links_in(text: str) -> tuple[str, ...]:
     """Return each link once, in order, without the sentence's punctuation. One that was cut off leads nowhere."""
     links = (_trimmed(link) for link in _IN_TEXT.findall(text) if not link.endswith(_CUT_OFF))

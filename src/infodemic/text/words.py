@@ -51,6 +51,7 @@ def encoder_text(text: str) -> str:
     return cleaned if len(said) >= _LEAST_SHARE_SAID * len(cleaned) else clean(said, "light")
 
 
+@lru_cache(maxsize=1 << 16)
 def wording(text: str) -> str:
     """Return a post's own words, in lower case and with spaces between. It is empty for a post with none."""
     return " ".join(_split(_HASHTAG.sub(lambda tag: _JOINT.sub(" ", tag[0]), bare(text))))

@@ -90,7 +90,8 @@ def boilerplate(file: Audited) -> Iterator[Finding]:
 
 
 def garbled(file: Audited) -> Iterator[Finding]:
-    words = {i: word for i, text in enumerate(file.texts) if (word := _garbled_word(text[:MAX_CHARACTERS]))}
+    word_in = {text: word for text in set(file.texts) if (word := _garbled_word(text[:MAX_CHARACTERS]))}
+    words = {i: word_in[text] for i, text in enumerate(file.texts) if text in word_in}
     if words and len(words) >= _LEAST_GARBLED * len(file.texts):
         yield Finding(
             "garbled",
