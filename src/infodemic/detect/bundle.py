@@ -41,6 +41,12 @@ def file_checksums(folder: Path) -> dict[str, str]:
 
 def read_manifest(folder: Path) -> Manifest:
     """Return the manifest, once every file has matched its checksum."""
+    check_files(folder, manifest := unchecked_manifest(folder))
+    return manifest
+
+
+def unchecked_manifest(folder: Path) -> Manifest:
+    """For a caller that loads none of the files, or checks them itself."""
     try:
         stored = json.loads((folder / MANIFEST).read_bytes())
         is_newer = stored["format_version"] > FORMAT_VERSION
@@ -52,12 +58,15 @@ def read_manifest(folder: Path) -> Manifest:
             f"The detector in {folder} has format version {stored['format_version']}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade infodemic."
         )
+    return manifest
+
+
+def check_files(folder: Path, manifest: Manifest) -> None:
     found = file_checksums(folder)
     for name, expected in manifest.files.items():
         if found.get(name) != expected:
             fault = "has changed" if name in found else "is missing"
             raise ModelError(f"The detector in {folder} is damaged: {name} {fault}. {_AGAIN}")
-    return manifest
 
 
 def keep_additions(old: Path, new: Path) -> None:

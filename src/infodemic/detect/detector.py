@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import os
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -139,7 +140,11 @@ class Detector:
     @classmethod
     def load(cls, path: str | os.PathLike[str], device: str = "auto") -> "Detector":
         folder = bundle.locate(Path(path).expanduser())
-        manifest = bundle.read_manifest(folder)
+        manifest = bundle.unchecked_manifest(folder)
+        with ThreadPoolExecutor(1) as thread:  # the checksums and the imports each take a tenth of a second
+            checked = thread.submit(bundle.check_files, folder, manifest)
+            _model_class(manifest.kind)
+            checked.result()
         model = load_model(manifest.kind, folder, manifest.model, device)
         return cls(model, manifest.cleaning, manifest.calibration, manifest.threshold, manifest.card, seen_by(folder))
 
@@ -158,9 +163,12 @@ def check_replaceable(path: Path) -> None:
 def load_model(kind: Kind, folder: Path, config: dict[str, Any], device: str) -> Model:
     if kind not in get_args(Kind):
         raise ModelError(f"The detector in {folder} holds a model of the kind {kind!r}. Upgrade infodemic.")
-    # Imported only now, so that a wrong path is refused, and a student is run, without loading an encoder's libraries.
-    module = importlib.import_module(f"infodemic.detect.models.{kind}")
-    return getattr(module, kind.capitalize()).load(folder, config, device)
+    return _model_class(kind).load(folder, config, device)
+
+
+def _model_class(kind: Kind) -> Any:
+    """Imported only now, so that a wrong path is refused, and a student is run, without an encoder's libraries."""
+    return getattr(importlib.import_module(f"infodemic.detect.models.{kind}"), kind.capitalize())
 
 
 def margins_by(model: Model, cleaning: Style, texts: Sequence[str]) -> np.ndarray:

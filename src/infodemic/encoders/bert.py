@@ -78,16 +78,15 @@ class BertEncoder:
 
     def in_8_bits(self, cache: EmbeddingCache | None = None) -> "BertEncoder":
         """Measuring the ranges takes most of a second, so a cache keeps them."""
-        key = repr(("ranges", self.digest, _SAMPLE_TEXTS)).encode()
-        ranges = cache.read([key]).get(key) if cache else None
-        if ranges is None:
+
+        def measured() -> np.ndarray:
             graph = BertGraph(self.shape, self.weights.read)
             session = graph.session(graph.product_inputs)
             samples = (np.array(windows) for windows in self.tokenizer.windows(_SAMPLE_TEXTS, LONGEST))
             values = [np.concatenate(session(embeddings=self._embeddings(ids)), axis=2)[0] for ids in samples]
-            ranges = np.abs(np.concatenate(values)).max(axis=0)
-            if cache:
-                cache.write({key: ranges})
+            return np.abs(np.concatenate(values)).max(axis=0)
+
+        ranges = cache.kept(repr(("ranges", self.digest, _SAMPLE_TEXTS)).encode(), measured) if cache else measured()
         return replace(self, precision="int8", ranges=ranges)
 
     def save(self, folder: Path) -> None:
@@ -106,7 +105,10 @@ class BertEncoder:
 
     @property
     def digest(self) -> str:
-        return self.weights.digest(digested_names(self.shape.tensors()))
+        return self.digest_by(None)
+
+    def digest_by(self, cache: EmbeddingCache | None) -> str:
+        return self.weights.digest(digested_names(self.shape.tensors()), cache)
 
     def fingerprint(self) -> str:
         ranges = None if self.ranges is None else self.ranges.tobytes()

@@ -90,8 +90,10 @@ class BertGraph(GraphWriter):
         ranges, self._ranges = np.split(self._ranges, [layers[0][0].shape[1]])
         factors = smoothing_factors(ranges)
         smooth = self.add("Mul", states, 1 / factors)
+        for weights, _ in layers:
+            weights *= factors  # `read` gave a copy
         return [
-            self.add("DynamicQuantizeMatMul", smooth, *rounded(weights * factors), "", bias, domain=MICROSOFT)
+            self.add("DynamicQuantizeMatMul", smooth, *rounded(weights), "", bias, domain=MICROSOFT)
             for weights, bias in layers
         ]
 
@@ -116,5 +118,7 @@ def rounded(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     of two neighbouring weights must fit in 8 bits too.
     """
     pairs = weights[:, :-1:2] + weights[:, 1::2]
-    scales = np.maximum(np.abs(weights).max(axis=1), np.abs(pairs).max(axis=1)).clip(1e-12) / np.iinfo(np.int8).max
-    return np.rint(weights / scales[:, None]).astype(np.int8).T, scales
+    largest = np.max([weights.max(axis=1), -weights.min(axis=1), pairs.max(axis=1), -pairs.min(axis=1)], axis=0)
+    scales = largest.clip(1e-12) / np.iinfo(np.int8).max
+    whole = weights / scales[:, None]
+    return np.rint(whole, out=whole).astype(np.int8).T, scales

@@ -4,7 +4,7 @@ import logging
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -79,6 +79,12 @@ class EmbeddingCache:
                     for key, vector in vectors.items():
                         store.set(key, _with_checksum(key, vector.astype("<f4").tobytes()))
                 store.cull()  # within a transaction the file does not shrink, and every vector would go
+
+    def kept(self, key: bytes, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """Return a vector of under a megabyte in fp32, which is computed only if the cache lacks it."""
+        if (vector := self.read([key]).get(key)) is None:
+            self.write({key: (vector := compute().astype(np.float32, copy=False))})
+        return vector
 
     def size(self) -> int:
         return sum(file.stat().st_size for file in self._files())

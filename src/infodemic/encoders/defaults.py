@@ -41,7 +41,7 @@ def load_embedder(
     On a CPU, `auto` is 8 bits for the default encoders, whose loss by it is measured, and fp32 for any other.
     """
     cache, encoder = EmbeddingCache(), load_frozen(name, device, "fp32" if precision == "fp32" else "mixed")
-    if published := BY_DIGEST.get(encoder.digest):
+    if published := BY_DIGEST.get(encoder.digest_by(cache) if isinstance(encoder, BertEncoder) else encoder.digest):
         encoder.revision = published.revision
         if precision == "auto" and isinstance(encoder, BertEncoder):
             encoder = encoder.in_8_bits(cache)

@@ -1,8 +1,10 @@
 """A safetensors file that is read a piece at a time, so that a large vocabulary is never all in memory."""
 
+import hashlib
 import json
 import math
 import mmap
+import os
 import tempfile
 import weakref
 from collections.abc import Iterator
@@ -12,6 +14,7 @@ from typing import IO, Any
 import numpy as np
 import safetensors
 
+from infodemic.encoders.cache import EmbeddingCache
 from infodemic.encoders.published import weights_digest
 
 _TYPES = {"F32": "<f4", "F16": "<f2"}
@@ -56,9 +59,19 @@ class WeightsFile:
         values = np.frombuffer(self._mapped(), _TYPES[entry["dtype"]], count, offset)
         return values.reshape(entry["shape"])[rows].astype(np.float32)
 
-    def digest(self, names: list[str]) -> str:
+    def digest(self, names: list[str], cache: EmbeddingCache | None = None) -> str:
+        """A cache keeps that of a large file for as long as nothing touches the file."""
+
+        def computed() -> np.ndarray:
+            digest = weights_digest(piece for name in names for piece in self._pieces(name))
+            return np.frombuffer(bytes.fromhex(digest), np.uint8)
+
         if tuple(names) not in self._digests:
-            self._digests[tuple(names)] = weights_digest(piece for name in names for piece in self._pieces(name))
+            file = os.fstat(self._stream.fileno())
+            state = names, file.st_dev, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
+            key = hashlib.sha256(repr(state).encode()).digest()
+            found = cache.kept(key, computed) if cache and file.st_size > _PIECE_BYTES else computed()
+            self._digests[tuple(names)] = found.astype(np.uint8).tobytes().hex()
         return self._digests[tuple(names)]
 
     def _pieces(self, name: str) -> Iterator[np.ndarray]:

@@ -190,7 +190,7 @@ class Editor:
         """Write the claims, the accounts and the report again, with no fit. Return False if a run holds the folder."""
         with writing_outputs(self.path), unless_running(self.path) as is_free, self._store.snapshot() as snapshot:
             if is_free:
-                manifest = bundle.read_manifest(bundle.locate(self.path))
+                manifest = bundle.unchecked_manifest(bundle.locate(self.path))
                 with tempfile.TemporaryDirectory(dir=self.path / WORK, prefix="staged-") as staged:
                     write_views(snapshot, snapshot.register(snapshot.queue), manifest, Path(staged))
                     replace_outputs(self.path, Path(staged))

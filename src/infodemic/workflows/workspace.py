@@ -112,7 +112,7 @@ class Workspace(Editor):
         path = Path(out).expanduser()
         if path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"Expected the name of an .html file for the report, but found {path}.")
-        manifest = bundle.read_manifest(bundle.locate(self.path))
+        manifest = bundle.unchecked_manifest(bundle.locate(self.path))
         with self._store.snapshot() as snapshot:
             if not snapshot.is_reportable:
                 raise InputError("An earlier release made this folder's last run. Run adapt again first.")

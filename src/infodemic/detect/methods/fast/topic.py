@@ -115,7 +115,8 @@ class Topic:
     @cached_property
     def _spreader(self) -> Spreader:
         is_english = self.embedder.published_name == ENGLISH_ENCODER
-        return Spreader(self.posts, np.zeros(len(self.posts)) if is_english else main_languages(self.texts))
+        languages = np.zeros(len(self.posts)) if is_english else main_languages(self.texts)
+        return Spreader(self.posts, languages, self.embedder.cache)
 
     def _embed_source(self, source: Labelled) -> Source:
         known, most = distinct_labels(source), self.settings.max_source_posts
