@@ -101,3 +101,13 @@ def test_every_writer_takes_many_chunks(student, tmp_path, suffix):
     infodemic.score(student, tmp_path / "in.jsonl", out := tmp_path / f"out{suffix}")
     scored = {".json": pl.read_json, ".xlsx": pl.read_excel, ".parquet": pl.read_parquet}[suffix](out)
     assert scored["id"].cast(pl.String).to_list() == [str(row["id"]) for row in rows]
+
+
+def test_adapt_takes_a_folder_for_its_tables_but_not_its_own_inputs_or_outputs(folder, encoder, tmp_path, caplog):
+    pl.DataFrame({"text": POSTS[500:502], "is_misinfo": [0, 1]}).write_csv(labels := folder / "labels.csv")
+    (folder / "empty.csv").write_text("id,text\n")
+    queue = infodemic.triage(folder, labels=labels, encoder=encoder).queue
+    assert sorted(queue["text"]) == sorted(POSTS[:400]) and "empty.csv has no rows" in caplog.text
+    with pytest.raises(infodemic.InputError, match="lies in the folder of posts"):
+        infodemic.adapt(folder, out=folder / "run", encoder=encoder)
+    assert not (folder / "run").exists()

@@ -14,10 +14,12 @@ import psutil
 import pytest
 from networks import started, two_hosts
 from planted import texts, topic
+from polars.testing import assert_frame_equal
 
 import infodemic
 
 POSTS = texts(topic("new", 600, 5))
+RUMOURS = [f"{number} the northern dam cracked overnight and engineers fled" for number in range(100)]
 HEAD, OTHER = "10.9.8.1", "10.9.8.2"
 
 # In every Python process: refuse and record any connection to an address that is not the test's own.
@@ -106,21 +108,75 @@ def test_a_folder_gets_the_local_scores_on_loopback_though_a_worker_is_killed(fi
     assert listening and listening <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"} and not (tmp_path / "outside").exists()
 
 
-def test_adapt_on_ray_gives_the_queue_of_one_process(encoder, tmp_path):
-    pl.DataFrame({"text": texts(topic("new", 1300, 6))}).write_csv(file := tmp_path / "posts.csv")
-    infodemic.adapt(file, out=tmp_path / "local", encoder=encoder)
-    counting = """
-def count(event, arguments):
-    if event == "import" and arguments[0] == "onnxruntime" and "worker" in sys.argv[0]:
-        open(os.path.join(here, f"encoded-{os.getpid()}"), "w").close()
-sys.addaudithook(count)
+# Small pieces, and a record of what the command's own process sent to the workers.
+SHARING = """
+import sys
+from infodemic import sharing
+from infodemic.claims import claim_index, stance_models, unsampled
+from infodemic.cli.main import main
+from infodemic.detect.exporting import distilling
+from infodemic.encoders import embedding
+from infodemic.workflows import pool
+sharing._TEXTS_IN_PIECE = claim_index._POSTS_AT_ONCE = unsampled._POSTS_AT_ONCE = distilling._POSTS_IN_PIECE = 100
+stance_models._TEXTS_AT_ONCE = embedding._POSTS_IN_PIECE = 20
+distilling.is_close = lambda *_: True
+real = pool._OnRay.map
+def recorded(self, work, *rest):
+    print("shared", work, flush=True, file=sys.stderr)
+    return real(self, work, *rest)
+pool._OnRay.map = recorded
+main(sys.argv[1:])
 """
-    arguments = ["--target", file, "--out", tmp_path / "ray", "--encoder", encoder, "--engine", "ray", "--workers", 1]
-    env = environment(tmp_path, GUARD.format(own=()) + counting, INFODEMIC_CACHE_MB="0")
-    subprocess.run([sys.executable, "-m", "infodemic", "adapt", *map(str, arguments)], env=env, check=True)
-    local, shared = (pl.read_csv(tmp_path / name / "queue.csv").sort("text") for name in ("local", "ray"))
-    assert shared["misinfo_score"].to_list() == pytest.approx(local["misinfo_score"].to_list(), abs=1e-4)
-    assert list(tmp_path.glob("encoded-*")) and not (tmp_path / "outside").exists()
+
+
+def adapt_on_ray(tmp_path, *arguments):
+    """Return what was shared."""
+    env = environment(tmp_path, GUARD.format(own=()), INFODEMIC_CACHE_MB="0")
+    arguments = ["adapt", *arguments, "--out", tmp_path / "ray", "--engine", "ray", "--workers", 2]
+    run = subprocess.run([sys.executable, "-c", SHARING, *map(str, arguments)], env=env, capture_output=True, text=True)
+    assert run.returncode == 0 and not (tmp_path / "outside").exists(), run.stderr
+    return " ".join(line for line in run.stderr.splitlines() if line.startswith("shared "))
+
+
+def test_adapt_on_ray_gives_the_outputs_of_one_process(encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr("infodemic.detect.exporting.distilling.is_close", lambda *_: True)  # as in SHARING
+    posts = pl.DataFrame({"text": [*texts(topic("new", 1400, 6)), *RUMOURS]})
+    (folder := tmp_path / "in").mkdir()
+    posts[:700].write_csv(folder / "a.csv")
+    posts[700:].write_parquet(folder / "b.parquet")
+    posts[:3].rename({"text": "claim"}).write_csv(checks := tmp_path / "checks.csv")
+    infodemic.adapt(folder, out=tmp_path / "local", encoder=encoder, fact_checks=checks, max_posts=400)
+    shared = adapt_on_ray(
+        tmp_path, "--target", folder, "--encoder", encoder, "--fact-checks", checks, "--max-posts", 400
+    )
+    for work in ("Embedder", "Student.margins", "language_of", "share_words", "by_words", "linear_logits"):
+        assert work in shared
+    for name, key in (("queue.csv", "text"), ("claims.csv", "claim_id")):
+        local, on_ray = (pl.read_csv(tmp_path / run / name, infer_schema_length=None) for run in ("local", "ray"))
+        assert_frame_equal(local.sort(key), on_ray.sort(key), abs_tol=1e-3)
+        assert local["claim_id"].count()
+
+
+def test_pictures_are_read_on_ray(encoder, tmp_path):
+    pytest.importorskip("rapidocr")
+    from benchmarks.pictures.drawing import saved, screenshot
+
+    said = [f"The {place} dam cracked overnight" for place in ("northern", "southern", "eastern")]
+    for number, content in enumerate([b"damaged", *(saved(screenshot(words)) for words in said)]):
+        (tmp_path / f"{number}.png").write_bytes(content)
+    images = [f"{number}.png" for number in range(4)] + [""] * 36
+    pl.DataFrame({"id": range(40), "text": POSTS[:40], "image": images}).write_csv(file := tmp_path / "posts.csv")
+    assert "_picture_or_reason" in adapt_on_ray(tmp_path, "--target", file, "--encoder", encoder)
+    assert pl.read_csv(tmp_path / "ray" / "queue.csv").sort("id")["image_text"][:5].to_list() == [None, *said, None]
+
+
+def test_a_ray_that_was_imported_earlier_is_not_started(finished_run, tmp_path):
+    pl.DataFrame({"text": POSTS}).write_csv(file := tmp_path / "posts.csv")
+    infodemic.score(finished_run, file, tmp_path / "local.csv")
+    code = "import ray, sys; from infodemic.cli.main import main; ray.init = None; main(sys.argv[1:])"
+    command = [sys.executable, "-c", code, *score(finished_run, file, "--out", "-")[3:]]
+    run = subprocess.run(command, env=environment(tmp_path, GUARD.format(own=())), capture_output=True, check=True)
+    assert run.stdout == (tmp_path / "local.csv").read_bytes() and b"this process does the work" in run.stderr
 
 
 @pytest.fixture

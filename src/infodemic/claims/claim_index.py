@@ -15,7 +15,9 @@ import scipy
 from infodemic.claims.background import BACKGROUND
 from infodemic.claims.similarity import parts
 from infodemic.encoders.embedding import Embedder
+from infodemic.encoders.tokens import chunks
 from infodemic.encoders.whitening import Whitening, last_layer
+from infodemic.sharing import shared
 from infodemic.text.words import rarity, stems_of, telling_words, words_of
 
 # From a logistic regression on CheckThat!'s train split and on model-written topics, with from one claim to 10,000.
@@ -33,7 +35,7 @@ _FAINT, _CLEAR = 0.01, 0.15
 """Cosines of a word and its claim: the least that any word counts for, and the least that a post is held to."""
 _QUOTED_SHARE, _LEAST_QUOTED_STEMS = 0.75, 3
 """A post with this much of a claim's wording quotes it. A word has two stems, so one word is never enough."""
-_MOST_WORDS = 60
+_MOST_WORDS, _POSTS_AT_ONCE = 60, 10_000
 _STRONG_MEANING, _LEAST_WORDING = 0.35, 0.15
 """For choosing, by words alone, the posts that the encoder should read. They trade matches against its time,
 and were set by eye, with the five files of the stance benchmark in view."""
@@ -80,9 +82,14 @@ class ClaimIndex:
     def share_words(self, posts: Sequence[str]) -> np.ndarray:
         """Whether each post has enough of some claim's words that its meaning could well make it a match."""
         least = max(_LEAST_WORDING, -(self._prior_odds + _MEANING * _STRONG_MEANING) / _WORDING)
-        wording, claim_wording = _hashed(posts), self._claim_wording.power(2).T.tocsr()
-        best = [(wording[part] @ claim_wording).max(axis=1).toarray() for part in parts(len(posts), len(self._claims))]
-        return np.concatenate(best).ravel() >= least
+        claim_wording, claims = self._claim_wording.power(2).T.tocsr(), len(self._claims)
+
+        def enough(some: Sequence[str]) -> np.ndarray:
+            wording = _hashed(some)
+            best = [(wording[part] @ claim_wording).max(axis=1).toarray() for part in parts(len(some), claims)]
+            return np.concatenate(best).ravel() >= least
+
+        return np.concatenate(list(shared(enough, chunks(posts, _POSTS_AT_ONCE))))
 
     def similarity(self, posts: Sequence[str], embeddings: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return, from 0 to 1, roughly the chance that each post is about the claim in its entry of `rows`."""
@@ -147,8 +154,8 @@ def _not_quoting(posts: Sequence[str], claims: Sequence[str]) -> np.ndarray:
     by_stem = claim_stems.T.tocsr()
     quoting = np.zeros(len(posts), dtype=bool)
     for part in parts(len(posts), len(claims)):
-        shared = (post_stems[part] @ by_stem).tocoo()
-        quoting[part.start + shared.row[shared.data >= needed[shared.col]]] = True
+        common = (post_stems[part] @ by_stem).tocoo()
+        quoting[part.start + common.row[common.data >= needed[common.col]]] = True
     return np.flatnonzero(~quoting)
 
 

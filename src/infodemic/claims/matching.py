@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -12,6 +13,7 @@ from infodemic.claims.stance import Stance, stances
 from infodemic.encoders.embedding import Embedder
 from infodemic.encoders.tokens import chunks
 from infodemic.records.fact_checks import FactCheck
+from infodemic.sharing import for_each
 from infodemic.text.cleaning import clean
 from infodemic.text.repeats import post_key
 
@@ -53,7 +55,7 @@ def match_posts(
     """
     if not checks:
         return [None] * len(texts)
-    cleaned = [clean(text, "light") for text in texts]
+    cleaned = for_each(partial(clean, style="light"), texts)
     row_of = {text: row for row, text in enumerate(cleaned) if text}
     if not row_of:
         return [None] * len(texts)
@@ -68,7 +70,7 @@ def match_posts(
 
     first, later = distinct[:_POSTS_AT_ONCE], distinct[_POSTS_AT_ONCE:]
     index = claim_index(checks, first, first_vectors := vectors_of(first), embedder)
-    for others in chunks([text for text in row_of if text not in sampled], _POSTS_AT_ONCE):
+    if others := [text for text in row_of if text not in sampled]:
         later += compress(others, index.share_words(others))
     found: dict[str, Match] = {}
     for posts in [first, *chunks(later, _POSTS_AT_ONCE)]:

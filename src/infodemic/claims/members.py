@@ -56,7 +56,7 @@ def members_of(found: Found, pool: Pool, embedder: Embedder | None, taught: Sequ
         said = {row: side_of[group] for row, group in zip(rows, groups, strict=True) if group in side_of} | said
     hinted = [(post, claim, said[row]) for row, post, claim in zip(rows, posts, wordings, strict=True) if row in said]
     lessons = [*hinted, *taught]  # the last word on a pair wins
-    guesses = stances(posts, wordings, embedder, pool.embeddings[rows], pool.embeddings[towards], lessons)
+    guesses = stances(posts, wordings, embedder, pool.embeddings[rows], taught=lessons)
     sides: dict[int, Stance] = {
         row: "repeats" if row == statement and row not in said else guess
         for row, statement, guess in zip(rows, towards, guesses, strict=True)

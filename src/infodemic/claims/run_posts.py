@@ -9,6 +9,7 @@ import numpy as np
 from infodemic.claims.background import BACKGROUND
 from infodemic.records.claims import Claim
 from infodemic.records.hints import Hint, Hints
+from infodemic.sharing import for_each
 from infodemic.text.repeats import sample_of
 from infodemic.text.words import wording
 
@@ -43,7 +44,8 @@ class RunPosts:
         sample: Sequence[str] | None,
         things: Sequence[tuple[str, ...]],
     ) -> "RunPosts":
-        wording_of = {text: wording(text) for text in sorted(set(texts))}
+        distinct = sorted(set(texts))
+        wording_of = dict(zip(distinct, for_each(wording, distinct), strict=True))
         wordings = [wording_of[text] for text in texts]
         text_of = {words: text for text, words in reversed(wording_of.items())}
         sampled = text_of if sample is None else _by_wording(sample)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -128,24 +128,19 @@ class Pool:
         rows = np.flatnonzero(2 * (self._marks @ is_common) > self._marks.sum(1))
         return rows, Vectors(self.embeddings[rows, :0], _weighted(self._marks[rows], np.ones(len(is_common))))
 
-    def words(self, wordings: Sequence[str], groups: np.ndarray) -> scipy.sparse.csr_array:
-        """Return the `Vectors.words` of wordings that are not in the pool."""
-        return _weighted(self._marked(list(map(self._terms, wordings))), self._rarity(groups))
+    def reader_of_words(self, groups: np.ndarray) -> Callable[[Sequence[str]], scipy.sparse.csr_array]:
+        """Return what gives the `Vectors.words` of wordings that are not in the pool. It holds no embedding."""
+        columns, things, weights = self._columns, self.things, self._rarity(groups)
+        return lambda wordings: _weighted(_marked([_terms(words, things) for words in wordings], columns), weights)
 
     @cached_property
     def _whitening(self) -> Whitening:
         # The covariance is not weighted: each subject of a mixed file would then grow into one group.
         return Whitening.fit(last_layer(self.embeddings), _RIDGE + _RIDGE_POSTS / len(self))
 
-    def _terms(self, words: str) -> set[str]:
-        found = terms(words)
-        if words in self.things:
-            found.update(f" {thing}" for thing in self.things[words])  # no word has a space
-        return found
-
     @cached_property
     def _own_terms(self) -> list[set[str]]:
-        return list(map(self._terms, self.wordings))
+        return [_terms(words, self.things) for words in self.wordings]
 
     @cached_property
     def _columns(self) -> dict[str, int]:
@@ -154,14 +149,7 @@ class Pool:
 
     @cached_property
     def _marks(self) -> scipy.sparse.csr_array:
-        return self._marked(self._own_terms)
-
-    def _marked(self, found: list[set[str]]) -> scipy.sparse.csr_array:
-        """Count each text's terms. The last column has those that no two of the pool's texts share."""
-        unshared = len(self._columns)
-        columns = np.fromiter((self._columns.get(term, unshared) for own in found for term in own), np.int64)
-        rows = np.repeat(np.arange(len(found)), [len(own) for own in found])
-        return scipy.sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(found), unshared + 1))
+        return _marked(self._own_terms, self._columns)
 
     def _rarity(self, groups: np.ndarray) -> np.ndarray:
         weights = as_one(groups)
@@ -179,6 +167,21 @@ def parts(rows: int, columns: int) -> list[slice]:
     """Split the rows of a table that may be too large to hold."""
     step = max(1, _PAIRS_AT_ONCE // columns)
     return [slice(start, start + step) for start in range(0, rows, step)]
+
+
+def _terms(words: str, things: Mapping[str, Set[str]]) -> set[str]:
+    found = terms(words)
+    if words in things:
+        found.update(f" {thing}" for thing in things[words])  # no word has a space
+    return found
+
+
+def _marked(found: list[set[str]], column_of: Mapping[str, int]) -> scipy.sparse.csr_array:
+    """Count each text's terms. The last column has those that no two of the pool's texts share."""
+    unshared = len(column_of)
+    columns = np.fromiter((column_of.get(term, unshared) for own in found for term in own), np.int64)
+    rows = np.repeat(np.arange(len(found)), [len(own) for own in found])
+    return scipy.sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(found), unshared + 1))
 
 
 def _weighted(marks: scipy.sparse.csr_array, weights: np.ndarray) -> scipy.sparse.csr_array:

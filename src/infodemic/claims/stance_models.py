@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -19,8 +20,9 @@ from infodemic.encoders.bert import BertEncoder
 from infodemic.encoders.bert_graph import POSITIONS, SEGMENTS, WORDS, BertGraph, BertShape
 from infodemic.encoders.embedding import Embedder
 from infodemic.encoders.runtime import Session, on_all_cores
-from infodemic.encoders.tokens import Tokens, WindowTokenizer
+from infodemic.encoders.tokens import Tokens, WindowTokenizer, chunks
 from infodemic.encoders.weights import WeightsFile
+from infodemic.sharing import shared
 from infodemic.text.cleaning import clean
 from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 from infodemic.text.words import bare, stem, words_of
@@ -38,6 +40,8 @@ ROLES, POST, CLAIM = 5, (1, 3), (2, 4)
 _STEM_LETTERS, _WORDS_BEFORE, _SHORT_STEMS = 5, 3, 8  # set by eye
 _TEXTS_AT_ONCE = 8000
 """Their cues, and their claims', stay in the cache between the two sorts of feature."""
+_PAIRS_IN_PIECE = 512
+"""Long beside a call to a worker. Set by eye."""
 
 Arrays = dict[str, np.ndarray]
 
@@ -98,9 +102,9 @@ def _terms(text: str, claim_stems: frozenset[str]) -> str:
     """
     words = words_of(text)
     stems = [f"{stem(word, _STEM_LETTERS)}0" for word in words if len(word) >= _STEM_LETTERS]
-    shared = [place for place, word in enumerate(words) if stem(word) in claim_stems]
-    before = [f"{word}00" for place in shared for word in words[max(place - _WORDS_BEFORE, 0) : place]]
-    return " ".join([text, *stems, *before, *(f"{words[place - 1]}000" for place in shared if place)])
+    common = [place for place, word in enumerate(words) if stem(word) in claim_stems]
+    before = [f"{word}00" for place in common for word in words[max(place - _WORDS_BEFORE, 0) : place]]
+    return " ".join([text, *stems, *before, *(f"{words[place - 1]}000" for place in common if place)])
 
 
 def linear_inputs(features: "scipy.sparse.csr_matrix", buckets: np.ndarray) -> "scipy.sparse.csr_matrix":
@@ -112,15 +116,22 @@ def linear_logits(
     models: Sequence[Arrays], texts: Sequence[str], claims: Sequence[str], embeddings: np.ndarray | None
 ) -> np.ndarray:
     """The models' mean logits of the lone kinds (n, KINDS), from words, cues and, for an encoder's, embeddings."""
+    parts = (slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(texts), _TEXTS_AT_ONCE))
+    pieces = [(texts[part], claims[part], None if embeddings is None else embeddings[part]) for part in parts]
+    found = shared(lambda piece: _linear_logits(models, *piece), pieces)
+    return np.concatenate([np.zeros((0, KINDS), np.float32), *found])
+
+
+def _linear_logits(
+    models: Sequence[Arrays], texts: Sequence[str], claims: Sequence[str], embeddings: np.ndarray | None
+) -> np.ndarray:
     logits = np.zeros((len(texts), KINDS), np.float32)
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        part = slice(start, start + _TEXTS_AT_ONCE)
-        words, cues = word_features(texts[part], claims[part]), cue_features(texts[part], claims[part])
-        for weights in models:
-            logits[part] += linear_inputs(words, weights["buckets"]) @ weights["words"].astype(np.float32)
-            logits[part] += cues @ weights["cues"] + weights["bias"]
-            if embeddings is not None and "embedding" in weights:
-                logits[part] += embeddings[part] @ weights["embedding"]
+    words, cues = word_features(texts, claims), cue_features(texts, claims)
+    for weights in models:
+        logits += linear_inputs(words, weights["buckets"]) @ weights["words"].astype(np.float32)
+        logits += cues @ weights["cues"] + weights["bias"]
+        if embeddings is not None and "embedding" in weights:
+            logits += embeddings @ weights["embedding"]
     return logits / len(models)
 
 
@@ -151,13 +162,19 @@ class PairModel:
         keys = [hashlib.blake2b(recipe + repr(ids).encode(), digest_size=16).digest() for ids, _ in pairs]
         known = self._cache.read(keys) if self._cache else {}
         if missing := {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}:
-            session = self._session  # made here, and not by each thread
-            logits = on_all_cores(lambda pair: self._logits(session, *pair), list(missing.values()))
+            logits = np.concatenate(list(shared(self._read, chunks(list(missing.values()), _PAIRS_IN_PIECE))))
             known |= (new := dict(zip(missing, logits, strict=True)))
             if self._cache:
                 self._cache.write(new)
         logits = np.array([known[key] for key in keys]).reshape(-1, KINDS + 1)
         return logits[:, :KINDS], logits[:, KINDS]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_session"}
+
+    def _read(self, pairs: Sequence[tuple[Tokens, np.ndarray]]) -> np.ndarray:
+        session = self._session  # made here, and not by each thread
+        return on_all_cores(lambda pair: self._logits(session, *pair), pairs)
 
     def _logits(self, session: Session, ids: Tokens, roles: np.ndarray) -> np.ndarray:
         """One pair at a time, since in 8 bits a result would move with its neighbours in a batch."""

@@ -12,6 +12,8 @@ from infodemic.claims.grouping import NONE
 from infodemic.claims.joining import Found
 from infodemic.claims.run_posts import RunPosts, says_enough
 from infodemic.claims.similarity import Pool, Vectors
+from infodemic.encoders.tokens import chunks
+from infodemic.sharing import shared
 
 _LEAST_COSINE = 0.28
 """With a group's centre. On PHEME and ANTiVax tweets, four in five such posts were where the encoder put them."""
@@ -27,11 +29,16 @@ def by_words(posts: RunPosts, pool: Pool, found: Found, events: np.ndarray) -> t
     seeds, post_events = [found.owners[: posts.pooled]], [events[: posts.pooled]]
     if rest := posts.wordings[posts.pooled :]:
         seed_index, event_index = _index(found.means), _telling_terms(found.vectors.words, events)
-        for start in range(0, len(rest), _POSTS_AT_ONCE):
-            wordings = rest[start : start + _POSTS_AT_ONCE]
-            words = pool.words(wordings, found.groups)
-            seeds.append(np.where(list(map(says_enough, wordings)), _nearest(words @ seed_index, _LEAST_COSINE), NONE))
-            post_events.append(_nearest(words.sign() @ event_index, _LEAST_TELLING))
+        words_of = pool.reader_of_words(found.groups)
+
+        def placed(wordings: list[str]) -> tuple[np.ndarray, np.ndarray]:
+            words = words_of(wordings)
+            own = np.where(list(map(says_enough, wordings)), _nearest(words @ seed_index, _LEAST_COSINE), NONE)
+            return own, _nearest(words.sign() @ event_index, _LEAST_TELLING)
+
+        for own_seeds, own_events in shared(placed, chunks(rest, _POSTS_AT_ONCE)):
+            seeds.append(own_seeds)
+            post_events.append(own_events)
     return np.concatenate(seeds), np.concatenate(post_events)
 
 
@@ -54,8 +61,8 @@ def by_things(ids: np.ndarray, things: Sequence[tuple[str, ...]], posts: RunPost
     ids = ids.copy()
     for row in np.flatnonzero(ids == 0).tolist() if claim_of else ():
         if (words := posts.wordings[posts.of_row[row]]) not in posts.hints:
-            shared = posts.things.get(words, things[row])  # so that copies stay together
-            ids[row] = min((claim_of[thing] for thing in shared if thing in claim_of), default=0)
+            common = posts.things.get(words, things[row])  # so that copies stay together
+            ids[row] = min((claim_of[thing] for thing in common if thing in claim_of), default=0)
     return ids
 
 

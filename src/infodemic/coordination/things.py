@@ -10,6 +10,7 @@ import numpy as np
 
 from infodemic.coordination.shares import Shares, batches
 from infodemic.records.posts import Posts
+from infodemic.sharing import for_each
 from infodemic.text.words import wording
 
 LEAST_WORDS = 4
@@ -39,7 +40,7 @@ def shares_of_objects(authors: Sequence[str], dates: np.ndarray, objects: Sequen
 
 
 def shares_of_posts(posts: Posts, window: int) -> Shares:
-    worded, wordings, names = _numbered([(_long_wording(text),) for text in posts.texts])
+    worded, wordings, names = _numbered(list(zip(for_each(_long_wording, posts.texts))))
     families = _families(names, wordings, posts.dates[worded].astype(np.int64), window)
     page = cache(_page)
     found = {

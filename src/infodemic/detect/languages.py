@@ -9,6 +9,7 @@ import numpy as np
 
 from infodemic.detect.manifest import Card
 from infodemic.encoders.published import ENGLISH as ENGLISH_ENCODER
+from infodemic.sharing import for_each
 from infodemic.text.language import ENGLISH, OTHER_LATIN, evenly, foreign_share, has_other_script, language_of, words_of
 
 if TYPE_CHECKING:
@@ -58,7 +59,9 @@ def why_unread(model: Any, card: Card, texts: Sequence[str]) -> list[str]:
     if card.languages == ():
         return [""] * len(texts)
     read = ("", *(card.languages or (ENGLISH,)))
-    foreign = {text: language for text in dict.fromkeys(texts) if (language := language_of(text)) not in read}
+    distinct = list(dict.fromkeys(texts))
+    languages = zip(distinct, for_each(language_of, distinct), strict=True)
+    foreign = {text: language for text, language in languages if language not in read}
     if foreign and card.languages is None and card.encoder not in _ONLY_ENGLISH:
         # It was stored without its languages, so its vocabulary has to tell.
         tokenizer, posts = _tokenizer_of(model), list(foreign)

@@ -54,6 +54,7 @@ class BertEncoder:
 
     # Set by eye. Nothing is padded, so a batch is only a round of work for the threads.
     batch_tokens = pass_overhead = 16_384
+    travels = True
 
     @classmethod
     def open(cls, folder: Path, precision: Precision) -> "BertEncoder | None":
@@ -92,7 +93,7 @@ class BertEncoder:
     def save(self, folder: Path) -> None:
         folder.mkdir()
         self.weights.save(folder / _WEIGHTS)
-        (folder / _TOKENIZER).write_text(self.tokenizer.definition, encoding="utf-8")
+        (folder / _TOKENIZER).write_bytes(self.tokenizer.definition)
         if self.ranges is not None:
             (folder / _RANGES).write_bytes(safetensors.numpy.save({"ranges": self.ranges}))
         for name, values in self.settings.items():

@@ -22,10 +22,11 @@ _MOST_IN_MEMORY = 20_000  # set by eye: one run asks for the same posts to fit, 
 _SECONDS_TO_WAIT = 30  # for another process that is writing; set by eye
 _FILES = (diskcache.core.DBNAME, f"{diskcache.core.DBNAME}-journal")
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_MOST_BYTES = 1 << 20
 _SETTINGS = {
     "eviction_policy": "least-recently-used",
     "cull_limit": 0,  # once for each batch, and not for each vector
-    "disk_min_file_size": 1 << 20,  # far above any vector, so that all stay in the database
+    "disk_min_file_size": _MOST_BYTES,  # far above any vector, so that all stay in the database
     "sqlite_journal_mode": "delete",  # a write-ahead log does not work in a home folder on a network
     "sqlite_mmap_size": 0,
     "sqlite_synchronous": 0,  # after a power cut, the checksums tell what was lost
@@ -81,9 +82,11 @@ class EmbeddingCache:
                 store.cull()  # within a transaction the file does not shrink, and every vector would go
 
     def kept(self, key: bytes, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        """Return a vector of under a megabyte in fp32, which is computed only if the cache lacks it."""
+        """Return a vector in fp32, which is computed only if the cache lacks it."""
         if (vector := self.read([key]).get(key)) is None:
-            self.write({key: (vector := compute().astype(np.float32, copy=False))})
+            vector = compute().astype(np.float32, copy=False)
+            if vector.nbytes < _MOST_BYTES // 2:
+                self.write({key: vector})
         return vector
 
     def size(self) -> int:

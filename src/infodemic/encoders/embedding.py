@@ -2,8 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Generic, Protocol, TypeVar
@@ -23,6 +22,7 @@ from infodemic.encoders.tokens import (
     token_batches,
 )
 from infodemic.progress import progress
+from infodemic.sharing import elsewhere
 
 WINDOW_TOKENS = 256
 """Set by eye. Stored detectors do not record it, so changing it would change their scores."""
@@ -32,12 +32,16 @@ FORMAT_1_WINDOWS = 16
 """For a stored detector that does not give its own number."""
 LAYERS = 3
 """The depths that are pooled. Set by eye, and stored detectors have weights for each."""
+_POSTS_IN_PIECE = 256
+"""Long beside a call to a worker. Set by eye."""
 
 
 class Network(Protocol):
     """An encoder in PyTorch or in ONNX Runtime."""
 
     tokenizer: WindowTokenizer
+    travels: bool
+    """Whether other processes may run it. PyTorch has its own threads, or a GPU."""
 
     @property
     def width(self) -> int: ...
@@ -63,11 +67,6 @@ class Network(Protocol):
 
 
 SomeNetwork = TypeVar("SomeNetwork", bound=Network)
-
-elsewhere: ContextVar[Callable[["Embedder", Sequence[str]], Iterator[np.ndarray] | None] | None] = ContextVar(
-    "elsewhere", default=None
-)
-"""Embeds texts in other processes, or returns None to leave them to this one."""
 
 
 def pooled_depths(layers: int) -> list[int]:
@@ -128,7 +127,7 @@ class Embedder(Generic[SomeNetwork]):
 
     def _computed(self, texts: list[str], advance: Callable[[float], None]) -> Iterator[np.ndarray]:
         """Yield the texts' embeddings in order, some at a time."""
-        if (embed := elsewhere.get()) and (parts := embed(self, texts)):
+        if self.encoder.travels and (parts := elsewhere(self._without_cache, chunks(texts, _POSTS_IN_PIECE))):
             sizes = (len(text) + 1 for text in texts)
             for vectors in parts:
                 advance(sum(islice(sizes, len(vectors))))
@@ -140,6 +139,11 @@ class Embedder(Generic[SomeNetwork]):
 
         for some, windows in one_ahead(split, chunks(texts, POSTS_AT_ONCE)):
             yield self._embed(windows, [len(text) + 1 for text in some], advance)
+
+    @cached_property
+    def _without_cache(self) -> "Embedder[SomeNetwork]":
+        """The same object each time, so that workers are sent it once."""
+        return replace(self, cache=None)
 
     def _key(self, text: str) -> bytes:
         return hashlib.blake2b(self.identity + text.encode(), digest_size=16).digest()

@@ -42,6 +42,8 @@ def load_network(kind: Any, folder: str | Path) -> tuple[Any, list[str]]:
 
 
 class Encoder(nn.Module):
+    travels = False
+
     def __init__(self, network: Any, pretrained: Any, revision: str | None, precision: Precision) -> None:
         super().__init__()
         self.network = network

@@ -21,7 +21,7 @@ class WindowTokenizer:
     """A tokenizer that is never reconfigured, so that any number of threads may use it."""
 
     def __init__(self, definition: str, padding: int, max_tokens: int) -> None:
-        self.definition = definition
+        self.definition = definition.encode()  # as a string, that of many languages takes 38 MB
         try:
             self._tokenizer = Tokenizer.from_str(definition)
         except Exception as error:  # the only kind that it raises
@@ -35,11 +35,11 @@ class WindowTokenizer:
         self.padding, self.max_tokens = padding, max_tokens
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.definition, self.padding, self.max_tokens)
+        return type(self), (self.definition.decode(), self.padding, self.max_tokens)
 
     def fingerprint(self, *recipe: object) -> str:
         """Identify the tokenizer together with all else that an encoder's output depends on."""
-        return hashlib.sha256(repr(recipe).encode() + self.definition.encode()).hexdigest()
+        return hashlib.sha256(repr(recipe).encode() + self.definition).hexdigest()
 
     def windows(self, texts: Sequence[str], size: int, most: int = 1, prefix: str = "") -> list[list[Tokens]]:
         """Cut each text into sequences of at most `size` tokens, and keep the first `most` of them."""

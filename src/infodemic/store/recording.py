@@ -13,6 +13,7 @@ from infodemic.claims.matching import Match
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.hints import Hints
 from infodemic.records.posts import Posts, with_image_text
+from infodemic.sharing import for_each
 from infodemic.store.arrival import Arrival
 from infodemic.store.database import AMONG, now
 from infodemic.store.pool import Pool
@@ -80,7 +81,7 @@ def _write_posts(
     database, posts = store.database, arrival.posts
     own = {column: cells_of(getattr(posts, name)) for name, column in POST_COLUMNS.items()}
     own["reach_unit"] = [None if reach is None else posts.reach_unit for reach in own["reach"]]
-    keys = list(map(post_key, posts.texts))
+    keys = for_each(post_key, posts.texts)
     first = {"id": numbers.tolist(), "import": np.array(imports)[arrival.file_of_post].tolist(), "key": keys}
     said = {
         "run": [run] * len(posts),

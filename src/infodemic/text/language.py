@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -150,6 +151,7 @@ def main_languages(texts: Sequence[str]) -> np.ndarray:
     if len(texts) < 2 * _LEAST_POSTS or english_share(texts) > 1 - _CLEARLY_MIXED:
         return np.full(len(texts), "")
     found = np.array([_modelled_language(text[:200].lower()) for text in texts])
+    _model.cache_clear()  # it takes 80 MB, and a run asks it nothing more
     names, counts = np.unique(found, return_counts=True)
     main = names[counts >= max(_LEAST_POSTS, _CLEARLY_MIXED / 2 * len(texts))]
     return np.where(np.isin(found, main), found, names[counts.argmax()])
@@ -160,9 +162,14 @@ def _share_past_strays(foreign: int, posts: int) -> float:
 
 
 def _modelled_language(text: str) -> str:
-    import py3langid
+    return _model().classify(text)[0]
 
-    return py3langid.classify(text)[0]
+
+@cache
+def _model() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
 def _bare(text: str) -> str:

@@ -11,6 +11,7 @@ from infodemic.detect.detector import Detector
 from infodemic.detect.methods import DEFAULT, methods_for
 from infodemic.detect.methods.interface import Method, Task
 from infodemic.errors import InputError
+from infodemic.garbage import seldom_collected
 from infodemic.launch import is_first_process
 from infodemic.quality.auditing.findings import Audited
 from infodemic.records.labelled import CheckedClaims, Labelled
@@ -19,7 +20,6 @@ from infodemic.sources.reader import Input
 from infodemic.store.run_folder import Store
 from infodemic.workflows.configuration import configure
 from infodemic.workflows.editing import Editor
-from infodemic.workflows.embedding_on_ray import embedding_on
 from infodemic.workflows.engines import Engine
 from infodemic.workflows.inputs import Inputs, Request, checked_start
 from infodemic.workflows.memory import drift_findings, recall, with_asked_hints
@@ -27,6 +27,7 @@ from infodemic.workflows.publishing import Adapted, Triage, publish, triage_of
 from infodemic.workflows.queueing import score_posts
 from infodemic.workflows.running import collected_warnings, fit, run_folder
 from infodemic.workflows.scoring import PathLike
+from infodemic.workflows.sharing_on_ray import sharing_on
 
 log = logging.getLogger(__name__)
 
@@ -74,8 +75,8 @@ def adapt(
     With `out`, the run folder is written, an interrupted run resumes, and the labels, hints and fact-checks that the
     folder has kept are used, but for those of the files named in `withdraw`. `keep_days` removes the posts of all but
     that many days. Of more than `max_posts` posts (20,000), a random sample that large is learned from, and the rest
-    are scored through a cascade. The `engine` "ray" shares the encoder's work among `workers`, here or on the cluster
-    at `ray_address`. Other keywords are the command's options, with underscores.
+    are scored through a cascade. The `engine` "ray" shares the work on single posts among `workers`, here or on the
+    cluster at `ray_address`. Other keywords are the command's options, with underscores.
     """
     given = dict(locals())
     return _run(given | given.pop("settings"), wants_frames=False)[0]
@@ -91,11 +92,12 @@ def triage(
     return found
 
 
+@seldom_collected()
 def _run(given: dict[str, Any], wants_frames: bool) -> tuple[Detector, Triage | None]:
     request, rest = Request.of(given)
     where = Engine.checked(rest.pop("engine", None), rest.pop("ray_address", None), rest.pop("workers", None), "cpu")
     method, settings, options = configure(methods_for("adapt"), rest, request.config)
-    with collected_warnings() as warnings, embedding_on(where):
+    with collected_warnings() as warnings, sharing_on(where):
         # Read the inputs, and join them with what the folder has kept. Whatever can be refused is refused here.
         inputs = Inputs.read(request, options)
         start = None if request.from_model is None else checked_start(Path(request.from_model), method, settings)

@@ -72,8 +72,10 @@ class Engine(Settings):
         folder = bundle.locate(model.expanduser().resolve())
         manifest = bundle.read_manifest(folder)
         on_gpu = self.device in ("auto", "cuda") and _slowest_part(manifest) in ("probe", "classifier")
-        with pool_on_ray(LazyDetector(folder, self.device), self.ray_address, self.workers, on_gpu) as pool:
-            yield Workers(pool, manifest.threshold, seen_by(folder), has_encoder(manifest))
+        with pool_on_ray(self.ray_address, self.workers, on_gpu) as pool:
+            yield Workers(
+                pool, LazyDetector(folder, self.device), manifest.threshold, seen_by(folder), has_encoder(manifest)
+            )
 
 
 @dataclass
@@ -99,6 +101,7 @@ class Workers:
     """This process reads and writes, and only texts and scores travel, so any format can be shared out."""
 
     pool: Pool
+    detector: LazyDetector
     threshold: float
     seen: np.ndarray
     has_encoder: bool
@@ -114,7 +117,7 @@ class Workers:
                     yield (piece,)
 
         parts = []
-        for part in self.pool.map("scored", jobs(), PIECES_AHEAD * self.pool.size):
+        for part in self.pool.map(self.detector.scored, jobs(), PIECES_AHEAD * self.pool.size):
             advance(len(part.scores))
             parts.append(part)
             if ends_chunk.popleft():

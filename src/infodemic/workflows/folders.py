@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ from typing import Any
 from infodemic.detect import bundle
 from infodemic.detect.detector import Detector
 from infodemic.errors import InputError, NoRowsError, listing
-from infodemic.files import LITTER, remove_drafts, whole_folder
+from infodemic.files import remove_drafts, whole_folder
 from infodemic.progress import progress, step
+from infodemic.sources.files.folders import files_under, is_litter, is_table, tables_in
 from infodemic.sources.files.formats import FORMATS, format_of, output_name
 from infodemic.sources.images.finding import SUFFIXES, export_in
 from infodemic.sources.options import ReadOptions
@@ -23,9 +23,6 @@ log = logging.getLogger(__name__)
 
 _MARK = "_infodemic"
 """An empty file that shows a folder to be our output. Readers of Parquet folders pass over such names."""
-
-_SELDOM_POSTS = {".txt", ".js"}
-"""In a folder these are mostly notes, and the parts of X's archive that hold no posts."""
 
 _Job = tuple[Path, Path]
 
@@ -70,13 +67,9 @@ def is_one_input(folder: Path, out: Path) -> bool:
     """An unzipped export, or screenshots with no table among them, can be scored into one file."""
     if not (str(out) == "-" or format_of(out.name) in FORMATS) or out.is_dir():
         return False
-    names = [path.name for path in _files_under(folder, {folder})]
+    names = [path.name for path in files_under(folder)]
     has_images = any(name.lower().endswith(SUFFIXES) for name in names)
-    return bool(export_in(folder)) or (has_images and not any(map(_is_table, names)))
-
-
-def _is_table(name: str) -> bool:
-    return format_of(name) in set(FORMATS) - _SELDOM_POSTS
+    return bool(export_in(folder)) or (has_images and not any(map(is_table, names)))
 
 
 def _here(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[Counts]:
@@ -98,7 +91,7 @@ def _on_ray(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions)
         while whole and sizes[whole[0]] > total / sharers:
             with step(advance, sizes[job := whole.pop(0)]):
                 counts.append(score_file(workers, *job, options))
-        done = workers.pool.map("score_file", [(*job, options) for job in whole], len(whole))
+        done = workers.pool.map(workers.detector.score_file, [(*job, options) for job in whole], len(whole))
         for job, count in zip(whole, done, strict=True):
             counts.append(count)
             advance(sizes[job])
@@ -109,12 +102,7 @@ def _outputs(folder: Path) -> dict[Path, Path]:
     """Map each file's path in the folder to that of its output."""
     if not folder.is_dir():
         raise InputError(f"{folder}: expected a folder of files, such as Parquet or JSON Lines, but it is not one.")
-    names = sorted(path.relative_to(folder) for path in _files_under(folder, {folder}))
-    wanted = [name for name in names if _is_table(name.name)]
-    if not wanted:
-        raise InputError(f"{folder}: expected files such as .parquet or .jsonl, but found {listing(names) or 'none'}.")
-    if others := sorted(set(names) - set(wanted)):
-        log.warning("%s: these are not tables of posts, and are left out: %s.", folder, listing(others))
+    wanted = tables_in(folder)
     outputs = {name: output_name(name) for name in wanted}
     takers = Counter(outputs.values())
     if twice := [name for name, output in outputs.items() if takers[output] > 1]:
@@ -122,28 +110,11 @@ def _outputs(folder: Path) -> dict[Path, Path]:
     return outputs
 
 
-def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """Links are followed, but no folder is entered twice."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "_")) or _is_litter(path):
-            continue
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in seen:
-            seen.add(path.resolve())
-            yield from _files_under(path, seen)
-
-
-def _is_litter(path: Path) -> bool:
-    """Excel and LibreOffice keep a lock file beside each file that they have open."""
-    return path.name in LITTER or path.name.startswith(("~$", ".~lock."))
-
-
 def _check_out(out: Path, source: Path, outputs: set[Path]) -> None:
     if out.is_relative_to(source) or source.is_relative_to(out):
         raise InputError(f"--out {out} is the input folder, lies in it or holds it. Choose another folder.")
     if out.is_file() or (not out.exists() and format_of(out.name) in FORMATS):
         raise InputError(f"--out {out}: expected a folder, since the input is one, but this names a file.")
-    held = {path.relative_to(out) for path in out.rglob("*") if not path.is_dir() and not _is_litter(path)}
+    held = {path.relative_to(out) for path in out.rglob("*") if not path.is_dir() and not is_litter(path)}
     if lost := held - (outputs | {Path(_MARK)} if Path(_MARK) in held else set()):
         raise InputError(f"--out {out} holds {listing(sorted(lost), 3)}, which would be lost. Choose another folder.")

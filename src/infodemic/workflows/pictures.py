@@ -15,8 +15,9 @@ import numpy as np
 from infodemic.encoders.cache import EmbeddingCache
 from infodemic.errors import InputError, counted, listing
 from infodemic.extras import install_command
-from infodemic.progress import progress
+from infodemic.progress import Advance, progress
 from infodemic.records.posts import IMAGE_TEXT, Posts, with_image_text
+from infodemic.sharing import shared
 from infodemic.sources.images import reading
 from infodemic.sources.images.finding import UnreadImage, content_of, files_in
 from infodemic.sources.images.reading import Picture
@@ -30,6 +31,8 @@ log = logging.getLogger(__name__)
 _File = tuple[Path, str]
 """A folder or zip archive, and a name in it."""
 _NOT_INSTALLED, _INSTALL = "not installed", install_command("images")
+_PICTURES_AT_ONCE, _BYTES_AT_ONCE = 256, 64 << 20
+"""Held in memory, for workers to share. Set by eye."""
 
 
 class Pictures:
@@ -80,19 +83,39 @@ class Pictures:
         cache = _Cache() if reading.is_installed() else None
         with ExitStack() as stack, progress("Reading pictures", len(new)) as advance:
             finders = {place: stack.enter_context(files_in(place)) for place in {place for place, _ in new}}
+            waiting: dict[str, tuple[bytes, list[_File]]] = {}
             for place, name in new:
                 try:
                     opener = finders[place](name)
                     if cache is None:
                         raise UnreadImage(_NOT_INSTALLED)
                     content = content_of(opener)
-                    if (checksum := hashlib.blake2b(content, digest_size=12).hexdigest()) not in self._read:
-                        self._read[checksum] = cache.picture(content)
-                    self._checksums[place, name] = checksum
                 except UnreadImage as reason:
                     self._unread[place, name] = str(reason)
-                advance(1)
+                    advance(1)
+                    continue
+                checksum = hashlib.blake2b(content, digest_size=12).hexdigest()
+                waiting.setdefault(checksum, (content, []))[1].append((place, name))
+                if len(waiting) >= _PICTURES_AT_ONCE or sum(len(one) for one, _ in waiting.values()) > _BYTES_AT_ONCE:
+                    self._read_some(waiting, cache, advance)
+                    waiting = {}
+            if cache:
+                self._read_some(waiting, cache, advance)
         self._report()
+
+    def _read_some(self, images: dict[str, tuple[bytes, list[_File]]], cache: "_Cache", advance: Advance) -> None:
+        """`images` has, by its checksum, each one's content and files."""
+        kept = {checksum: self._read.get(checksum) or cache.get(content) for checksum, (content, _) in images.items()}
+        readings = shared(_picture_or_reason, [images[checksum][0] for checksum, known in kept.items() if not known])
+        for checksum, (content, files) in images.items():
+            if isinstance(picture := kept[checksum] or next(readings), str):
+                self._unread |= dict.fromkeys(files, picture)
+            else:
+                if not kept[checksum]:
+                    cache.put(content, picture)
+                self._read[checksum] = picture
+                self._checksums |= dict.fromkeys(files, checksum)
+            advance(len(files))
 
     def _report(self) -> None:
         names = defaultdict(list)
@@ -127,6 +150,13 @@ class Pictures:
         )
 
 
+def _picture_or_reason(content: bytes) -> Picture | str:
+    try:
+        return reading.read_picture(content)
+    except UnreadImage as reason:
+        return str(reason)
+
+
 def _files_of(posts: Posts) -> Iterator[_File]:
     if place := posts.image_place:
         yield from ((place, name) for names in posts.images for name in names if not WEB_ADDRESS.fullmatch(name))
@@ -142,17 +172,22 @@ class _Cache:
     def __init__(self) -> None:
         self._cache, self._reader = EmbeddingCache(), reading.reader_name().encode()
 
-    def picture(self, content: bytes) -> Picture:
-        secret = hashlib.sha256(self._reader + content).digest()
-        key = hashlib.sha256(secret).digest()
-        if (stored := self._cache.read([key]).get(key)) is not None:
-            words, *rest = json.loads(_masked(stored.tobytes(), secret))
-            return Picture(words, *map(base64.b64decode, rest))
-        picture = reading.read_picture(content)
+    def get(self, content: bytes) -> Picture | None:
+        secret, key = self._secret_and_key(content)
+        if (stored := self._cache.read([key]).get(key)) is None:
+            return None
+        words, *rest = json.loads(_masked(stored.tobytes(), secret))
+        return Picture(words, *map(base64.b64decode, rest))
+
+    def put(self, content: bytes, picture: Picture) -> None:
+        secret, key = self._secret_and_key(content)
         record = json.dumps([picture.words, *(base64.b64encode(b).decode() for b in (picture.hash, picture.thumbnail))])
         padded = record.encode() + b" " * (-len(record) % 4)  # the cache holds arrays of four-byte numbers
         self._cache.write({key: np.frombuffer(_masked(padded, secret), "<f4")})
-        return picture
+
+    def _secret_and_key(self, content: bytes) -> tuple[bytes, bytes]:
+        secret = hashlib.sha256(self._reader + content).digest()
+        return secret, hashlib.sha256(secret).digest()
 
 
 def _masked(record: bytes, secret: bytes) -> bytes:

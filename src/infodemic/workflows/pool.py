@@ -1,13 +1,14 @@
-"""Long-lived workers on Ray, one for each core or GPU, that each hold a copy of one object and run its methods."""
+"""Long-lived workers on Ray, one for each core or GPU, that keep the last few functions that they were sent."""
 
 import logging
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, starmap
 from logging.handlers import BufferingHandler
-from typing import Any
+from typing import Any, Protocol
 
 from infodemic.errors import InfodemicError
 from infodemic.workflows.cluster import connected
@@ -17,48 +18,69 @@ log = logging.getLogger(__name__)
 _MOST_DEATHS = 10
 """Beyond one for each worker. A post that kills every worker that takes it must not go round for ever."""
 
+_KEPT = 2
+"""Functions that a worker holds, with their encoders: the detector's, and whatever else came last."""
+
 _Job = tuple[int, tuple[Any, ...]]
 
 
+class Pool(Protocol):
+    size: int
+
+    def map(self, work: Callable[..., Any], jobs: Iterable[tuple[Any, ...]], ahead: int) -> Iterator[Any]:
+        """Yield the results in order, with at most `ahead` jobs taken from `jobs` and not yet yielded."""
+
+
+class _ThisProcess:
+    size = 1
+
+    def map(self, work: Callable[..., Any], jobs: Iterable[tuple[Any, ...]], ahead: int) -> Iterator[Any]:
+        return starmap(work, jobs)
+
+
 class _Worker:
-    def __init__(self, task: object) -> None:
-        self._task, self._notes = task, BufferingHandler(sys.maxsize)
+    def __init__(self) -> None:
+        import ray
+
+        self._fetched, self._notes = lru_cache(_KEPT)(ray.get), BufferingHandler(sys.maxsize)
         logging.getLogger("infodemic").addHandler(self._notes)
 
     def ready(self) -> None:
         """Answers once Ray has found a place for this worker."""
 
-    def run(self, method: str, arguments: tuple[Any, ...]) -> tuple[Any, list[str]]:
-        """Return the result or a user's error, which Ray would bury in a traceback, and any warnings."""
+    def run(self, work: list[Any], arguments: tuple[Any, ...]) -> tuple[Any, list[str]]:
+        """Return the result or a user's error, which Ray would bury in a traceback, and any warnings.
+
+        `work` holds a reference to the function. Outside a list, Ray would unpickle that again for each job.
+        """
         self._notes.flush()
         try:
-            result = getattr(self._task, method)(*arguments)
+            result = self._fetched(*work)(*arguments)
         except (InfodemicError, OSError, MemoryError) as error:
             result = error
         return result, [record.getMessage() for record in self._notes.buffer]
 
 
-class Pool:
+class _OnRay:
     """Only a worker that is running gets a job, so a busy cluster or a lost node slows the work and never stalls it."""
 
-    def __init__(self, ray: Any, task: object, size: int, on_gpu: bool) -> None:
+    def __init__(self, ray: Any, size: int, on_gpu: bool) -> None:
         self.size = size
-        self._ray, self._task, self._deaths = ray, task, 0
+        self._ray, self._sent, self._deaths = ray, lru_cache(_KEPT)(ray.put), 0
         self._kind = ray.remote(num_cpus=1, num_gpus=int(on_gpu))(_Worker)
         self._idle: list[Any] = []
         self._busy: dict[Any, tuple[Any, _Job | None]] = {}
         for _ in range(size):
             self._start_worker()
 
-    def map(self, method: str, jobs: Iterable[tuple[Any, ...]], ahead: int) -> Iterator[Any]:
-        """Yield the results in order, with at most `ahead` jobs taken from `jobs` and not yet yielded."""
-        numbered = enumerate(jobs)
+    def map(self, work: Callable[..., Any], jobs: Iterable[tuple[Any, ...]], ahead: int) -> Iterator[Any]:
+        numbered, sent = enumerate(jobs), [self._sent(work)]
         waiting, done = deque(islice(numbered, ahead)), dict[int, Any]()
         turn, taken = 0, len(waiting)
         while turn < taken:
             while waiting and self._idle:
                 worker, job = self._idle.pop(), waiting.popleft()
-                self._busy[worker.run.remote(method, job[1])] = worker, job
+                self._busy[worker.run.remote(sent, job[1])] = worker, job
             if turn not in done:
                 self._collect(waiting, done)
                 continue
@@ -73,7 +95,7 @@ class Pool:
             self._ray.kill(worker)
 
     def _start_worker(self) -> None:
-        worker = self._kind.remote(self._task)
+        worker = self._kind.remote()
         self._busy[worker.ready.remote()] = worker, None
 
     def _collect(self, waiting: deque[_Job], done: dict[int, Any]) -> None:
@@ -103,11 +125,14 @@ class Pool:
 
 
 @contextmanager
-def pool_on_ray(task: object, address: str | None, workers: int | None, on_gpu: bool) -> Iterator[Pool]:
+def pool_on_ray(address: str | None, workers: int | None, on_gpu: bool) -> Iterator[Pool]:
     with connected(address) as ray:
+        if ray is None:
+            yield _ThisProcess()
+            return
         resources = ray.cluster_resources()
         on_gpu = on_gpu and resources.get("GPU", 0) >= 1
-        pool = Pool(ray, task, workers or max(1, int(resources.get("GPU" if on_gpu else "CPU", 1))), on_gpu)
+        pool = _OnRay(ray, workers or max(1, int(resources.get("GPU" if on_gpu else "CPU", 1))), on_gpu)
         try:
             yield pool
         finally:

@@ -27,7 +27,8 @@ def _named(names: list[str]) -> list[str | Path]:
 @with_options(methods_for("adapt"))
 def adapt(
     target: Annotated[
-        list[str], _files("Posts on the new topic, or a folder of screenshots. Their labels are never read.")
+        list[str],
+        _files("Posts on the new topic, or a folder of files or screenshots. Their labels are never read."),
     ],
     out: RunOut,
     source: Annotated[list[str] | None, _files("Labelled posts on an older topic.")] = None,

@@ -15,7 +15,9 @@ from infodemic.detect.manifest import Export, Trust
 from infodemic.detect.models.cascade import Cascade
 from infodemic.detect.models.student import Student, hedged
 from infodemic.detect.models.tfidf import inverse_frequency
+from infodemic.encoders.tokens import chunks
 from infodemic.errors import InputError
+from infodemic.sharing import shared
 from infodemic.text.hashing import BITS, batches_of, hashed_ngrams
 
 log = logging.getLogger(__name__)
@@ -24,6 +26,8 @@ LEAST_TO_DISTIL = 200
 """Different posts. Set by eye: a student that agrees too little is refused whatever their number."""
 _FOLDS = 5
 """scikit-learn's default."""
+_POSTS_IN_PIECE = 50_000
+"""For a worker. Set by eye."""
 _RIDGE = 0.3
 """For rows of unit length. Set by eye."""
 
@@ -61,7 +65,7 @@ def cascade_margins(
         student, held_out = distil(list(known), expected, detector.cut)
         agreement = agreement_of(detector, expected, held_out)
         if is_close(agreement, LEAST_AGREEMENT["student"]):
-            margins = student.margins(rest)
+            margins = np.concatenate(list(shared(student.margins, chunks(rest, _POSTS_IN_PIECE))))
             cut = np.quantile(margins, max(0, 1 - budget / len(texts))) if budget else detector.cut
             distances = np.abs(margins - cut)
             distances[np.argsort(-margins)[: rescored // 3]] = -1  # the top of the queue is what gets read

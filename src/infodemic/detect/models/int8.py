@@ -24,6 +24,8 @@ class Graph:
     a batch a score would move by up to 0.1 with its neighbours.
     """
 
+    travels = False
+
     batch_tokens = pass_overhead = 16_384  # nothing is padded, so a batch is only a round of work for the threads
 
     def __init__(self, graph: bytes, tokenizer: WindowTokenizer, width: int) -> None:
@@ -38,7 +40,7 @@ class Graph:
         return hashlib.sha256(self.graph).hexdigest()
 
     def fingerprint(self) -> str:
-        return hashlib.sha256((self.digest + self.tokenizer.definition).encode()).hexdigest()
+        return hashlib.sha256(self.digest.encode() + self.tokenizer.definition).hexdigest()
 
     def pooled(self, sequences: Sequence[Tokens]) -> np.ndarray:
         return on_all_cores(self._run, sequences)
@@ -72,7 +74,7 @@ class Int8:
         tokenizer, encoder = self.graph.tokenizer, folder / "encoder"
         encoder.mkdir()
         (encoder / "model.onnx").write_bytes(self.graph.graph)
-        (encoder / "tokenizer.json").write_text(tokenizer.definition, encoding="utf-8")
+        (encoder / "tokenizer.json").write_bytes(tokenizer.definition)
         (folder / "head.safetensors").write_bytes(safetensors.numpy.save({"weights": self.weights}))
         sizes = {"padding": tokenizer.padding, "positions": tokenizer.max_tokens, "width": self.graph.width}
         return sizes | {"reading": self.reading} | self.words.save(folder)

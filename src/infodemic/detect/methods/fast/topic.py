@@ -25,7 +25,7 @@ from infodemic.encoders.defaults import ENGLISH_ENCODER, choose_encoder, load_em
 from infodemic.encoders.embedding import Embedder
 from infodemic.errors import InputError
 from infodemic.records.hints import Hints
-from infodemic.records.labelled import CheckedClaims, Labelled, distinct_labels
+from infodemic.records.labelled import CheckedClaims, Labelled, content_checksum, distinct_labels
 from infodemic.text.cleaning import clean, text_key
 from infodemic.text.language import main_languages
 from infodemic.text.repeats import distinct_texts, sample_of
@@ -114,9 +114,13 @@ class Topic:
 
     @cached_property
     def _spreader(self) -> Spreader:
-        is_english = self.embedder.published_name == ENGLISH_ENCODER
-        languages = np.zeros(len(self.posts)) if is_english else main_languages(self.texts)
-        return Spreader(self.posts, languages, self.embedder.cache)
+        def languages() -> np.ndarray:
+            return np.unique(main_languages(self.texts), return_inverse=True)[1]
+
+        cache, key = self.embedder.cache, f"languages {content_checksum(self.texts)}".encode()
+        if self.embedder.published_name == ENGLISH_ENCODER:
+            return Spreader(self.posts, np.zeros(len(self.posts)), cache)
+        return Spreader(self.posts, cache.kept(key, languages) if cache else languages(), cache)
 
     def _embed_source(self, source: Labelled) -> Source:
         known, most = distinct_labels(source), self.settings.max_source_posts
