@@ -15,6 +15,7 @@ from infodemic.cli.display import printable
 from infodemic.cli.options import refuse_repeats
 from infodemic.encoders.devices import is_out_of_memory
 from infodemic.errors import InfodemicError
+from infodemic.garbage import seldom_collected
 from infodemic.launch import is_first_process
 from infodemic.progress import Bar
 
@@ -29,10 +30,10 @@ def main(arguments: list[str] | None = None) -> None:
     run(lambda: program(*arguments[:1]), "infodemic", arguments)
 
 
+@seldom_collected()
 def run(make: Callable[[], typer.Typer], name: str, arguments: list[str]) -> None:
     """Print notes as they come, and end a user's mistake with one message and the exit code 2."""
-    # Importing torch makes millions of lasting objects. Searching them for garbage, then and at exit, takes seconds.
-    gc.set_threshold(100_000)
+    # Importing torch makes millions of lasting objects. Searching them for garbage at exit takes seconds.
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared away
     for stream in (sys.stdout, sys.stderr):

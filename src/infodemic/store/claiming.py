@@ -12,7 +12,6 @@ A new claim may have had a few posts on the days before. They stay out of it, an
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -100,13 +99,8 @@ def decided_claims(store: PostStore, decisions: Decisions) -> list[FactCheck]:
     ]
 
 
-def add_claims(
-    snapshot: Snapshot, hints: Hints, embedder: Embedder | None, sample: Sequence[str], given: Sequence[str] = ()
-) -> None:
-    """Give the open posts their claims and stories. `sample` has the texts that the encoder has time for.
-
-    Texts that the caller holds in `given` are not held twice.
-    """
+def add_claims(snapshot: Snapshot, hints: Hints, embedder: Embedder | None, sample: Sequence[str]) -> None:
+    """Give the open posts their claims and stories. `sample` has the texts that the encoder has time for."""
     store, run, target, judged = snapshot.store, snapshot.run.id, snapshot.target.id, list(snapshot.decisions.judged)
     said = [(post_key(text), hint.claim, hint.stance or "") for text, hint in hints.items() if hint.claim is not None]
     own = set(store.select(f"SELECT key FROM posts WHERE key {AMONG} AND run = ?", [key for key, *_ in said], run))
@@ -132,7 +126,7 @@ def add_claims(
     )
     watched = [number for (number,) in store.select("SELECT id FROM claims WHERE NOT last_run")]
     if was_in or is_rehinted or watched:
-        _assign(snapshot, was_in, watched, hints, embedder, sample, given)
+        _assign(snapshot, was_in, watched, hints, embedder, sample)
     store.select(
         f"UPDATE claims SET last_run = ? WHERE NOT last_run OR id IN (SELECT claim FROM posts WHERE {in_run(run)})", run
     )
@@ -162,7 +156,6 @@ def _assign(
     hints: Hints,
     embedder: Embedder | None,
     sample: Sequence[str],
-    given: Sequence[str],
 ) -> None:
     """`was_in` has the open posts, with the claims that they leave."""
     store, decisions = snapshot.store, snapshot.decisions
@@ -173,14 +166,14 @@ def _assign(
         snapshot.target.id,
     )} & set(was_in.values())  # fmt: skip
     known = [claim for claim in known_claims(store, decisions) if claim.id not in emptied]
-    own = _lean(snapshot.posts(in_run(snapshot.run.id)), given)
+    own = snapshot.posts(in_run(snapshot.run.id), lean=True)
     compared = [day.id for day in compared_days(store, snapshot.target)[0]]
     unclaimed = f"SELECT id FROM posts WHERE day {AMONG} AND claim IS NULL AND run != ?"
     pooled = _pooled(store)
     earlier = [number for (number,) in store.select(unclaimed, compared, snapshot.run.id)]
     room = min(_MOST_STRAYS, max(_FEWEST_STRAYS, len(own)))
     offered = sample_of([number for number in earlier if number in pooled], room, 0)
-    strays = _lean(snapshot.posts(f"id {AMONG}", np.setdiff1d([*was_in, *offered], own.numbers).tolist()))
+    strays = snapshot.posts(f"id {AMONG}", np.setdiff1d([*was_in, *offered], own.numbers).tolist(), lean=True)
     first = decisions.first_free_number(store.claims())
     ((last_story,),) = store.select(
         "SELECT max(story) FROM (SELECT story FROM posts UNION ALL SELECT story FROM claims)"
@@ -249,15 +242,6 @@ def _assign(
             if claim or story or was_in.get(number)
         ),
     )
-
-
-def _lean(queue: Queue, held: Sequence[str] = ()) -> Queue:
-    """Without what grouping does not read, which for a million posts is over 400 MB."""
-    posts, same = queue.posts, dict(zip(held, held, strict=True))
-    kept = Posts.of(
-        map(same.get, posts.texts, posts.texts), shared_links=posts.shared_links, images=posts.shared_images
-    )
-    return replace(queue, posts=kept, keys=[""] * len(queue))
 
 
 def _beyond_sample(own: Queue, sample: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cache, cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,22 @@ _SAID = (
     "id", "key", "day", "score", "flag", "read_first", "claim", "stance", "clarity", "story", "fact_check",
     "fact_check_similarity", "fact_check_stance", "reach_unit",
 )  # fmt: skip
+_NOT_FOR_GROUPING = ("post_id", "date", "reach", "link", "author", "caption", "image_text", "image_checksums")
 _POSTS_AT_ONCE = 20_000
 """As SQLite gives them, rows take twice the memory of the columns. It changes no result."""
+
+
+class Reading(NamedTuple):
+    """How stored posts are read."""
+
+    tally: Tally
+    decisions: Decisions
+    reach_unit: str
+    """Only reach that counts this is given, so that it can be added up."""
+    held: Mapping[str, str]
+    """Texts that are in memory already, and are not held twice."""
+    is_lean: bool
+    """Whether to leave out what grouping does not read, which for a million posts is over 400 MB."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +68,11 @@ class Queue:
     """The verdict of the claim that a post repeats, until it has a label of its own. It never measures."""
 
     @classmethod
-    def read(
-        cls, store: PostStore, tally: Tally, decisions: Decisions, unit: str, where: str, *values: object
-    ) -> "Queue":
-        """Return the posts that fit an SQL condition. Only reach that counts `unit` is given, so it can be added up."""
-        numbers = sorted(number for (number,) in store.select(f"SELECT id FROM posts WHERE {where}", *values))
+    def read(cls, store: PostStore, numbers: list[int], reading: Reading) -> "Queue":
         checks, story_of = store.fact_checks_by_key(), dict(store.select("SELECT id, story FROM claims"))
         parts = [
-            cls._read_part(store, tally, decisions, unit, part, checks, story_of)
-            for part in chunks(numbers, _POSTS_AT_ONCE) or [[]]
+            cls._read_part(store, part, reading, checks, story_of)
+            for part in chunks(sorted(numbers), _POSTS_AT_ONCE) or [[]]
         ]
         return cls(*(_joined([getattr(part, one.name) for part in parts]) for one in fields(cls)))
 
@@ -70,16 +80,18 @@ class Queue:
     def _read_part(
         cls,
         store: PostStore,
-        tally: Tally,
-        decisions: Decisions,
-        unit: str,
         numbers: list[int],
+        reading: Reading,
         checks: Mapping[str | None, FactCheck],
         story_of: Mapping[int, int | None],
     ) -> "Queue":
-        names = [*POST_COLUMNS.values(), *_SAID]
+        tally, decisions, unit, held, is_lean = reading
+        every = [*POST_COLUMNS.values(), *_SAID]
+        names = [name for name in every if not (is_lean and name in _NOT_FOR_GROUPING)]
         rows = store.select(f"SELECT {', '.join(names)} FROM posts WHERE id {AMONG} ORDER BY id", numbers)
-        cells: dict[str, Any] = dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
+        cells: dict[str, Any] = dict.fromkeys(every, (None,) * len(rows))
+        cells |= zip(names, zip(*rows, strict=True), strict=bool(rows))
+        cells["text"] = list(map(held.get, cells["text"], cells["text"]))
         cells["reach"] = [
             count if own == unit else None for count, own in zip(cells["reach"], cells["reach_unit"], strict=True)
         ]
@@ -91,7 +103,7 @@ class Queue:
         return cls(
             posts_of((cells[name] for name in POST_COLUMNS.values()), unit),
             np.array(cells["id"], np.int64),
-            list(cells["key"]),
+            [""] * len(rows) if is_lean else list(cells["key"]),
             np.array(cells["day"], np.int64),
             np.array(cells["score"], float),
             np.array(cells["flag"], bool),

@@ -14,6 +14,7 @@ from infodemic.detect.bundle import holds_detector, keep_additions
 from infodemic.detect.detector import Detector
 from infodemic.errors import InputError, listing
 from infodemic.files import LITTER
+from infodemic.garbage import seldom_collected
 from infodemic.store import labels, posts
 from infodemic.store.database import connection, transaction
 from infodemic.store.labels import LabelStore
@@ -46,7 +47,7 @@ class Store:
 
     @contextmanager
     def snapshot(self, writing: bool = False) -> Iterator[Snapshot]:
-        with self.posts(writing) as store:
+        with self.posts(writing) as store, seldom_collected():
             yield Snapshot(store, Tally(self.labels.history()), self.labels.judgements())
 
     def last_run(self, adapting: bool = False) -> Run | None:

@@ -1,6 +1,6 @@
 """The workspace at one moment. The queue, the report, the terminal and the page all take their figures from here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from infodemic.store.accounts import Spread, accounts_of, stored_groups
 from infodemic.store.database import AMONG
 from infodemic.store.decisions import Decisions
 from infodemic.store.posts import MIGRATED_DAY, PostStore, Run, Target, in_run
-from infodemic.store.queue import Queue
+from infodemic.store.queue import Queue, Reading
 from infodemic.store.register import IN_CLAIMS, Backdrop, Entry, Register, entries_of, history_of, register_of
 from infodemic.store.shares import Measured, by_day, shares_of
 from infodemic.store.tally import Tally
@@ -32,6 +32,8 @@ class Snapshot:
     store: PostStore
     tally: Tally
     judgements: list[Judgement]
+    held: Sequence[str] = ()
+    """Texts that the caller holds, which a queue of as many then shares."""
 
     @cached_property
     def run(self) -> Run:
@@ -63,9 +65,11 @@ class Snapshot:
         """Earlier releases did not record all that their last report says."""
         return "to_read" in self.run.figures
 
-    def posts(self, where: str = "1", *values: object) -> Queue:
+    def posts(self, where: str = "1", *values: object, lean: bool = False) -> Queue:
         """The posts of every day that fit an SQL condition."""
-        return Queue.read(self.store, self.tally, self.decisions, self.reach_unit, where, *values)
+        numbers = [number for (number,) in self.store.select(f"SELECT id FROM posts WHERE {where}", *values)]
+        held = dict(zip(self.held, self.held, strict=True)) if 2 * len(numbers) > len(self.held) else {}
+        return Queue.read(self.store, numbers, Reading(self.tally, self.decisions, self.reach_unit, held, lean))
 
     @cached_property
     def queue(self) -> Queue:

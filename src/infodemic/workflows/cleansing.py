@@ -14,6 +14,7 @@ from infodemic.detect.manifest import FORMAT_VERSION
 from infodemic.detect.methods import DEFAULT
 from infodemic.detect.methods.interface import require_both_classes
 from infodemic.errors import InputError
+from infodemic.garbage import seldom_collected
 from infodemic.launch import process_count
 from infodemic.quality.cleansing.estimators import ESTIMATORS, most_harmful
 from infodemic.records.labelled import content_checksum
@@ -35,6 +36,7 @@ class Cleansing:
     """For each row, whether it was dropped."""
 
 
+@seldom_collected()
 def cleanse(
     posts: Input,
     against: Input,

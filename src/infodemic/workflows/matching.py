@@ -13,6 +13,7 @@ from pydantic import Field
 from infodemic.claims.matching import MATCH_COLUMNS, MIN_SIMILARITY, Match, match_columns, match_posts
 from infodemic.encoders.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, choose_encoder, load_embedder
 from infodemic.errors import InputError
+from infodemic.garbage import seldom_collected
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.table import Table
 from infodemic.settings import EncoderSettings
@@ -41,6 +42,7 @@ class _MatchSettings(EncoderSettings):
     min_similarity: float = Field(MIN_SIMILARITY, ge=0, le=1)
 
 
+@seldom_collected()
 def match(
     posts: Input,
     fact_checks: Input,

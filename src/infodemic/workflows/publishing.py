@@ -89,8 +89,8 @@ def publish(run: Adapted, store: Store, folder: RunFolder | None) -> Published:
     ):
         numbers = _record(run, posts, token)
         _remove_misread(Snapshot(posts, memory.tally, store.labels.judgements()))
-        snapshot = Snapshot(posts, memory.tally, store.labels.judgements())
-        add_claims(snapshot, memory.hints, run.scoring.embedder, memory.pool.texts, memory.arrival.posts.texts)
+        snapshot = Snapshot(posts, memory.tally, store.labels.judgements(), memory.arrival.posts.texts)
+        add_claims(snapshot, memory.hints, run.scoring.embedder, memory.pool.texts)
         snapshot = replace(snapshot, judgements=store.labels.judgements())  # with the claims as they now are
         _complete(run, snapshot, folder)
         purged = recording.purge(snapshot, run.request.keep_days) if run.request.keep_days else 0

@@ -13,6 +13,7 @@ from infodemic.detect.bundle import holds_detector, locate
 from infodemic.detect.detector import Detector, is_seen
 from infodemic.detect.evaluation.summary import Evaluation, summarise
 from infodemic.errors import InputError
+from infodemic.garbage import seldom_collected
 from infodemic.records.table import Table
 from infodemic.settings import Device, Settings
 from infodemic.sources.files.formats import STANDARD_STREAM
@@ -42,6 +43,7 @@ def load(path: PathLike, device: str = "auto") -> Detector:
     return Detector.load(path, _Use.parse({"device": device}, "load").device)
 
 
+@seldom_collected()
 def score(
     model: Detector | PathLike,
     posts: Input,
@@ -104,6 +106,7 @@ def _frame_with(frame: Any, results: Results) -> Any:
     return result if isinstance(result, pl.DataFrame) else result.astype({"misinfo_flag": "Int64"})
 
 
+@seldom_collected()
 def evaluate(
     model: Detector | PathLike, posts: Input, *, device: str = "auto", **read_options: Unpack[ReadKeywords]
 ) -> Evaluation:

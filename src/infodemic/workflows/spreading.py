@@ -21,6 +21,7 @@ from infodemic.coordination.shares import DAY, Shares, has_time_of_day
 from infodemic.coordination.things import shares_of_objects, shares_of_posts
 from infodemic.errors import InputError, NoRowsError, counted, listing
 from infodemic.files import whole_file
+from infodemic.garbage import seldom_collected
 from infodemic.records.cells import texts_of
 from infodemic.records.posts import Posts
 from infodemic.records.table import Table
@@ -54,6 +55,7 @@ class _SpreadSettings(Settings):
     object_column: str | None = None
 
 
+@seldom_collected()
 def spread(
     posts: Input,
     out: PathLike | None = None,

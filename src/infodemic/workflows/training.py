@@ -9,6 +9,7 @@ from infodemic.detect.detector import Detector
 from infodemic.detect.methods import methods_for
 from infodemic.detect.methods.interface import Task, require_both_classes
 from infodemic.errors import InputError
+from infodemic.garbage import seldom_collected
 from infodemic.launch import is_first_process
 from infodemic.quality.auditing.findings import Audited
 from infodemic.records.posts import Posts
@@ -27,6 +28,7 @@ _REPORTED_POSTS = 1000
 """Enough for the plot of the scores."""
 
 
+@seldom_collected()
 def train(
     posts: Input,
     out: PathLike | None = None,

@@ -148,10 +148,7 @@ def _posts_frame(snapshot: Snapshot) -> pl.DataFrame:
 
 def _series(column: Any) -> pl.Series:
     if isinstance(column, list):
-        is_lists = bool(column) and isinstance(column[0], tuple)
-        return (
-            pl.Series(list(map(list, column)), dtype=pl.List(str))
-            if is_lists
-            else pl.Series(cells_of(column), dtype=pl.String)
-        )
+        if column and isinstance(column[0], tuple):  # given lists, polars would make a series of each
+            return pl.Series(cells_of(column), dtype=pl.String).fill_null("[]").str.json_decode(pl.List(pl.String))
+        return pl.Series(cells_of(column), dtype=pl.String)
     return pl.Series(column.astype("datetime64[ms]") if column.dtype.kind == "M" else column, nan_to_null=True)
