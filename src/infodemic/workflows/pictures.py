@@ -101,6 +101,7 @@ class Pictures:
                     waiting = {}
             if cache:
                 self._read_some(waiting, cache, advance)
+        self._unread = {file: self._unread[file] for file in new if file in self._unread} | self._unread  # in order
         self._report()
 
     def _read_some(self, images: dict[str, tuple[bytes, list[_File]]], cache: "_Cache", advance: Advance) -> None:
