@@ -25,6 +25,7 @@ NAMES = (
     "serving",
     "speed",
     "scale",
+    "doors",
     "gpu",
 )
 PROFILES = ("cpu", "paper")

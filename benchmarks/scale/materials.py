@@ -62,6 +62,11 @@ def different_posts(context: Context, count: int, seed: int) -> list[str]:
 
 
 def write_day(context: Context, path: Path, count: int, day: int, planted: bool = False) -> Path:
+    day_of(context, count, day, planted).write_csv(path)
+    return path
+
+
+def day_of(context: Context, count: int, day: int, planted: bool = False) -> pl.DataFrame:
     """With dates and authors. The column `planted` numbers the `RUMOURS` from 1."""
     rng, tweets = np.random.default_rng(day), _tweets(context)
     rumours = [
@@ -78,8 +83,7 @@ def write_day(context: Context, path: Path, count: int, day: int, planted: bool 
         "date": (np.datetime64("2020-01-01T00:00:00") + seconds.astype("timedelta64[s]")).astype(str),
         "planted": [0] * rest + [number for _, number in rumours],
     }
-    pl.DataFrame(columns).write_csv(path)
-    return path
+    return pl.DataFrame(columns)
 
 
 def write_telegram(context: Context, path: Path, megabytes: int) -> Path:

@@ -1,4 +1,7 @@
-"""The cells on what speed costs in accuracy: 8 bits, fewer windows, and the exports."""
+"""The cells on what speed costs in accuracy: 8 bits, fewer windows or layers, and the exports."""
+
+import json
+from pathlib import Path
 
 import numpy as np
 
@@ -8,11 +11,15 @@ from benchmarks.store import Row
 from infodemic.detect.detector import Detector
 from infodemic.detect.evaluation.metrics import balanced_accuracy
 from infodemic.detect.methods.interface import Task
+from infodemic.encoders.defaults import load_embedder
+from infodemic.encoders.frozen import load_frozen
+from infodemic.files import whole_folder
 from infodemic.records.labelled import Labelled
 
 KINDS = ("default", "cascade", "student")
 PRECISIONS = ("auto", "fp32")
 WINDOWS = (1, 2, 16)
+LAYERS = (8, 4, 0)
 
 
 def precision(context: Context, encoder: str, corpus: str, posts: int, draws: int) -> Row:
@@ -23,6 +30,23 @@ def precision(context: Context, encoder: str, corpus: str, posts: int, draws: in
 def windows(context: Context, encoder: str, corpus: str, posts: int, draws: int) -> Row:
     sample = _sample(context.corpus(corpus), posts)
     return {str(most): _accuracies(context, sample, draws, encoder=encoder, max_windows=most) for most in WINDOWS}
+
+
+def layers(context: Context, encoder: str, corpus: str, posts: int, draws: int) -> Row:
+    sample = _sample(context.corpus(corpus), posts)
+    encoders = {"all": encoder} | {str(kept): str(_first_layers(context, encoder, kept)) for kept in LAYERS}
+    prefix = load_embedder(encoder).prefix
+    return {kept: _accuracies(context, sample, draws, encoder=own, prefix=prefix) for kept, own in encoders.items()}
+
+
+def _first_layers(context: Context, encoder: str, kept: int) -> Path:
+    def make(folder: Path) -> None:
+        with whole_folder(folder) as draft:
+            load_frozen(encoder, "cpu").save(draft / "encoder")
+            config = json.loads((path := draft / "encoder" / "config.json").read_bytes())
+            path.write_text(json.dumps(config | {"num_hidden_layers": min(kept, config["num_hidden_layers"])}))
+
+    return context.shared(["layers", encoder, kept], make) / "encoder"
 
 
 def exports(context: Context, encoder: str, corpus: str, test: str) -> Row:

@@ -48,6 +48,12 @@ def labels_file(context: Context, posts: int, count: int) -> Path:
     )
 
 
+def tweets_file(context: Context) -> Path:
+    """Constraint's different posts outside the training split, which no detector here has seen."""
+    texts = sorted(set(context.corpus("constraint:all").texts) - set(context.corpus("constraint:train").texts))
+    return context.shared(["tweets"], lambda path: _write(pl.DataFrame({"text": texts}), path)) / _FILE
+
+
 def articles_file(context: Context, count: int) -> Path:
     """The longest of GettingReal's articles, which are in English."""
     texts = sorted(set(context.corpus("gettingreal:all").texts), key=lambda text: (-len(text), text))[:count]

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.context import Context
 from benchmarks.speed import full_page
-from benchmarks.speed.accuracy import KINDS, PRECISIONS, WINDOWS
+from benchmarks.speed.accuracy import KINDS, LAYERS, PRECISIONS, WINDOWS
 from benchmarks.speed.materials import LABELS
 from benchmarks.speed.meter import COSTS, costs_of
 from benchmarks.speed.scoring import PEER
@@ -22,8 +22,10 @@ _BUDGETS = ("no labels", f"{LABELS} labels")
 def write(context: Context, rows: list[Row]) -> Path:
     sections = [
         (_scoring, ["race"]),
+        (_on_tweets, ["race_on_tweets"]),
         (_adapting, ["adapting", "articles"]),
         (_precision, ["precision"]),
+        (_layers, ["layers"]),
         (_windows, ["windows"]),
         (full_page.exports, ["exports"]),
         (full_page.streaming, ["streaming"]),
@@ -71,6 +73,15 @@ and its speed after that. The time for one post is the median of three."""
     yield table(["path", "posts", "ratio", "posts a second after start-up", *COSTS], map(line, race["runs"]))
 
 
+def _on_tweets(rows: list[Row]) -> Iterator[str]:
+    (race,) = rows
+    yield f"""The same on the {race["posts"]:,} real tweets of Constraint that are not in its training split. Fewer
+lie near the threshold, since a made-up post may be half true and half false."""
+    theirs = race["runs"][0]["seconds"]
+    lines = [[run["path"], f"{theirs / run['seconds']:.1f}", *costs_of(run)] for run in race["runs"]]
+    yield table(["path", "ratio", *COSTS], lines)
+
+
 def _adapting(rows: list[Row]) -> Iterator[str]:
     lines = []
     for row in select(rows, experiment="adapting"):
@@ -101,6 +112,15 @@ def _precision(rows: list[Row]) -> Iterator[str]:
         [corpus, *(f"{ours:.3f} ({ours - exact:+.3f})" for ours, exact in both.T)] for corpus, both in found.items()
     ]
     yield table(["corpus", *_BUDGETS], lines)
+
+
+def _layers(rows: list[Row]) -> Iterator[str]:
+    yield "## What fewer layers lose"
+    yield f"""{_measured_on(rows[0])} It is the mean over {", ".join(row["corpus"] for row in rows)}.
+An encoder's time is in proportion to its layers, and with none it is a static embedding. The layers are cut off and not
+distilled, and a cut encoder learns its built-in score from fewer examples, as any other encoder does."""
+    means = {kept: np.mean([row[kept] for row in rows], axis=0) for kept in ("all", *map(str, LAYERS))}
+    yield table(["layers", *_BUDGETS], [[kept, *(f"{x:.3f}" for x in own)] for kept, own in means.items()])
 
 
 def _windows(rows: list[Row]) -> Iterator[str]:

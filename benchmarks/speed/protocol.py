@@ -27,10 +27,12 @@ def cells(context: Context) -> list[Cell]:
         found.append(Cell(key, partial(experiment, context, **arguments), needs))
 
     add(scoring.race, "sentence_transformers", encoder=encoder, posts=DAY, many=MOST)
+    add(scoring.race_on_tweets, "sentence_transformers", encoder=encoder)
     add(scoring.adapting, encoder=encoder, posts=DAY)
     add(scoring.articles, encoder=multilingual, posts=ARTICLES)
     for corpus in TESTS:
-        add(accuracy.precision, encoder=encoder, corpus=f"{corpus}:train", posts=SAMPLE, draws=DRAWS)
+        for experiment in (accuracy.precision, accuracy.layers):
+            add(experiment, encoder=encoder, corpus=f"{corpus}:train", posts=SAMPLE, draws=DRAWS)
     add(accuracy.windows, encoder=encoder, corpus="gettingreal:all", posts=ARTICLES, draws=DRAWS)
     if context.profile == "paper":
         from benchmarks.speed import training

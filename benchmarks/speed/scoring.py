@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import polars as pl
+
 from benchmarks.context import Context
 from benchmarks.speed import peer
-from benchmarks.speed.materials import LABELS, articles_file, cold, detector, labels_file, posts_file
+from benchmarks.speed.materials import LABELS, articles_file, cold, detector, labels_file, posts_file, tweets_file
 from benchmarks.speed.meter import measure
 from benchmarks.store import Row
 
@@ -16,19 +18,29 @@ def race(context: Context, encoder: str, posts: int, many: int) -> Row:
     """Every path in one run. A short timing is the median of three."""
 
     def timed(path: str, count: int) -> Row:
-        file = posts_file(context, count)
-        if path == PEER:
-            command = ["-P", peer.__file__, encoder, file]
-        else:
-            command = ["-m", "infodemic", "score", detector(context, encoder, path), file, "--out"]
-        with cold(context) as (folder, environment):
-            return {"path": path, "posts": count} | measure([*command, folder / "scored.csv"], environment)
+        return {"posts": count} | _timed(context, encoder, path, posts_file(context, count))
 
     runs = []
     for path, count in ((PEER, posts), ("default", posts), ("cascade", posts), ("student", many)):
         short = sorted((timed(path, 1) for _ in range(_REPEATS)), key=lambda run: run["seconds"])
         runs += [short[_REPEATS // 2], timed(path, count)]
     return {"runs": runs}
+
+
+def race_on_tweets(context: Context, encoder: str) -> Row:
+    """A made-up post may join a true half to a false one. It then lies near the threshold, and a cascade reads it."""
+    file = tweets_file(context)
+    runs = [_timed(context, encoder, path, file) for path in (PEER, "default", "cascade")]
+    return {"posts": len(pl.read_csv(file)), "runs": runs}
+
+
+def _timed(context: Context, encoder: str, path: str, file: Path) -> Row:
+    if path == PEER:
+        command = ["-P", peer.__file__, encoder, file]
+    else:
+        command = ["-m", "infodemic", "score", detector(context, encoder, path), file, "--out"]
+    with cold(context) as (folder, environment):
+        return {"path": path} | measure([*command, folder / "scored.csv"], environment)
 
 
 def adapting(context: Context, encoder: str, posts: int) -> Row:

@@ -172,6 +172,23 @@ def test_scale(bench, monkeypatch):
     assert f"| ratio | {full['seconds'] / empty['seconds']:.2f} |" in page
 
 
+def test_doors(bench, monkeypatch):
+    from benchmarks.doors import files
+    from benchmarks.scale import materials
+
+    monkeypatch.setattr(files, "MANY", 300)
+    tweets = [
+        *(text.split() for text, _ in topic("new", 100)),
+        *[["the", "dam", "has", "cracked", "overnight"] * 2] * 20,
+    ]
+    monkeypatch.setattr(materials, "_tweets", lambda context: tweets)
+    doors = ("The desk", "`serve`, student", "`claims set`")
+    page, rows = bench("doors", lambda key: key["file"] == "300 different" and key["door"] in doors)
+    desk = rows[-1]["result"]
+    assert len(rows) == 3 and f"| The desk |  |  |  | {desk['seconds']:.1f} (" in page
+    assert f"| a verdict |  |  |  | {desk['pages']['a verdict']:.2f} |" in page
+
+
 def test_speed(bench, monkeypatch):
     from benchmarks.speed import accuracy, protocol, scoring
 
@@ -185,8 +202,9 @@ def test_speed(bench, monkeypatch):
         return in_coaid or key.get("suffix") == ".parquet" or key["experiment"] in ("adapting", "windows")
 
     page, rows = bench("speed", wanted, "paper")
-    adapting, precision, windows, exports, growth = (row["result"] for row in rows)
+    adapting, precision, layers, windows, exports, growth = (row["result"] for row in rows)
     assert all(run["megabytes"] > 20 and run["cpu_seconds"] > 0 for run in adapting["runs"] + growth["runs"])
     assert precision["auto"] == precision["fp32"] and precision["auto"][1] > 0.8 and windows["1"] == windows["16"]
+    assert layers["all"] == layers["8"] == precision["auto"] and f"| 0 | {layers['0'][0]:.3f} |" in page
     assert min(exports[kind] for kind in ("default", "student", "cascade")) > 0.9
     assert "| student, .parquet | 100 → 1,000 |" in page and "(+0.000) |" in page and "the same again" in page

@@ -1,0 +1,1 @@
+"""Every command, Python verb and page, on small and large files."""
