@@ -42,6 +42,26 @@ def test_the_bootstrap_has_the_textbook_width_beside_a_constant_answer():
     assert result.confusion == {"true_negative": 240, "false_positive": 60, "false_negative": 20, "true_positive": 80}
 
 
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 10), st.integers(0, 3)), max_size=30))
+def test_a_row_for_several_posts_counts_as_they_do(rows):
+    labels, tenths, posts = np.array([(0, 9, 1), (1, 2, 1), *rows]).T
+    columns = labels, tenths / 10, (tenths >= 5).astype(int)
+    repeated = all_metrics(*(np.repeat(column, posts) for column in columns))
+    assert all_metrics(*columns, posts) == pytest.approx(repeated, nan_ok=True)
+
+
+def test_strata_give_the_intervals_of_resampled_rows(monkeypatch):
+    monkeypatch.setattr("infodemic.detect.evaluation.summary._LEVELS", 50)
+    rng = np.random.default_rng(0)
+    labels = (rng.random(3000) < 0.05).astype(int)
+    scores = 1 / (1 + np.exp(1 - 2 * labels - rng.standard_normal(3000)))
+    rows = (rng.integers(3000, size=3000) for _ in range(500))
+    plain = [all_metrics(labels[own], scores[own], (scores[own] >= 0.5).astype(int)) for own in rows]
+    for name, metric in summarise(labels, scores, 0.5, 0, 0).metrics.items():
+        low, high = np.percentile([draw[name] for draw in plain], [2.5, 97.5])
+        assert (metric.low, metric.high) == pytest.approx((low, high), abs=0.15 * (high - low)), name
+
+
 def test_one_class_leaves_metrics_undefined_and_the_json_valid():
     result = summarise(np.zeros(3, dtype=int), np.array([0.1, 0.2, 0.9]), 0.5, 0, 0)
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["metrics"]["auroc"]["value"] is None

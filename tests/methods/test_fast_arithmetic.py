@@ -11,6 +11,7 @@ from infodemic.detect.methods.fast.prior import Prior
 from infodemic.detect.methods.fast.ridge import fit_ridge, kernel
 from infodemic.detect.methods.fast.space import Features, Linear, Space
 from infodemic.detect.shift.thresholds import balanced_threshold
+from infodemic.encoders.cache import EmbeddingCache
 
 RNG = np.random.default_rng(0)
 EMBEDDINGS = RNG.normal(3, 2, (60, 12)).astype(np.float32)
@@ -39,6 +40,15 @@ def test_propagation_reaches_its_fixed_point():
     assert not graph.diagonal().any() and np.allclose(graph.sum(1), 1)
     expected = np.linalg.solve(np.eye(60) - 0.8 * graph.toarray(), 0.2 * LABELS)
     assert propagate(graph, LABELS, 0.8) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_cache_keeps_the_neighbours_of_the_same_posts_alone(monkeypatch):
+    monkeypatch.setattr("infodemic.detect.methods.fast.graph._BLOCK", 25)
+    points, others = FEATURES.dense, FEATURES.dense[::-1]
+    expected = [neighbour_graph(own).toarray() for own in (points, others)]
+    assert np.array_equal([neighbour_graph(own, EmbeddingCache()).toarray() for own in (points, others)], expected)
+    monkeypatch.setattr("infodemic.detect.methods.fast.graph.on_all_cores", lambda *_: pytest.fail("searched again"))
+    assert np.array_equal(neighbour_graph(points, EmbeddingCache()).toarray(), expected[0])
 
 
 def test_folds_partition_each_class_evenly():

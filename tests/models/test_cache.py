@@ -1,11 +1,14 @@
+import os
 import pickle
 import sqlite3
 
 import diskcache
 import numpy as np
 import pytest
+import safetensors.numpy
 from planted import make_encoder
 
+from infodemic.encoders import weights
 from infodemic.encoders.cache import EmbeddingCache
 from infodemic.encoders.defaults import load_embedder
 from infodemic.encoders.embedding import Embedder
@@ -25,6 +28,18 @@ def test_a_post_is_embedded_once_and_its_text_is_not_kept(encoder, cache, monkey
     monkeypatch.setattr(Embedder, "_embed", lambda *_: pytest.fail("embedded again"))
     assert np.array_equal(load_embedder(encoder)(POSTS[::-1]), first[::-1])
     assert b"hoax" not in (cache.path / "cache.db").read_bytes() and cache.path.stat().st_mode & 0o077 == 0
+
+
+def test_a_digest_is_kept_until_its_file_is_written_again(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(weights, "_PIECE_BYTES", 64)
+    path, digests = tmp_path / "model.safetensors", []
+    for value in (1, 2):
+        path.write_bytes(safetensors.numpy.save({"a": np.full((8, 8), value, np.float32)}))
+        os.utime(path, ns=(value, value))
+        digests.append(weights.WeightsFile.open(path).digest(["a"], EmbeddingCache()))
+    assert digests[0] != digests[1] == weights.WeightsFile.open(path).digest(["a"])
+    monkeypatch.setattr(weights, "weights_digest", lambda _: pytest.fail("hashed again"))
+    assert weights.WeightsFile.open(path).digest(["a"], EmbeddingCache()) == digests[1]
 
 
 def test_other_weights_in_the_same_folder_do_not_share(tmp_path):

@@ -11,7 +11,7 @@ from infodemic.records.hints import Hint
 from infodemic.sources.fact_checks import read_fact_checks
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
-from infodemic.store.claiming import decided_claims
+from infodemic.store.claiming import decided_claims, known_claims
 from infodemic.store.labels import LabelStore
 from infodemic.store.recording import purge
 from infodemic.store.run_folder import open_run
@@ -310,3 +310,12 @@ def test_a_models_sentence_for_a_decided_claims_posts_makes_no_twin(workspace):
     hints = {text: Hint(0.9, "A reservoir wall has failed", "repeats") for text in [*texts[:12], *texts[18:22]]}
     run_day(workspace.path, 1, texts, {"hints": hints})
     assert [(row["posts"], row["verdict"]) for row in claim_rows(workspace.path)] == [(16, "misinformation"), (6, None)]
+
+
+def test_a_claims_examples_are_posts_that_were_compared_in_full_and_only_a_typed_wording_is_a_persons(workspace):
+    watched = workspace.watch("The bridge has closed").claim
+    with open_run(workspace.path).snapshot(writing=True) as snapshot:
+        snapshot.store.select("UPDATE posts SET clarity = 0 WHERE text NOT LIKE '%dam1x1%'")
+        known = known_claims(snapshot.store, snapshot.decisions)
+    assert sorted(len(claim.examples) for claim in known) == [0, 3, 6]  # with none that is clear, any will do
+    assert [claim.id for claim in known if claim.by_person] == [watched]

@@ -1,5 +1,7 @@
 """What `score` gives back in Python."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -7,8 +9,11 @@ import pytest
 from planted import texts, topic, truth, write_csv
 
 import infodemic
+from infodemic.detect.detector import Scored
+from infodemic.records.posts import Posts
+from infodemic.sources.streams import PostStream
 from infodemic.text.repeats import post_key
-from infodemic.workflows.streaming import reading_list
+from infodemic.workflows.streaming import reading_list, score_stream
 
 POSTS = topic("new", 40)
 COLUMNS = {"text": ["poison hoax", None, "repair notice"], "misinfo_score": [7, 8, 9]}
@@ -73,3 +78,25 @@ def test_evaluate_leaves_out_what_the_detector_learned_from_or_cannot_read(detec
     assert "learned from: 45 rows" in cli("evaluate", tmp_path / "svm", write_csv(tmp_path / "a.csv", given))[1]
     with pytest.raises(infodemic.InputError, match=r"nothing is left.*learned from 40"):
         infodemic.evaluate(detector, POSTS)
+
+
+def test_a_late_reason_scores_no_post_twice_and_loses_none_that_a_worker_has_begun(tmp_path):
+    posts, asked = [f"post {number}" for number in range(12)], []
+
+    class Ahead:
+        threshold, seen = 0.5, np.zeros(0)
+
+        def score_chunks(self, chunks, advance):
+            while begun := list(islice(chunks, 3)):
+                for some in begun:
+                    asked.extend(some)
+                    numbers = np.array([int(text.split()[1]) for text in some])
+                    yield Scored(
+                        np.where(numbers == 3, np.nan, numbers / 20), ["why" * (n == 3) for n in numbers.tolist()]
+                    )
+
+    parts = [Posts.of(posts[start : start + 2]) for start in range(0, 12, 2)]
+    score_stream(Ahead(), PostStream(parts[0].table, 12, ".csv", lambda: iter(parts)), out := tmp_path / "out.csv")
+    written = pl.read_csv(out)
+    assert asked == posts == written["text"].to_list() and written["misinfo_unread"][3] == "why"
+    assert written["misinfo_score"].to_list() == [None if n == 3 else n / 20 for n in range(12)]
