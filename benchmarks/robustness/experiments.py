@@ -1,12 +1,13 @@
 """One function for each kind of cell. Constraint is trained on; it and Tweets-19 are tested on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.context import Context
+from benchmarks.context import Context, every_margin
 from benchmarks.maps import map_of
 from benchmarks.robustness.profiles import FLIPPED_SHARE, Profile
 from benchmarks.store import Row
@@ -49,6 +50,22 @@ class Experiments:
             "seed": seed,
         }
         return self._fine_tuned(self._training(), settings)
+
+    def blending(self, encoder: str, loss: str, rate: float, epochs: int, seed: int) -> Row:
+        """Alone, and stacked with the word model by a logistic regression on the whole validation file."""
+        from sklearn.linear_model import LogisticRegression
+
+        settings = {"encoder": encoder, "loss": loss, "learning_rate": rate, "epochs": epochs, "decay": True}
+        task = Task([], labels=self._training(), validation=self._validation())
+        tuned = Detector.load(self.context.shared_model("train", "finetune", task, **settings, seed=seed))
+        words = self.context.fit("train", "svm", Task([], labels=self._training()))
+        validation, test = (self.context.corpus(f"constraint:{split}") for split in ("validation", "test"))
+        known, asked = (
+            np.column_stack([every_margin(one, posts.texts) for one in (tuned, words)]) for posts in (validation, test)
+        )
+        blend = LogisticRegression().fit(known, validation.labels)
+        row = _scored("constraint", test, asked[:, 0] > 0) | _scored("blended", test, blend.predict(asked))
+        return row | self._answers(tuned.model, ["tweets19"])
 
     def memorising(self, loss: str, posts: int | None, epochs: int, seed: int) -> Row:
         """Train on flipped labels, and measure the last epoch's model as well as the one that right labels choose."""
@@ -189,9 +206,9 @@ class Experiments:
         row = self._answers(detector.model) | {"validation": max(detector.card.details["training_validation"])}
         return row | {"map": self._map(detector.model)} if plotted else row
 
-    def _answers(self, model: Any) -> Row:
+    def _answers(self, model: Any, corpora: Sequence[str] = CORPORA) -> Row:
         """The likelier class, as the paper scores, and the control that only matches Tweets-19's prevalence."""
-        tests = {name: self.context.corpus(f"{name}:test") for name in CORPORA}
+        tests = {name: self.context.corpus(f"{name}:test") for name in corpora}
         margins = {name: model.margins(_cleaned(test)) for name, test in tests.items()}
         validation = self.context.corpus("tweets19:validation")
         cut = np.quantile(model.margins(_cleaned(validation)), 1 - validation.labels.mean())
@@ -200,7 +217,7 @@ class Experiments:
             row |= _scored(name, test, margins[name] > 0)
         return row
 
-    def _flagged_by(self, detector: Detector, corpora: tuple[str, ...] | list[str] = CORPORA) -> Row:
+    def _flagged_by(self, detector: Detector, corpora: Sequence[str] = CORPORA) -> Row:
         row: Row = {}
         for name in corpora:
             test = self.context.corpus(f"{name}:test")

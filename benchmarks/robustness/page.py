@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.context import Context
 from benchmarks.robustness.experiments import CORPORA
-from benchmarks.robustness.profiles import LOSSES, Profile, profile_of
+from benchmarks.robustness.profiles import BLENDED_EPOCHS, BLENDED_RATE, LOSSES, Profile, profile_of
 from benchmarks.robustness.protocol import NEIGHBOURHOODS, TRUSTED_POSTS
 from benchmarks.store import Row
 from benchmarks.tables import figure, machines, select, table, write_page
@@ -65,6 +65,13 @@ flags as large a share of Tweets-19's 60 validation posts as is fake.""",
 ({len(profile.rates)} by {len(profile.epochs)}). The rate
 {"falls to 0 over each run (`--decay`)" if profile.decay else "is constant"}.""",
         _table(_SUMMARY | _MATCHED, _defaults(defaults, False) + _best_by_loss(losses)),
+        f"### {profile.blended_encoder}, alone and with the word model",
+        f"""{BLENDED_EPOCHS} epochs at a rate that falls from {BLENDED_RATE:g} to 0. The blend is a logistic regression
+on its margin and that of `train --method svm`, fitted on Constraint's whole validation file.""",
+        _table(
+            _SUMMARY | _MATCHED | {"Constraint weighted F1, blended": "blended_weighted_f1"},
+            [(loss, select(rows, experiment="blending", loss=loss)) for loss in LOSSES],
+        ),
         "## With 20% of the training labels flipped",
         "The validation labels are left right.",
         _table(_SUMMARY, _defaults(defaults, True)),

@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from benchmarks.context import Context
+from infodemic.detect.methods.finetune.plain import PAPER_ENCODER
 from infodemic.encoders.defaults import ENGLISH_ENCODER
 
 LOSSES = ("ce", "sce", "gce", "cl")
 FLIPPED_SHARE = 0.2
+BLENDED_RATE, BLENDED_EPOCHS = 3e-5, 2
+"""From the usual range for a base-sized encoder (Devlin et al. 2019), and not tuned."""
 SEEDS = 3
 """Of all that is trained by gradient descent, but for the retraining after cleansing."""
 
@@ -35,6 +38,7 @@ class Profile:
     validation_posts: int | None
     """How many of Constraint's validation posts choose a checkpoint; None is all."""
     frozen_encoder: str = ENGLISH_ENCODER
+    blended_encoder: str = PAPER_ENCODER
 
 
 _SMALL = "sentence-transformers/paraphrase-MiniLM-L3-v2"
@@ -76,4 +80,6 @@ def profile_of(context: Context) -> Profile:
     profile, encoder = _PROFILES[context.profile], context.encoder
     if encoder is None:
         return profile
-    return replace(profile, encoders=(encoder,), cleansing_encoder=encoder, frozen_encoder=encoder)
+    return replace(
+        profile, encoders=(encoder,), cleansing_encoder=encoder, frozen_encoder=encoder, blended_encoder=encoder
+    )

@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.canmd.profiles import settings_of
 from benchmarks.context import Context
 from benchmarks.robustness.experiments import CORPORA, Experiments
-from benchmarks.robustness.profiles import LOSSES, SEEDS, profile_of
+from benchmarks.robustness.profiles import BLENDED_EPOCHS, BLENDED_RATE, LOSSES, SEEDS, profile_of
 from benchmarks.store import Cell, Row
 
 SOURCE_DROPS = (0.0, 0.5)
@@ -62,4 +62,7 @@ def cells(context: Context) -> list[Cell]:
             if seed < seeds:
                 for against in (*CORPORA, "random") if drop else ("random",):
                     add(run.retraining, tuned, against=against, drop=drop, epochs=epochs, seed=seed)
+    for loss in LOSSES:
+        large = profile.blended_encoder
+        add(run.blending, large, encoder=large, loss=loss, rate=BLENDED_RATE, epochs=BLENDED_EPOCHS, seed=0)
     return found
