@@ -111,3 +111,31 @@ def test_adapt_takes_a_folder_for_its_tables_but_not_its_own_inputs_or_outputs(f
     with pytest.raises(infodemic.InputError, match="lies in the folder of posts"):
         infodemic.adapt(folder, out=folder / "run", encoder=encoder)
     assert not (folder / "run").exists()
+
+
+def test_a_file_that_the_workspace_took_for_labels_or_fact_checks_never_becomes_posts(folder, encoder, tmp_path):
+    pl.DataFrame({"text": POSTS[500:502], "is_misinfo": [0, 1]}).write_csv(labels := folder / "labels.csv")
+    pl.DataFrame({"claim": POSTS[510:512]}).write_csv(checks := folder / "checks.csv")
+    infodemic.adapt(folder, labels=labels, fact_checks=checks, out=tmp_path / "run", encoder=encoder)
+    infodemic.adapt(folder, out=tmp_path / "run", encoder=encoder)
+    assert len(infodemic.open(tmp_path / "run").posts()) == 400
+
+
+def test_tables_beside_an_export_or_many_images_are_never_dropped_in_silence(folder, encoder):
+    (folder / "chart.png").touch()
+    assert len(infodemic.triage(folder, encoder=encoder).queue) == 400
+    for number in range(5):
+        (folder / f"{number}.png").touch()
+    with pytest.raises(infodemic.InputError, match="holds both images and"):
+        infodemic.triage(folder, encoder=encoder)
+    for name in ("outbox.json", "actor.json"):
+        (folder / name).write_text("{}")
+    with pytest.raises(infodemic.InputError, match=r"both an export, 'outbox\.json', and 'empty\.jsonl'"):
+        infodemic.triage(folder, encoder=encoder)
+
+
+def test_reach_counts_what_most_rows_do(encoder, tmp_path, caplog):
+    pl.DataFrame({"text": POSTS[:5], "views": 1000}).write_csv(tmp_path / "a.csv")
+    pl.DataFrame({"text": POSTS[5:60], "likes": 2}).write_csv(tmp_path / "b.csv")
+    infodemic.adapt([tmp_path / "a.csv", tmp_path / "b.csv"], out=tmp_path / "run", encoder=encoder)
+    assert infodemic.open(tmp_path / "run").posts()["reach"].sum() == 110 and "of 'a.csv' is not used" in caplog.text

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF009 - each call gives a `dataclasses.field`
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import chain
@@ -16,6 +17,8 @@ from infodemic.records.table import Table
 
 IMAGE_TEXT = "image_text"
 """The column of an output that has the words in a post's images."""
+_MOST_NAMED = 7
+"""Of files that are given together: a week's."""
 
 
 def _column(missing: Any, dtype: str | None = None) -> Any:
@@ -86,10 +89,10 @@ class Posts:
 
     @classmethod
     def joined(cls, parts: Sequence["Posts"]) -> "Posts":
-        """One after another. Reach is kept from the parts that count what the first with a unit counts."""
+        """One after another. Reach is kept from the parts that count the `unit_of` them all."""
         if len(parts) < 2:
             return parts[0] if parts else cls.of([])
-        unit = next((part.reach_unit for part in parts if part.reach_unit), "")
+        unit = unit_of(parts)
         parts = [part if part.reach_unit == unit else replace(part, reach=np.array([])) for part in parts]
         each = [(part._columns(), len(part)) for part in parts]
         columns: dict[str, Any] = {
@@ -100,7 +103,9 @@ class Posts:
             if any(name in own for own, _ in each)
         }
         table = Table.joined([part.table for part in parts])
-        return cls(", ".join(part.name for part in parts), table, reach_unit=unit, **columns)
+        names = ", ".join(part.name for part in parts[:_MOST_NAMED])
+        names += f" and {len(parts) - _MOST_NAMED:,} more" * (len(parts) > _MOST_NAMED)
+        return cls(names, table, reach_unit=unit, **columns)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -139,6 +144,15 @@ class Posts:
 
 
 _COLUMNS = {one.name: one.metadata for one in fields(Posts) if one.metadata}
+
+
+def unit_of(parts: Sequence[Posts]) -> str:
+    """What reach counts in most rows. Views cannot be added to reposts."""
+    rows = Counter[str]()
+    for part in parts:
+        if part.reach_unit:
+            rows[part.reach_unit] += len(part)
+    return max(rows, key=rows.__getitem__, default="")
 
 
 def account_key(author: str) -> str:

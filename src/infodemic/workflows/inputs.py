@@ -10,21 +10,19 @@ from infodemic.asking.readers import PostReader
 from infodemic.detect import bundle
 from infodemic.detect.exporting.distilling import LEAST_TO_DISTIL
 from infodemic.detect.methods.interface import Method, require_both_classes
-from infodemic.errors import InputError, NoRowsError
+from infodemic.errors import InputError, listing
 from infodemic.records.fact_checks import FactCheck
 from infodemic.records.labelled import Labelled
-from infodemic.records.posts import Posts
+from infodemic.records.posts import Posts, unit_of
 from infodemic.settings import MethodSettings
-from infodemic.sources import corpora
 from infodemic.sources.fact_checks import read_fact_checks
-from infodemic.sources.files.folders import tables_in
-from infodemic.sources.images.finding import export_in, screenshots_in
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Input, Reader, each_input
 from infodemic.text.repeats import sample_of
 from infodemic.workflows.asking import reader_for
 from infodemic.workflows.pictures import Pictures
 from infodemic.workflows.scoring import PathLike, check_budget
+from infodemic.workflows.target_folder import read_target
 
 log = logging.getLogger(__name__)
 
@@ -127,7 +125,13 @@ class Inputs:
 
         given_targets = each_input(request.target, may_be_posts=True) or [request.target]
         pictures = Pictures()
-        targets = pictures.added_to([posts for one in given_targets for posts in _read(one, reader_of(one), request)])
+        kinds = (request.source, request.labels, request.hints, request.fact_checks)
+        others = [one for given in kinds for one in each_input(given, may_be_posts=True)]
+        targets = [posts for one in given_targets for posts in read_target(one, reader_of(one), request.out, others)]
+        targets = pictures.added_to(targets)
+        unit = unit_of(targets)
+        if unused := [one.name for one in targets if one.reach_unit not in ("", unit)]:
+            log.warning("Reach counts %s, as most rows do, so that of %s is not used.", unit, listing(unused, 3))
         pictures.require_text(targets)
 
         def on_target(given: Input, use: Literal["labels", "hints"]) -> list[Posts]:
@@ -161,31 +165,6 @@ class Inputs:
             topics.append(Labelled.joined([source.labelled() for source in halves]))
             require_both_classes(topics[-1], ", ".join(source.origin for source in halves))
         return topics
-
-
-def _read(target: Input, reader: Reader, request: Request) -> list[Posts]:
-    """A folder that is neither an export nor screenshots stands for its tables, but for the run's other inputs."""
-    folder = _place_of(target)
-    if not (folder and os.path.isdir(folder)) or export_in(folder) or screenshots_in(folder):  # noqa: PTH112
-        return [reader.read(target, "target")]
-    if (out := _place_of(request.out)) and out.resolve().is_relative_to(folder.resolve()):
-        raise InputError(f"--out {out} lies in the folder of posts, whose next run would read its queue. Move it out.")
-    others = (request.source, request.labels, request.hints, request.fact_checks)
-    taken = {place.resolve() for given in others for one in each_input(given) if (place := _place_of(one))}
-    found = []
-    for path in (folder / name for name in tables_in(folder) if (folder / name).resolve() not in taken):
-        try:
-            found.append(reader.read(path, "target"))
-        except NoRowsError:  # partitioned exports often have an empty part
-            log.warning("%s has no rows, and is left out.", path)
-    if not found:
-        raise InputError(f"{folder}: expected files of posts, but they have no rows or are this run's other inputs.")
-    return found
-
-
-def _place_of(given: Input) -> Path | None:
-    is_path = isinstance(given, os.PathLike) or (isinstance(given, str) and given and not corpora.is_name(given))
-    return Path(given).expanduser() if is_path else None
 
 
 def _origin(checks: Input) -> str:
