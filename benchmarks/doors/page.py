@@ -35,7 +35,7 @@ Each figure is one run of a whole process: its seconds, and in brackets its peak
 `adapt` left it, so a figure is mostly the door's own work, but `score` uses no cache. There are {LABELS} labels and
 {CHECKS} fact-checks. The service and the desk are called within their process, with no network or browser. On a million
 different posts, the doors that give every post to the encoder are not run, and the first `adapt` is timed
-with scale.""",
+with scale. Nor is `triage` run on a million.""",
         by_file("door", DOORS, cost),
         "## The desk's pages",
         "Seconds, in this order, from a desk that has just started.",

@@ -36,6 +36,7 @@ def cells(context: Context) -> list[Cell]:
         for title, (kind, count) in inputs().items()
         for name, door in DOORS.items()
         if not ((kind, count) == ("different", files.MOST) and (door.encodes_all or door.is_cold))
+        and not (count == files.MOST and name.startswith("`triage`"))  # it is `adapt` again
         and not (kind == "messages" and name == "`spread`")  # they have no authors
     ]
 
