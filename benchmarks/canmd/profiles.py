@@ -119,8 +119,6 @@ _SMALL = Size("sentence-transformers/paraphrase-MiniLM-L3-v2", 1, 2, 1, 2000)
 _WITH_WORD_HEAD = Size("distilbert/distilroberta-base", 1, None, 1, 1000)
 _AS_PUBLISHED: dict[str, dict[str, object]] = {"canmd": {"teacher": "source"}, "eada": {"energy_margin": 4.0}}
 _TAUGHT: dict[str, dict[str, object]] = {"canmd": {"teacher": "fast"}}
-_CHOSEN_ON_CONSTRAINT: dict[str, dict[str, object]] = {"canmd": {"teacher": "source", "confidence_threshold": 0.7}}
-"""By its labels, as is the single epoch on the source."""
 _CANMD, _ALL = ("source-only", "canmd"), tuple(PAPER_TARGETS)
 _PROFILES = {
     "paper": Profile(
@@ -139,9 +137,7 @@ _PROFILES = {
             Series(_WITH_WORD_HEAD, ("source-only", "daat"), _ALL, 3, 1),
             Series(Size(ENGLISH_ENCODER, 1, 3), _CANMD, _ALL, 1, 1, _TAUGHT),
             Series(Size(PAPER_ENCODER, 2, 5, None, 2000), _CANMD, ("antivax",), 1, 1, _AS_PUBLISHED),
-            Series(Size(PAPER_ENCODER, 2, 5), _CANMD, _ALL, 1, 1, _AS_PUBLISHED),
-            Series(Size(PAPER_ENCODER, 5), ("source-only",), ("constraint",), 1, 1),
-            Series(Size(PAPER_ENCODER, 1, 5), _CANMD, ("constraint",), 1, 1, _CHOSEN_ON_CONSTRAINT),
+            Series(Size(PAPER_ENCODER, 2, 5), _CANMD, ("coaid", "constraint"), 1, 1, _AS_PUBLISHED),
         ),
         sources=("liar",),
         ablated=("constraint",),
