@@ -17,6 +17,7 @@ from infodemic.detect import bundle
 from infodemic.detect.languages import unfamiliar, why_unread
 from infodemic.detect.manifest import Card, Kind, Manifest
 from infodemic.detect.models.student import Student
+from infodemic.detect.recent import Recent
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.errors import InputError, ModelError
 from infodemic.files import whole_folder
@@ -78,18 +79,18 @@ class Detector:
     def score_texts(self, texts: Sequence[str]) -> np.ndarray:
         return self.calibration(self.margins(texts))
 
-    def scored(self, texts: Sequence[str]) -> Scored:
-        scores, reasons = self.score_texts(texts), [""] * len(texts)
+    def scored(self, texts: Sequence[str], recent: Recent | None = None) -> Scored:
+        scores, reasons = self.calibration(self.margins(texts, recent)), [""] * len(texts)
         rows = np.flatnonzero(np.isnan(scores)).tolist()
         for row, reason in zip(rows, self.unread([texts[row] for row in rows]), strict=True):
             reasons[row] = reason
         return Scored(scores, reasons)
 
-    def margins(self, texts: Sequence[str]) -> np.ndarray:
+    def margins(self, texts: Sequence[str], recent: Recent | None = None) -> np.ndarray:
         """Return the raw log-odds, before calibration, with NaN for a text that is empty or cannot be read."""
         if not isinstance(self.model, Student):
             readable = set(self.readable(list(dict.fromkeys(texts))))
-            return margins_by(self.model, self.cleaning, [text if text in readable else "" for text in texts])
+            return margins_by(self.model, self.cleaning, [text if text in readable else "" for text in texts], recent)
         # One pass gives a student's margins and the few posts that are worth the time of a look at their language.
         distinct, rows = _distinct(texts)
         margins, known_shares = self.model.estimates(distinct)
@@ -171,12 +172,15 @@ def _model_class(kind: Kind) -> Any:
     return getattr(importlib.import_module(f"infodemic.detect.models.{kind}"), kind.capitalize())
 
 
-def margins_by(model: Model, cleaning: Style, texts: Sequence[str]) -> np.ndarray:
+def margins_by(model: Model, cleaning: Style, texts: Sequence[str], recent: Recent | None = None) -> np.ndarray:
     """Clean the texts, and score each different one once. An empty text gets NaN."""
     given, rows = _distinct(texts)
     places: dict[str, int] = {}
     place_of_given = [places.setdefault(clean(text, cleaning), len(places)) for text in given]
-    return np.append(model.margins(list(places))[place_of_given] if places else [], np.nan)[rows]
+    if not places:
+        return np.full(len(texts), np.nan)
+    margins = recent.margins(list(places), model.margins) if recent else model.margins(list(places))
+    return np.append(margins[place_of_given], np.nan)[rows]
 
 
 def _distinct(texts: Sequence[str]) -> tuple[list[str], list[int]]:

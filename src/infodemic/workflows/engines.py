@@ -22,7 +22,7 @@ from infodemic.sources.files.writing import check_writable
 from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
 from infodemic.workflows.pool import Pool, pool_on_ray
-from infodemic.workflows.streaming import ChunkScorer, score_stream
+from infodemic.workflows.streaming import ChunkScorer, InThisProcess, score_stream
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +57,10 @@ class Engine(Settings):
         return chosen
 
     @contextmanager
-    def scorer(self, model: Detector | Path) -> Iterator[Detector | ChunkScorer]:
+    def scorer(self, model: Detector | Path) -> Iterator[ChunkScorer]:
         """Yield what `score_stream` takes."""
         if self.engine == "local":
-            yield model if isinstance(model, Detector) else Detector.load(model, self.device)
+            yield InThisProcess(model if isinstance(model, Detector) else Detector.load(model, self.device))
         elif isinstance(model, Detector):
             raise InputError("--engine ray: expected the path of a detector, which each worker loads. Save it first.")
         else:
@@ -86,14 +86,14 @@ class LazyDetector:
     device: str
 
     @cached_property
-    def _detector(self) -> Detector:
-        return Detector.load(self.folder, self.device)
+    def _scorer(self) -> InThisProcess:
+        return InThisProcess(Detector.load(self.folder, self.device))
 
     def scored(self, texts: list[str]) -> Scored:
-        return self._detector.scored(texts)
+        return self._scorer.scored(texts)
 
     def score_file(self, source: Path, output: Path, options: ReadOptions) -> Counts:
-        return score_file(self._detector, source, output, options)
+        return score_file(self._scorer, source, output, options)
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class Workers:
                 parts = []
 
 
-def score_file(scorer: Detector | ChunkScorer, source: Path, output: Path, options: ReadOptions) -> Counts:
+def score_file(scorer: ChunkScorer, source: Path, output: Path, options: ReadOptions) -> Counts:
     """A folder's files are often read as one table, so all of them get the column of reasons."""
     try:
         with Reader(options).stream(source) as posts:

@@ -18,6 +18,7 @@ from infodemic.sources.options import ReadOptions
 from infodemic.sources.reader import Reader
 from infodemic.workflows.engines import Counts, Engine, has_encoder, score_file
 from infodemic.workflows.scoring import PathLike, warn_of_unread
+from infodemic.workflows.streaming import InThisProcess
 
 log = logging.getLogger(__name__)
 
@@ -73,11 +74,11 @@ def is_one_input(folder: Path, out: Path) -> bool:
 
 
 def _here(engine: Engine, model: Path, jobs: list[_Job], options: ReadOptions) -> list[Counts]:
-    detector, counts = Detector.load(model, engine.device), []
+    scorer, counts = InThisProcess(Detector.load(model, engine.device)), []
     with progress("Scoring", len(jobs)) as advance:
         for job in jobs:
             with step(advance, 1):
-                counts.append(score_file(detector, *job, options))
+                counts.append(score_file(scorer, *job, options))
     return counts
 
 

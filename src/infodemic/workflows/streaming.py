@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import Protocol
@@ -13,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from infodemic.detect.detector import SCORE_DIGITS, Detector, Scored, is_seen
+from infodemic.detect.recent import Recent
 from infodemic.progress import Advance, progress, step
 from infodemic.records.cells import Column
 from infodemic.records.posts import Posts
@@ -29,7 +29,7 @@ _KEYS_AT_ONCE = 256
 
 
 class ChunkScorer(Protocol):
-    """Scores several chunks at once, somewhere else."""
+    """Scores chunks, here or several at once somewhere else."""
 
     @property
     def threshold(self) -> float: ...
@@ -96,7 +96,7 @@ class _LateReason(Exception):
 
 
 def score_stream(
-    scorer: Detector | ChunkScorer,
+    scorer: ChunkScorer,
     posts: PostStream,
     out: Path | None,
     budget: int | None = None,
@@ -151,7 +151,7 @@ def _write(results: Results, posts: PostStream, chunks: Iterable[tuple[slice, Po
 
 
 def _scored_chunks(
-    scorer: Detector | ChunkScorer, posts: PostStream, results: Results, until: Callable[[], bool] = lambda: False
+    scorer: ChunkScorer, posts: PostStream, results: Results, until: Callable[[], bool] = lambda: False
 ) -> Iterator[tuple[slice, Posts]]:
     """Yield each chunk once its results are recorded. None is scored twice, and none is begun once `until` holds."""
     numbered, under_way = posts.numbered(), deque[tuple[slice, Posts]]()
@@ -166,17 +166,34 @@ def _scored_chunks(
             yield following[1].texts
 
     with progress("Scoring", posts.rows, results.done) as advance:
-        score_chunks = partial(_score_here, scorer) if isinstance(scorer, Detector) else scorer.score_chunks
-        for scored in score_chunks(texts(), advance):
+        for scored in scorer.score_chunks(texts(), advance):
             results.record(under_way[0][0], scored, scorer.threshold)
             yield under_way.popleft()
 
 
-def _score_here(detector: Detector, chunks: Iterable[list[str]], advance: Advance) -> Iterator[Scored]:
-    for texts in chunks:
-        with step(advance, len(texts)):
-            scored = detector.scored(texts)
-        yield scored
+@dataclass(frozen=True)
+class InThisProcess:
+    """A `ChunkScorer`. It may serve several files, and a post that comes again is not encoded again."""
+
+    detector: Detector
+    _recent: Recent = field(default_factory=Recent)
+
+    @property
+    def threshold(self) -> float:
+        return self.detector.threshold
+
+    @property
+    def seen(self) -> np.ndarray:
+        return self.detector.seen
+
+    def scored(self, texts: list[str]) -> Scored:
+        return self.detector.scored(texts, self._recent)
+
+    def score_chunks(self, chunks: Iterable[list[str]], advance: Advance) -> Iterator[Scored]:
+        for texts in chunks:
+            with step(advance, len(texts)):
+                scored = self.scored(texts)
+            yield scored
 
 
 def ranking(scores: np.ndarray) -> np.ndarray:
