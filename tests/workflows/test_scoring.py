@@ -13,7 +13,7 @@ from infodemic.detect.detector import Scored
 from infodemic.records.posts import Posts
 from infodemic.sources.streams import PostStream
 from infodemic.text.repeats import post_key
-from infodemic.workflows.streaming import reading_list, score_stream
+from infodemic.workflows.streaming import InThisProcess, reading_list, score_stream
 
 POSTS = topic("new", 40)
 COLUMNS = {"text": ["poison hoax", None, "repair notice"], "misinfo_score": [7, 8, 9]}
@@ -100,3 +100,14 @@ def test_a_late_reason_scores_no_post_twice_and_loses_none_that_a_worker_has_beg
     written = pl.read_csv(out)
     assert asked == posts == written["text"].to_list() and written["misinfo_unread"][3] == "why"
     assert written["misinfo_score"].to_list() == [None if n == 3 else n / 20 for n in range(12)]
+
+
+def test_a_copy_in_a_later_chunk_is_not_encoded_again_while_it_is_recent(finished_run, monkeypatch):
+    monkeypatch.setattr("infodemic.detect.recent._MOST_POSTS", 3)
+    detector, asked = infodemic.load(finished_run), []
+    chunks = [["hoax n1 http://a.example", "n2", ""], ["hoax n1 http://b.example", "n3"], ["n4"], ["n3", "n2"]]
+    expected, real = [detector.score_texts(some) for some in chunks], type(detector.model).margins
+    monkeypatch.setattr(type(detector.model), "margins", lambda self, some: asked.extend(some) or real(self, some))
+    for scored, scores in zip(InThisProcess(detector).score_chunks(chunks, lambda _: None), expected, strict=True):
+        assert scored.scores == pytest.approx(scores, abs=1e-4, nan_ok=True)
+    assert asked == ["hoax n1 url", "n2", "n3", "n4", "n2"]
