@@ -24,16 +24,30 @@ class Comparison:
 
     def features(self) -> tuple[Features, Features]:
         """Return those of the posts, and those of the trusted posts."""
-        own, trusted = (self._features.take(np.flatnonzero(side)) for side in (~self._is_trusted, self._is_trusted))
-        return own, trusted
+        return self._features.take(self._kinds[~self._is_trusted]), self._trusted_features
 
     def influences(self) -> np.ndarray:
-        own, trusted = self.features()
-        return influences(own, self.posts.labels, trusted, self.trusted.labels)
+        kinds, first, places, copies = np.unique(
+            self._kinds[~self._is_trusted], return_index=True, return_inverse=True, return_counts=True
+        )
+        own, labels = self._features.take(kinds), self.posts.labels[first]
+        return influences(own, labels, self._trusted_features, self.trusted.labels, copies)[places]
 
     def probably_wrong(self) -> np.ndarray:
         """Return the rows of `posts` whose labels are likelier wrong than right, worst first."""
-        return probably_wrong(self._features, self._both.labels, self._is_trusted, text_hashes(self._both.texts))
+        both = self._both
+        return probably_wrong(self._features, both.labels, self._is_trusted, text_hashes(both.texts), self._kinds)
+
+    @property
+    def _trusted_features(self) -> Features:
+        return self._features.take(self._kinds[self._is_trusted])
+
+    @cached_property
+    def _kinds(self) -> np.ndarray:
+        """Copies with one label are fitted as one row of that weight. This has each post's."""
+        places: dict[tuple[str, int], int] = {}
+        labelled = zip((clean(text, "light") for text in self._both.texts), self._both.labels.tolist(), strict=True)
+        return np.array([places.setdefault(post, len(places)) for post in labelled])
 
     @cached_property
     def _both(self) -> Labelled:
@@ -47,4 +61,5 @@ class Comparison:
     def _features(self) -> Features:
         settings = FastSettings(**self.settings.model_dump(include=set(EncoderSettings.model_fields)))
         topic = Topic.of(self.posts.texts, self.trusted, settings)
-        return topic.features([clean(text, "light") for text in self._both.texts])
+        first = np.unique(self._kinds, return_index=True)[1]
+        return topic.features([clean(text, "light") for text in self._both.take(first).texts])

@@ -28,9 +28,9 @@ def design(features: Features) -> LinearOperator:
     )
 
 
-def class_weights(labels: np.ndarray) -> np.ndarray:
-    """Weights that sum to 1, and give each class that is present the same part."""
-    weights = 1 / np.bincount(labels)[labels]
+def class_weights(labels: np.ndarray, copies: np.ndarray | int = 1) -> np.ndarray:
+    """Weights that sum to 1, and give each class that is present the same part. A row stands for `copies` posts."""
+    weights = copies / np.bincount(labels, copies * np.ones(len(labels)))[labels]
     return weights / weights.sum()
 
 
@@ -44,13 +44,15 @@ def fit_logistic(inputs: LinearOperator, labels: np.ndarray, weights: np.ndarray
     return minimize(objective, np.zeros(inputs.shape[1]), jac=True, method="L-BFGS-B", options=options).x
 
 
-def influences(training: Features, labels: np.ndarray, trusted: Features, trusted_labels: np.ndarray) -> np.ndarray:
+def influences(
+    training: Features, labels: np.ndarray, trusted: Features, trusted_labels: np.ndarray, copies: np.ndarray | int = 1
+) -> np.ndarray:
     """To first order, how much the trusted posts' class-balanced loss would rise without each training post.
 
     The trusted posts' gradients are summed before the one Hessian solve, so memory and time grow with
-    the two counts added, not multiplied.
+    the two counts added, not multiplied. A training row stands for `copies` posts, and gets the influence of one.
     """
-    inputs, checks, weights = design(training), design(trusted), class_weights(labels)
+    inputs, checks, weights = design(training), design(trusted), class_weights(labels, copies)
     penalty = penalty_for(len(trusted_labels))
     w = fit_logistic(inputs, labels, weights, penalty)
     p = expit(inputs @ w)
@@ -58,4 +60,4 @@ def influences(training: Features, labels: np.ndarray, trusted: Features, truste
     hessian = LinearOperator((len(w), len(w)), lambda v: inputs.rmatvec(curvature * (inputs @ v)) + penalty * v)
     gradient = checks.rmatvec(class_weights(trusted_labels) * (expit(checks @ w) - trusted_labels))
     direction, _ = cg(hessian, gradient, rtol=1e-6, maxiter=500)
-    return weights * (p - labels) * (inputs @ direction)
+    return weights / copies * (p - labels) * (inputs @ direction)

@@ -28,12 +28,17 @@ _SLOPE_SPREAD, _SHIFT_SPREAD = 10.0, 2.0
 """Weak normal priors, which keep the curve finite where the classes separate or the trusted posts are few."""
 
 
-def probably_wrong(features: Features, labels: np.ndarray, trusted: np.ndarray, texts: np.ndarray) -> np.ndarray:
+def probably_wrong(
+    features: Features, labels: np.ndarray, trusted: np.ndarray, texts: np.ndarray, kinds: np.ndarray | None = None
+) -> np.ndarray:
     """Return the rows that are likelier wrong than right, worst first.
 
-    `trusted` marks the rows whose labels are right, and `texts` has a hash of each row's text.
+    `trusted` marks the rows whose labels are right, and `texts` has a hash of each row's text. Rows of one text and
+    label may share a row of `features`, and `kinds` then says which.
     """
-    chances = chances_wrong(_held_out_scores(features, labels, texts), labels, trusted)
+    kinds = np.arange(len(labels)) if kinds is None else kinds
+    _, first, copies = np.unique(kinds, return_index=True, return_counts=True)
+    chances = chances_wrong(_held_out_scores(features, labels[first], texts[first], copies)[kinds], labels, trusted)
     as_reliable, as_misinfo = (np.isin(texts, texts[trusted & (labels == label)]) for label in (0, 1))
     chances = np.where(as_reliable != as_misinfo, labels != as_misinfo, chances)  # a trusted copy settles it
     return np.argsort(-chances, kind="stable")[: (chances > 0.5).sum()]
@@ -61,18 +66,18 @@ def chances_wrong(scores: np.ndarray, labels: np.ndarray, trusted: np.ndarray) -
     return wrong / (right + wrong + 1e-12)
 
 
-def _held_out_scores(features: Features, labels: np.ndarray, texts: np.ndarray) -> np.ndarray:
+def _held_out_scores(features: Features, labels: np.ndarray, texts: np.ndarray, copies: np.ndarray) -> np.ndarray:
     """Score each post by a ridge regression that saw neither it nor a copy of it."""
     scores, folds = np.zeros(len(labels)), texts % _FOLDS
     for fold in range(_FOLDS):
         held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         if len(held) and len(rest):
-            scores[held] = design(features.take(held)) @ _ridge(design(features.take(rest)), labels[rest])
+            scores[held] = design(features.take(held)) @ _ridge(design(features.take(rest)), labels[rest], copies[rest])
     return scores
 
 
-def _ridge(inputs: LinearOperator, labels: np.ndarray) -> np.ndarray:
+def _ridge(inputs: LinearOperator, labels: np.ndarray, copies: np.ndarray) -> np.ndarray:
     """Fit ±1 labels with the classes weighted equally, in the dual, without a matrix of posts by posts."""
-    noise = _PENALTY / (len(labels) * class_weights(labels))
+    noise = _PENALTY / (copies.sum() * class_weights(labels, copies))
     kernel = LinearOperator((len(labels), len(labels)), lambda v: inputs @ inputs.rmatvec(v) + noise * v, dtype=float)
     return inputs.rmatvec(cg(kernel, 2.0 * labels - 1, rtol=1e-4)[0])
