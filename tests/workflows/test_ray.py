@@ -153,7 +153,7 @@ def test_adapt_on_ray_gives_the_outputs_of_one_process(encoder, tmp_path, monkey
         assert work in shared
     for name, key in (("queue.csv", "text"), ("claims.csv", "claim_id")):
         local, on_ray = (pl.read_csv(tmp_path / run / name, infer_schema_length=None) for run in ("local", "ray"))
-        assert_frame_equal(local.sort(key), on_ray.sort(key), abs_tol=1e-3)
+        assert_frame_equal(local.sort(key), on_ray.sort(key), abs_tol=1e-4)
         assert local["claim_id"].count()
 
 
