@@ -117,9 +117,10 @@ class Topic:
         def languages() -> np.ndarray:
             return np.unique(main_languages(self.texts), return_inverse=True)[1]
 
-        cache, key = self.embedder.cache, f"languages {content_checksum(self.texts)}".encode()
+        cache = self.embedder.cache
         if self.embedder.published_name == ENGLISH_ENCODER:
             return Spreader(self.posts, np.zeros(len(self.posts)), cache)
+        key = f"languages {content_checksum(self.texts)}".encode()
         return Spreader(self.posts, cache.kept(key, languages) if cache else languages(), cache)
 
     def _embed_source(self, source: Labelled) -> Source:
