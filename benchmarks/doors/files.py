@@ -1,6 +1,5 @@
 """The files, each with its labels, fact-checks, workspace and student."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import polars as pl
 
 from benchmarks.context import Context
 from benchmarks.scale import materials
+from benchmarks.speed.materials import environment_of
 from benchmarks.speed.meter import measure
 from infodemic.files import whole_folder
 
@@ -60,7 +60,3 @@ def prepared(context: Context, kind: str, count: int) -> Path:
             measure([*command, *export], environment)
 
     return context.shared(["doors", kind, count, context.encoder], make)
-
-
-def environment_of(cache: Path) -> dict[str, str]:
-    return os.environ | {"INFODEMIC_CACHE_DIR": str(cache), "INFODEMIC_TOKEN": ""}

@@ -79,4 +79,8 @@ def detector(context: Context, encoder: str, kind: str, corpus: str = "constrain
 def cold(context: Context) -> Iterator[tuple[Path, dict[str, str]]]:
     """Yield an empty folder, and an environment whose embedding cache is in it."""
     with TemporaryDirectory(dir=context.work) as folder:
-        yield Path(folder), os.environ | {"INFODEMIC_CACHE_DIR": str(Path(folder, "cache")), "INFODEMIC_TOKEN": ""}
+        yield Path(folder), environment_of(Path(folder, "cache"))
+
+
+def environment_of(cache: Path) -> dict[str, str]:
+    return os.environ | {"INFODEMIC_CACHE_DIR": str(cache), "INFODEMIC_TOKEN": ""}
