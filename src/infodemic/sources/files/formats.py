@@ -54,7 +54,7 @@ _LEAST_CONFIDENCE, _LEAST_LEAD = 0.03, 1.7
 """chardet's confidence in another code page, and its ratio to that in Windows-1252. Above that confidence, the ratio
 was at most 1.3 on about 480 samples of Windows-1252, mostly English, and at least 2.2 on six in other code pages."""
 _CHARACTERS_FOR_LINES = 8192
-"""After the first block, which shows the dialect. Blocks that stay in the processor's cache split twice as fast."""
+"""After the first block, which shows the dialect. Set by eye, so that a block stays in the processor's cache."""
 _WRITTEN_AS = {".jsonld": ".json", ".js": ".json", ".txt": ".csv"}
 _OPENINGS = {"jsonl": (b"{", b"[", b"window.YTD"), "parquet": (b"PAR1",)}
 _PACKED_OPENINGS = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd")
