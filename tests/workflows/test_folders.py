@@ -108,6 +108,7 @@ def test_adapt_takes_a_folder_for_its_tables_but_not_its_own_inputs_or_outputs(f
     (folder / "empty.csv").write_text("id,text\n")
     queue = infodemic.triage(folder, labels=labels, encoder=encoder).queue
     assert sorted(queue["text"]) == sorted(POSTS[:400]) and "empty.csv has no rows" in caplog.text
+    assert "labels.csv is taken for labels alone. To rank its 2 posts too" in caplog.text
     with pytest.raises(infodemic.InputError, match="lies in the folder of posts"):
         infodemic.adapt(folder, out=folder / "run", encoder=encoder)
     assert not (folder / "run").exists()
@@ -119,6 +120,29 @@ def test_a_file_that_the_workspace_took_for_labels_or_fact_checks_never_becomes_
     infodemic.adapt(folder, labels=labels, fact_checks=checks, out=tmp_path / "run", encoder=encoder)
     infodemic.adapt(folder, out=tmp_path / "run", encoder=encoder)
     assert len(infodemic.open(tmp_path / "run").posts()) == 400
+
+
+@pytest.mark.parametrize(("role", "column"), [("labels", "is_misinfo"), ("hints", "hint")])
+def test_a_file_of_posts_with_some_cells_filled_in_stays_among_the_posts(folder, encoder, tmp_path, role, column):
+    def ranked(**given):
+        return sorted(infodemic.triage(folder, out=tmp_path / "run", encoder=encoder, **given).queue["text"])
+
+    pl.DataFrame({"text": POSTS[400:440], column: [0, 1] * 4 + [None] * 32}).write_csv(sheet := folder / "today.csv")
+    assert ranked(**{role: sheet}) == ranked() == sorted(POSTS[:440])
+    pl.DataFrame({"text": POSTS[400:440], column: [0, 1] * 20}).write_csv(sheet)
+    assert ranked(**{role: sheet}) == sorted(POSTS[:440])
+
+
+def test_a_partly_labelled_file_may_be_the_folders_only_one(encoder, tmp_path):
+    pl.DataFrame({"text": POSTS[:40], "is_misinfo": [0, 1] * 4 + [None] * 32}).write_csv(
+        sheet := tmp_path / "today.csv"
+    )
+    assert len(infodemic.triage(tmp_path, labels=sheet, encoder=encoder).queue) == 40
+
+
+def test_a_copy_of_the_posts_for_labelling_does_not_count_them_twice(folder, encoder, caplog):
+    pl.DataFrame({"text": POSTS[:40], "is_misinfo": [0, 1] * 4 + [None] * 32}).write_csv(sheet := folder / "sheet.csv")
+    assert len(infodemic.triage(folder, labels=sheet, encoder=encoder).queue) == 400 and "alone" not in caplog.text
 
 
 def test_tables_beside_an_export_or_many_images_are_never_dropped_in_silence(folder, encoder):
