@@ -1,7 +1,8 @@
 """A pretrained text encoder in PyTorch: for fine-tuning, for GPUs, and for architectures other than BERT's."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,28 @@ import numpy as np
 import torch
 import transformers
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from infodemic.encoders.devices import Precision, batch_tokens_on, is_out_of_memory, scoring_precision
 from infodemic.encoders.embedding import pooled_depths
 from infodemic.encoders.hub import open_encoder, revision_of
 from infodemic.encoders.published import digested_names, weights_digest
-from infodemic.encoders.tokens import LONGEST, Tokens, WindowTokenizer, length_groups, lengths_of, usable_positions
+from infodemic.encoders.tokens import (
+    LONGEST,
+    Tokens,
+    WindowTokenizer,
+    length_groups,
+    lengths_of,
+    token_batches,
+    usable_positions,
+)
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 _PACKABLE = ("bert", "roberta", "xlm-roberta")  # their layers are laid out as `_through` expects
 _CPU_PASS_TOKENS, _GPU_PASS_TOKENS = 150, 5000  # set by eye
+_MOST_KEPT_STATES = 4096 * 12 * 768
+"""Tokens times layers times width, kept for one backward pass on a CPU. A post of 512 tokens takes 0.7 GB of
+roberta-base in fp32, so this is under 6 GB, and a batch of tweets fits whole."""
 
 
 def load_network(kind: Any, folder: str | Path) -> tuple[Any, list[str]]:
@@ -151,10 +164,26 @@ class Encoder(nn.Module):
         """As `first_token`, with little or no padding: the sequences are packed, or else grouped by length."""
         config = self.network.config
         if self.device.type == "cpu" and config.model_type in _PACKABLE and not config.is_decoder:
-            return _packed_first_tokens(self.network, sequences)
-        groups = length_groups(lengths_of(sequences), self.pass_overhead)
-        firsts = [self.first_token(*self.tensors([sequences[i] for i in group])) for group in groups]
+            passes = self.passes(sequences, partial(_packed_first_tokens, self.network), packs=True)
+        else:
+            passes = self.passes(sequences, lambda group: self.first_token(*self.tensors(group)))
+        groups, firsts = zip(*passes, strict=True)
         return torch.cat(firsts)[np.argsort(np.concatenate(groups))]
+
+    def passes(
+        self, sequences: Sequence[Tokens], through: Callable[[list[Tokens]], Tensor], packs: bool = False
+    ) -> list[tuple[np.ndarray, Tensor]]:
+        """Return each group of rows, with what `through` gives for them. Unless it `packs`, they are of like length.
+
+        A batch that is too large to train on whole keeps nothing: the backward pass computes each group again.
+        """
+        lengths, layers = lengths_of(sequences), getattr(self.network.config, "num_hidden_layers", 24)
+        most = _MOST_KEPT_STATES // (layers * self.width)
+        if self.device.type == "cpu" and torch.is_grad_enabled() and lengths.sum() > most:
+            groups, through = token_batches(lengths, most // 2), partial(checkpoint, through, use_reentrant=False)
+        else:
+            groups = [np.arange(len(lengths))] if packs else length_groups(lengths, self.pass_overhead)
+        return [(group, through([sequences[i] for i in group])) for group in groups]
 
     def token_sums(self, ids: Tensor, mask: Tensor) -> Tensor:
         """Return the sum of the tokens at a third, two thirds and all of the depth (n, 3, width)."""

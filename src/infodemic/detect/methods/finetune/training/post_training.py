@@ -14,7 +14,7 @@ from infodemic.detect.methods.finetune.training.loop import Batch, Stage, Traine
 from infodemic.detect.methods.finetune.training.network import Helpers
 from infodemic.encoders.encoder import Encoder, load_network
 from infodemic.encoders.hub import is_local, open_encoder
-from infodemic.encoders.tokens import Tokens, chunks, length_groups, lengths_of
+from infodemic.encoders.tokens import Tokens, chunks
 
 _UNASKED = -100  # torch's label for a place with no loss
 _MASKED, _REPLACED = 0.8, 0.1  # of the tokens to predict, as in BERT; the rest are left as they are
@@ -63,11 +63,10 @@ def post_train(
             inputs.append(shown.tolist())
             answers.append(asked)
             mixed.append(int(max(first, second) >= len(target)))
-        groups = length_groups(lengths_of(inputs), encoder.pass_overhead)
-        firsts, states, words = [], [], []
+        groups, firsts, states, words = [], [], [], []
         with trainer.autocast():
-            for group in groups:
-                last = encoder(*encoder.tensors([inputs[i] for i in group]))
+            for group, last in encoder.passes(inputs, lambda part: encoder(*encoder.tensors(part))):
+                groups.append(group)
                 asked = nn.utils.rnn.pad_sequence([answers[i] for i in group], True, _UNASKED).to(last.device)
                 firsts.append(last[:, 0])
                 states.append(last[asked != _UNASKED])
