@@ -9,6 +9,7 @@ import infodemic
 from infodemic.detect.evaluation.metrics import auroc, balanced_accuracy
 from infodemic.detect.methods.finetune import canmd
 from infodemic.detect.methods.finetune.training import supervised
+from infodemic.detect.methods.finetune.training.adaptation import Adaptation
 from infodemic.detect.methods.finetune.training.loop import Trainer
 from infodemic.detect.methods.finetune.training.settings import TrainingSettings
 from infodemic.encoders.encoder import Encoder
@@ -89,7 +90,7 @@ def test_em_at_its_bound_is_reported(source_only, caplog):
 
 @pytest.mark.parametrize("method", ["canmd", "daat", "eada"])
 def test_a_model_that_the_labels_rank_lower_is_never_returned(source_only, method, monkeypatch, caplog):
-    monkeypatch.setattr(Trainer, "_run_epoch", lambda self, *_: self.model.head.weight.data.neg_())
+    monkeypatch.setattr(Trainer, "_run_round", lambda self, *_: self.model.head.weight.data.neg_())
     ruined = infodemic.adapt(texts(TARGET), SOURCE, LABELS, method=method, from_model=source_only, epochs=1)
     assert ruined.card.details["kept_epoch"] == 0 and "unadapted one is kept" in caplog.text
     assert ruined.margins(texts(TEST)) == pytest.approx(infodemic.load(source_only).margins(texts(TEST)), abs=1e-4)
@@ -137,11 +138,42 @@ def test_labels_that_show_no_skill_are_reported(source_only, method, caplog):
     assert "do not show that this detector ranks better than chance" in caplog.text
 
 
+def test_rounds_label_each_post_once_an_epoch_by_the_model_as_it_then_is(source_only, monkeypatch):
+    scored, real = [], Adaptation.target_margins
+    monkeypatch.setattr(Adaptation, "target_margins", lambda self, rows: scored.append(rows) or real(self, rows))
+    settings = {"method": "canmd", "from_model": source_only, "epochs": 2, "round_posts": 170}
+    adapted = infodemic.adapt(texts(TARGET), SOURCE, LABELS, **settings)
+    details = adapted.card.details
+    assert [sorted(np.concatenate(epoch)) for epoch in (scored[:3], scored[3:])] == [list(range(500))] * 2
+    assert set(scored[0]) != set(scored[3]) and len(details["adaptation_validation"]) == 6
+    assert details["kept_epoch"] == (details["kept_round"] + 2) // 3 > 0
+    assert measured(adapted)[1] > measured(infodemic.load(source_only))[1] + 0.03
+
+
+def test_a_run_that_is_stopped_between_rounds_ends_as_an_unbroken_one(source_only, tmp_path, monkeypatch):
+    def adapted(out):
+        settings = {"method": "canmd", "from_model": source_only, "epochs": 2, "round_posts": 250}
+        return infodemic.adapt(texts(TARGET), SOURCE, LABELS, out, **settings).margins(texts(TEST))
+
+    def stopping(self, rounds):
+        started.append(self.trainer.rounds_done)
+        if started == [0, 1, 2, 3]:
+            raise KeyboardInterrupt
+        return real(self, rounds)
+
+    unbroken, started, real = adapted(None), [], Adaptation.rows_of_round
+    monkeypatch.setattr(Adaptation, "rows_of_round", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        adapted(tmp_path)
+    assert adapted(tmp_path) == pytest.approx(unbroken, abs=1e-5) and started == [0, 1, 2, 3, 3]
+
+
 def test_the_published_recipe_is_one_option():
     def recipe(**given):
         settings = canmd.CanmdSettings.parse(given, "canmd")
         return settings.confidence_threshold, settings.contrastive_weight
 
+    assert canmd.CanmdSettings.parse({"published": True}, "canmd").round_posts == 0
     assert recipe(published=True) == (0.6, 0.01) != recipe() == recipe(published="no")
     assert recipe(published=True, contrastive_weight=0) == (0.6, 0) == recipe(label_correction="off")
     assert recipe(label_correction="off", confidence_threshold=0.9) == (0.9, 0)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01, "teacher": "source"}
+_PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01, "teacher": "source", "round_posts": 0}
 _UNCORRECTED = {"confidence_threshold": 0.6, "teacher": "source"}  # raw scores seldom reach more than the paper's τ
 _LEAST_TEACHING_AUROC = 0.6
 """On the targets' labels, self-training gained nothing from models near 0.45 and 0.59, and much from one at 0.66.
@@ -33,7 +33,11 @@ class CanmdSettings(AdaptationSettings):
     # On the labelled posts of three targets, a τ of 0.7 or 0.8 does best, and 0.8 is quicker. No λ does better than 0.
     confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
     contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
-    published: bool = Field(False, description="Default to the paper's τ of 0.6, λ of 0.01 and teacher.")
+    # Not tuned. On the targets' labels, self-training gains with each new labelling more than with each step.
+    round_posts: int = Field(
+        2000, ge=0, description="About how many target posts are pseudo-labelled and trained on at a time. 0 is all."
+    )
+    published: bool = Field(False, description="Default to the paper's τ of 0.6, λ of 0.01, teacher and whole epochs.")
     teacher: Literal["auto", "source", "fast"] = Field(
         "auto",
         description="What gives the pseudo-labels: source (the model itself, as in the paper), fast (the default "
@@ -79,10 +83,12 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
     # Beside a better teacher the source's labels only hold the model back: by 0.02 and 0.04 on two targets' labels.
     uses_source = taught is None or settings.contrastive_weight > 0
 
-    def pseudo_label() -> PseudoLabels:
+    rounds = max(1, round(len(run.target) / settings.round_posts)) if settings.round_posts and taught is None else 1
+
+    def pseudo_label(rows: np.ndarray) -> PseudoLabels:
         if taught is not None:  # the same in every epoch: a model that went on by itself stopped improving
-            return select_pseudo_labels([taught], prevalence, tau)
-        margins = run.target_margins()
+            return select_pseudo_labels([taught[rows]], prevalence, tau)
+        margins = run.target_margins(rows)
         if settings.label_correction == "off":
             return confident(Calibration()(margins), tau)
         if not run.labelled:
@@ -92,17 +98,18 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
         return select_pseudo_labels([one.shifted(share, prevalence)(margins) for one in corrections], prevalence, tau)
 
     def batches(rng: np.random.Generator) -> list[Batch]:
-        kept = pseudo_label()
+        kept = pseudo_label(rows := run.rows_of_round(rounds))
         count, misinfo = len(kept.rows), kept.labels.sum()
         how = "by rank, since too few of a class reach the threshold" if kept.by_rank else f"at a confidence of {tau:g}"
-        log.info("Pseudo-labelled %d of %d posts, %d as misinformation, %s", count, len(run.target), misinfo, how)
+        log.info("Pseudo-labelled %d of %d posts, %d as misinformation, %s", count, len(rows), misinfo, how)
         if not count:
             raise CollapseError("No target post is confident enough to train on. Lower --confidence-threshold.")
         if settings.sampling == "random":
             pairs = paired_batches(count, len(source.labels), settings.batch_size, rng)
         else:
             pairs = class_aware_batches(kept.labels, source.labels, settings.batch_size, rng)
-        return [[s.tolist() if uses_source else [], kept.rows[t].tolist(), kept.labels[t].tolist()] for t, s in pairs]
+        chosen = rows[kept.rows]
+        return [[s.tolist() if uses_source else [], chosen[t].tolist(), kept.labels[t].tolist()] for t, s in pairs]
 
     def losses(batch: Batch) -> Iterator[torch.Tensor]:
         """Equation 10."""
@@ -117,7 +124,7 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
             )
         yield loss
 
-    run.adapt(batches, losses, self_training=taught is None)
+    run.adapt(batches, losses, self_training=taught is None, rounds=rounds)
     return run.finish(prevalence)
 
 

@@ -66,10 +66,12 @@ class Adaptation:
         helpers: Helpers | None = None,
         prepare: Callable[[], None] = lambda: None,
         self_training: bool = False,
+        rounds: int = 1,
     ) -> None:
         """Run `prepare` and then the stage. With labels, the model as it now is stays unless an epoch matches it."""
         trainer, labelled = self.trainer, self.labelled
-        stage = Stage("adaptation", trainer.epochs(len(self.target), True), batches, losses, helpers=helpers)
+        epochs = trainer.epochs(len(self.target), across_topics=True)
+        stage = Stage("adaptation", epochs, batches, losses, helpers=helpers, rounds=rounds)
         if not labelled:
             prepare()
             trainer.run(stage)
@@ -82,7 +84,7 @@ class Adaptation:
                 "By the labels, the source's model ranks this topic worse than chance, and its pseudo-labels would "
                 "make that worse. It is kept unadapted. Use another source, or --teacher fast."
             )
-            self._record(bar, [])
+            self._record(bar, [], rounds)
             return
         prepare()
         scores = trainer.run(replace(stage, validate=lambda: supervised.validation_score(trainer, labelled), bar=bar))
@@ -97,15 +99,16 @@ class Adaptation:
                 "labels.",
                 auroc,
             )
-        self._record(bar, scores)
+        self._record(bar, scores, rounds)
 
-    def _record(self, bar: Score, scores: list[Score]) -> None:
+    def _record(self, bar: Score, scores: list[Score], rounds: int) -> None:
         self.details |= {
             "unadapted_validation": bar.balanced_accuracy,
             "unadapted_auroc": bar.auroc,
             "adaptation_validation": [score.balanced_accuracy for score in scores],
             "adaptation_auroc": [score.auroc for score in scores],
-            "kept_epoch": best_epoch(scores, bar),
+            "kept_round": (kept := best_epoch(scores, bar)),
+            "kept_epoch": -(-kept // rounds),
         }
 
     def estimated_prevalence(self) -> float:
@@ -113,8 +116,15 @@ class Adaptation:
         calibration, held = supervised.calibrated_on(self.trainer, self._source_held)
         return em_prevalence(calibration(self.target_margins()), float(held.mean()))
 
-    def target_margins(self) -> np.ndarray:
-        return margins_of(self.trainer.logits(self.target))
+    def target_margins(self, rows: np.ndarray | None = None) -> np.ndarray:
+        return margins_of(self.trainer.logits(self.target if rows is None else [self.target[i] for i in rows]))
+
+    def rows_of_round(self, rounds: int) -> np.ndarray:
+        """The target posts of the round that is starting. The rounds of an epoch hold each post once."""
+        epoch, part = divmod(self.trainer.rounds_done, rounds)
+        return np.sort(
+            np.random.default_rng([self.trainer.settings.seed, epoch]).permutation(len(self.target))[part::rounds]
+        )
 
     def matched(self, target_margins: np.ndarray, prevalence: float) -> Calibration:
         """Calibrate on the source, then move to the target's share of misinformation."""

@@ -39,23 +39,31 @@ class Stage:
     name: str
     epochs: int
     batches: Callable[[np.random.Generator], list[Batch]]
-    """Called at the start of each epoch."""
+    """Called at the start of each round."""
     losses: Callable[[Batch], Iterator[Tensor]]
     """Yields a batch's loss. After each one that it yields, the weights that the loss reaches take a step."""
     validate: Callable[[], Score] | None = None
-    """Called after each epoch. The best epoch's weights are kept; without it, the last."""
+    """Called after each round. The best round's weights are kept; without it, the last."""
     helpers: Helpers | None = None
     bar: Score | None = None
-    """An epoch below it cannot be the best."""
+    """A round below it cannot be the best."""
+    rounds: int = 1
+    """In each epoch."""
+
+    def name_of(self, done: int) -> str:
+        """Of the round that follows `done` rounds."""
+        epoch, part = divmod(done, self.rounds)
+        return f"epoch {epoch + 1} of {self.epochs}" + f", round {part + 1} of {self.rounds}" * (self.rounds > 1)
 
 
 @dataclass
 class _Position:
     epoch: int = 0
+    """The rounds that are done."""
     step: int = 0
     batches: list[Batch] | None = None
     measures: list[list[float]] = field(default_factory=list)
-    """Each epoch's score, as a checkpoint can hold it."""
+    """Each round's score, as a checkpoint can hold it."""
     best: dict[str, Tensor] | None = None
 
     @property
@@ -76,6 +84,7 @@ class Trainer:
         self.rate = settings.rate_for(model.encoder.width)
         self.progress = 0.0
         """How much of the running stage is done, from 0 to 1."""
+        self.rounds_done = 0
         self._folder = folder
         self._precision = training_precision(device, settings.precision)
         # fp16 has so little range that small gradients vanish unless the loss is scaled up.
@@ -117,8 +126,8 @@ class Trainer:
         return self.settings.epochs_for(self.model.encoder.width, posts, across_topics)
 
     def run(self, stage: Stage) -> list[Score]:
-        """Train, or carry on from the stage's checkpoint. Return each epoch's validation score."""
-        epochs, optimizer = stage.epochs, self._optimizer(stage.helpers)
+        """Train, or carry on from the stage's checkpoint. Return each round's validation score."""
+        rounds, optimizer = stage.epochs * stage.rounds, self._optimizer(stage.helpers)
         helpers = stage.helpers.module if stage.helpers else nn.Module()
         checkpoint = Checkpoint(self._folder if self._processes.rank == 0 else None, stage.name)
         at = _Position()
@@ -132,7 +141,7 @@ class Trainer:
             if saved["scaler"]:  # empty unless the precision was fp16
                 self._scaler.load_state_dict(saved["scaler"])
             at = _Position(**saved["position"])
-            log.info("Resuming the %s stage at epoch %d, step %d.", stage.name, at.epoch + 1, at.step + 1)
+            log.info("Resuming the %s stage at %s, step %d.", stage.name, stage.name_of(at.epoch), at.step + 1)
         del saved
 
         def save() -> None:
@@ -140,21 +149,22 @@ class Trainer:
             parts["scaler"] = self._scaler
             checkpoint.write({name: part.state_dict() for name, part in parts.items()} | {"position": vars(at)})
 
-        while at.epoch < epochs and not self._out_of_patience(at.scores):
-            title = f"{stage.name.capitalize()} epoch {at.epoch + 1} of {epochs}"
-            self._run_epoch(stage, at, optimizer, title, save)
+        while at.epoch < rounds and not self._out_of_patience(at.scores, stage.rounds):
+            title = f"{stage.name.capitalize()} {stage.name_of(at.epoch)}"
+            self._run_round(stage, at, optimizer, title, save)
             if stage.validate:
                 at.measures.append(list(stage.validate()))
                 log.info("%s: balanced accuracy %.3f and AUROC %.3f on validation posts", title, *at.scores[-1])
                 if best_epoch(at.scores, stage.bar) == len(at.scores):
                     at.best = self.copy_of_weights()
             at.epoch, at.step, at.batches = at.epoch + 1, 0, None
-            if at.epoch < epochs:
+            if at.epoch < rounds:
                 save()
         optimizer.zero_grad()
         if at.best:
             self.model.load_state_dict(at.best)
-            log.info("Keeping %s epoch %d, the best on validation posts.", stage.name, best_epoch(at.scores, stage.bar))
+            kept = stage.name_of(best_epoch(at.scores, stage.bar) - 1)
+            log.info("Keeping %s %s, the best on validation posts.", stage.name, kept)
         checkpoint.write({"model": self.model.eval().state_dict(), "measures": at.measures})
         return at.scores
 
@@ -171,13 +181,14 @@ class Trainer:
         groups = [group | {"initial_lr": group["lr"]} for group in groups]
         return torch.optim.AdamW(groups, eps=_ADAM_EPSILON, weight_decay=0, fused=True)
 
-    def _out_of_patience(self, scores: list[Score]) -> bool:
+    def _out_of_patience(self, scores: list[Score], rounds: int) -> bool:
         patience, found = self.settings.patience, [score.balanced_accuracy for score in scores]
-        return bool(patience and found and len(found) - 1 - found.index(max(found)) >= patience)
+        return bool(patience and found and len(found) - 1 - found.index(max(found)) >= patience * rounds)
 
-    def _run_epoch(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
+    def _run_round(self, stage: Stage, at: _Position, optimizer: Any, title: str, save: Callable[[], None]) -> None:
         # Each step's randomness follows from its place, so a resumed run repeats an unbroken one exactly.
         place = [self.settings.seed, zlib.crc32(stage.name.encode()), at.epoch]
+        self.rounds_done = at.epoch
         if at.batches is None:
             at.batches = stage.batches(np.random.default_rng(place))
         batches, processes, saved_at = at.batches, self._processes, time.monotonic()
@@ -186,7 +197,7 @@ class Trainer:
             while at.step < steps:
                 own = at.step * processes.size + processes.rank
                 torch.manual_seed(np.random.default_rng([*place, own + 1]).integers(2**63))
-                self.progress = (at.epoch + at.step / steps) / stage.epochs
+                self.progress = (at.epoch + at.step / steps) / (stage.epochs * stage.rounds)
                 for loss in stage.losses(batches[own % len(batches)]):
                     processes.average([seen := loss.detach().clone()])
                     if not math.isfinite(seen.item()):
