@@ -125,7 +125,7 @@ class Inputs:
 
         given_targets = each_input(request.target, may_be_posts=True) or [request.target]
         pictures = Pictures()
-        others = {role: getattr(request, role) for role in ("source", "fact_checks", "labels", "hints")}
+        others = {role: getattr(request, role) for role in ("source", "fact_checks", "labels", "hints", "target")}
         targets = [posts for one in given_targets for posts in read_target(one, reader_of(one), request.out, others)]
         targets = pictures.added_to(targets)
         unit = unit_of(targets)
