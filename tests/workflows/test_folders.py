@@ -137,12 +137,52 @@ def test_a_partly_labelled_file_may_be_the_folders_only_one(encoder, tmp_path):
     pl.DataFrame({"text": POSTS[:40], "is_misinfo": [0, 1] * 4 + [None] * 32}).write_csv(
         sheet := tmp_path / "today.csv"
     )
+    (tmp_path / "chart.png").touch()
     assert len(infodemic.triage(tmp_path, labels=sheet, encoder=encoder).queue) == 40
 
 
 def test_a_copy_of_the_posts_for_labelling_does_not_count_them_twice(folder, encoder, caplog):
     pl.DataFrame({"text": POSTS[:40], "is_misinfo": [0, 1] * 4 + [None] * 32}).write_csv(sheet := folder / "sheet.csv")
     assert len(infodemic.triage(folder, labels=sheet, encoder=encoder).queue) == 400 and "alone" not in caplog.text
+
+
+def sheet_of(folder, posts, **columns):
+    labels = [0, 1] * 4 + [None] * (len(posts) - 8)
+    pl.DataFrame({"text": posts, "is_misinfo": labels, **columns}).write_csv(folder / "sheet.csv")
+    return folder / "sheet.csv"
+
+
+@pytest.mark.parametrize("posts", [POSTS[:40] + POSTS[500:501], POSTS[500:541]], ids=["one more row", "notes"])
+def test_a_sheet_that_is_only_partly_a_copy_is_asked_about(folder, encoder, tmp_path, posts):
+    sheet, run = sheet_of(folder, posts, id=range(2**60, 2**60 + 41)), tmp_path / "run"
+    with pytest.raises(infodemic.InputError, match="target` of its own too"):
+        infodemic.triage(folder, labels=sheet, encoder=encoder)
+    for _ in range(2):
+        assert len(infodemic.triage([folder, sheet], labels=sheet, out=run, encoder=encoder).queue) == 441
+
+
+def test_labels_with_ids_and_notes_go_to_the_posts(folder, encoder, tmp_path):
+    notes = [f"I checked this one on the council's site, item {i}" for i in range(8)]
+    sheet = pl.DataFrame({"id": range(2**60, 2**60 + 8), "is_misinfo": [0, 1] * 4, "comment": notes})
+    infodemic.adapt(folder, labels=sheet, out=tmp_path / "run", encoder=encoder)
+    assert set(infodemic.open(tmp_path / "run").labels()["text"]) == set(POSTS[:8])
+
+
+def test_the_same_words_under_other_ids_are_other_posts(folder, encoder):
+    sheet = sheet_of(folder, POSTS[:40], id=range(7000, 7040))
+    assert len(infodemic.triage(folder, labels=sheet, encoder=encoder).queue) == 440
+
+
+def test_yesterdays_sheet_does_not_become_todays_posts(encoder, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    pl.DataFrame({"text": POSTS[:100]}).write_csv(folder / "a.csv")
+    infodemic.adapt(folder, out=tmp_path / "second", encoder=encoder)
+    infodemic.adapt(folder, labels=(sheet := sheet_of(folder, POSTS[:60])), out=tmp_path / "first", encoder=encoder)
+    pl.DataFrame({"text": POSTS[100:150]}).write_csv(folder / "a.csv")
+    for labels in (None, sheet):
+        assert len(infodemic.triage(folder, labels=labels, out=tmp_path / "first", encoder=encoder).queue) == 50
+    with pytest.raises(infodemic.InputError, match="move it out of the folder"):
+        infodemic.triage(folder, labels=sheet, out=tmp_path / "second", encoder=encoder)
 
 
 def test_tables_beside_an_export_or_many_images_are_never_dropped_in_silence(folder, encoder):

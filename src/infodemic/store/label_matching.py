@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 _MOST_LISTED = 12
 _COMPARED_CHARACTERS, _LEAST_ALIKE = 300, 0.6
 """The ratio is the one that difflib's docs give for a close match."""
+_PLATFORM_ID = 10
+"""Characters. A shorter id may only count the rows of its own file. Set by eye."""
 _MOST_DRAWN_BEFORE = 0.25
 """Two days' samples share their viral posts, but not this many of their different ones."""
 
@@ -95,6 +97,10 @@ def with_texts(rows: Posts, today: Mapping[str, set[str]], days: Sequence[DayIds
     # Two files often both count 1, 2, 3. Shared ids mean the same posts only if the texts mostly agree.
     agreements = [post_key(texts[i]) in map(post_key, today[ids[i]]) for i in filled if texts[i] and ids[i] in today]
     same_ids = 2 * sum(agreements) > len(agreements)
+    worded = [ids[i] for i in filled if texts[i]]
+    if worded and not any(agreements) and all(len(one) >= _PLATFORM_ID and one in today for one in worded):
+        log.warning("%s has the posts' ids beside other texts, such as notes, so only its ids are used.", rows.origin)
+        texts = [""] * len(texts)
     meant = _meanings({ids[i] for i in filled if not texts[i]}, days, rows.origin)
     for i, text in enumerate(texts):
         found = (today if text else meant).get(ids[i], set())
