@@ -177,6 +177,8 @@ def test_the_published_recipe_is_one_option():
     assert recipe(published=True) == (0.6, 0.01) != recipe() == recipe(published="no")
     assert recipe(published=True, contrastive_weight=0) == (0.6, 0) == recipe(label_correction="off")
     assert recipe(label_correction="off", confidence_threshold=0.9) == (0.9, 0)
+    with pytest.raises(infodemic.InputError, match="100 or more"):
+        recipe(round_posts=1)
     with pytest.raises(infodemic.InputError, match="published"):
         recipe(published="perhaps")
 

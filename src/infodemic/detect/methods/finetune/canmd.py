@@ -15,7 +15,7 @@ from infodemic.detect.methods.finetune.training.settings import AdaptationSettin
 from infodemic.detect.methods.interface import Fit, Method, Task
 from infodemic.detect.shift.calibration import Calibration
 from infodemic.detect.shift.correction import EM_BOUNDS, PseudoLabels, confident, fit_corrections, select_pseudo_labels
-from infodemic.errors import CollapseError
+from infodemic.errors import CollapseError, InputError
 
 if TYPE_CHECKING:
     from infodemic.detect.methods.finetune.training.adaptation import Adaptation
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _PUBLISHED = {"confidence_threshold": 0.6, "contrastive_weight": 0.01, "teacher": "source", "round_posts": 0}
 _UNCORRECTED = {"confidence_threshold": 0.6, "teacher": "source"}  # raw scores seldom reach more than the paper's τ
+_LEAST_ROUND = 100  # set by eye: fewer posts cannot show a rare class's share
 _LEAST_TEACHING_AUROC = 0.6
 """On the targets' labels, self-training gained nothing from models near 0.45 and 0.59, and much from one at 0.66.
 The labels must show it by one standard error."""
@@ -35,7 +36,9 @@ class CanmdSettings(AdaptationSettings):
     contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
     # Not tuned. On the targets' labels, self-training gains with each new labelling more than with each step.
     round_posts: int = Field(
-        2000, ge=0, description="About how many target posts are pseudo-labelled and trained on at a time. 0 is all."
+        2000,
+        ge=0,
+        description="About how many target posts the source teacher labels at a time, from 100 up. 0 is all.",
     )
     published: bool = Field(False, description="Default to the paper's τ of 0.6, λ of 0.01, teacher and whole epochs.")
     teacher: Literal["auto", "source", "fast"] = Field(
@@ -54,6 +57,8 @@ class CanmdSettings(AdaptationSettings):
     @classmethod
     def parse(cls, values: Mapping[str, Any], owner: str) -> Self:
         parsed = super().parse(values, owner)
+        if 0 < parsed.round_posts < _LEAST_ROUND:
+            raise InputError(f"--round-posts: expected 0, or {_LEAST_ROUND} or more, but it is {parsed.round_posts}.")
         defaults = _PUBLISHED if parsed.published else _UNCORRECTED if parsed.label_correction == "off" else {}
         return cls(**defaults | parsed.model_dump(exclude_unset=True))
 
@@ -72,6 +77,8 @@ def fit(task: Task, settings: CanmdSettings) -> Fit:
     taught = None
     if _is_taught_by_fast(run, settings):
         taught, prevalence = _taught_by_fast(task, settings, prevalence)
+        if settings.round_posts not in (0, CanmdSettings().round_posts):
+            log.warning("The default method's pseudo-labels never change, so --round-posts is not used.")
     elif len(task.hints) or len(task.checked):
         log.warning("canmd learns from hints and fact-checks only with --teacher fast, so they only shape the claims.")
     run.details["teacher"] = "source" if taught is None else "fast"
