@@ -12,7 +12,7 @@ import numpy as np
 
 from infodemic.detect.detector import Detector, margins_by
 from infodemic.detect.methods import methods_for
-from infodemic.detect.methods.fitting import detector_of, input_checksums
+from infodemic.detect.methods.fitting import MOST_SCORED, detector_of, input_checksums
 from infodemic.detect.methods.interface import Command, Task
 from infodemic.records.labelled import Labelled, content_checksum
 from infodemic.sources import corpora
@@ -27,6 +27,8 @@ class Context:
     profile: str
     encoder: str | None
     """In place of the profile's encoders."""
+    most_scored: int = MOST_SCORED
+    """Target posts that are scored after a fit, to place its cut."""
 
     def corpus(self, spec: str) -> Labelled:
         name, split = spec.split(":")
@@ -41,7 +43,8 @@ class Context:
         method = methods_for(command)[name]
         with self.checkpoints([name, input_checksums(task), settings]) as workspace:
             checked = method.settings.parse(settings, name)
-            return detector_of(method.fit(replace(task, workspace=workspace), checked), method, checked, task)
+            fitted = method.fit(replace(task, workspace=workspace), checked)
+            return detector_of(fitted, method, checked, task, self.most_scored)
 
     def shared_model(self, command: Command, name: str, task: Task, **settings: object) -> Path:
         key = [name, input_checksums(task), settings]

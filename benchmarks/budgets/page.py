@@ -53,7 +53,7 @@ their embeddings from the cache once it holds them.""",
 which 76% of the posts are here. CoAID as published holds repeats and block pages that flatter every method.""",
         table(("target labels", "method", "Constraint", "CoAID", "ANTiVax"), _PUBLISHED),
         "## Rare misinformation, with no labels",
-        "The target is thinned at random. `source-only` fine-tunes the same encoder on LIAR, and never sees it.",
+        "The target is thinned at random.",
         _thinned_table(rows),
         "## How far its own estimates hold",
         "With random labels, this is the calibration error on the test posts, and the runs whose 95% interval held the "
@@ -80,7 +80,6 @@ def _main_table(rows: list[Row]) -> str:
 
 def _thinned_table(rows: list[Row]) -> str:
     runs = {f"fast, {share:.0%} misinformation": select(rows, method="fast", prevalence=share) for share in THINNED}
-    runs["source-only"] = select(rows, method="source-only")
     lines = [[title, *(figure(select(found, target=t.title), _BA) for t in MAIN)] for title, found in runs.items()]
     return table(["method", *(target.title for target in MAIN)], lines)
 

@@ -71,7 +71,6 @@ def cells(context: Context) -> list[Cell]:
                     (target, m, budget, d) for d in range(1 if budget == "0" else draws) for m in ("fast", "rival")
                 ]
     plan += [(target, "fast", "0", 0) for targets in THINNED.values() for target in targets]
-    plan += [(target, "source-only", "0", 0) for target in MAIN]
     plan += [(target, "setfit", "20", 0) for target in MAIN]
     encoder = context.encoder or ENGLISH_ENCODER
     accuracy = [
@@ -95,9 +94,6 @@ def _run(context: Context, target: Target, method: str, budget: str, draw: int, 
         flags = rivals.logistic_regression(labels if labels.rarest else source, test.texts, encoder)
     elif method == "setfit":
         flags = rivals.setfit(labels, test.texts, encoder, draw)
-    elif method == "source-only":
-        folder = context.shared_model("adapt", method, Task([], [source]), encoder=encoder)
-        flags = Detector.load(folder).predict(test.texts)
     else:
         task = Task(pool.texts, [source] if method == "fast" else [], labels)
         even_cut = 0.5 if budget == "0" else None  # without it, only the top tenth is flagged

@@ -16,6 +16,9 @@ from infodemic.detect.shift.calibration import calibrate_for_cut
 from infodemic.records.labelled import Labelled
 from infodemic.text.cleaning import clean, text_key
 
+_SCORED_POSTS = 1000
+"""The labels place a fine-tuned model's cut. Target posts only show that they may, and a large encoder reads slowly."""
+
 
 def statistics(context: Context, corpus: str) -> Row:
     splits = CORPORA[corpus]
@@ -69,6 +72,7 @@ def fine_tuned(
         rows = np.sort(np.random.default_rng(seed).permutation(len(task.target))[: run.target_posts])
         task = replace(task, target=[task.target[i] for i in rows], start=start)
         epochs = run.epochs if method == "canmd" else run.adversarial_epochs
+        context = replace(context, most_scored=_SCORED_POSTS)
         detector = context.fit("adapt", method, task, encoder=run.encoder, epochs=epochs, seed=seed, **settings)
 
     margins = every_margin(detector, test.texts)
@@ -92,11 +96,12 @@ def fine_tuned(
 
 
 def _on_labels(details: dict[str, Any]) -> Row:
-    """What the target's labels said of the model that was kept, and of each epoch, the unadapted model first."""
+    """What the target's labels said of the model that was kept, and of each round, the unadapted model first."""
     accuracies = [details["unadapted_validation"], *details["adaptation_validation"]]
-    aurocs, kept = [details["unadapted_auroc"], *details["adaptation_auroc"]], details["kept_epoch"]
+    aurocs, kept = [details["unadapted_auroc"], *details["adaptation_auroc"]], details["kept_round"]
     return {
-        "kept_epoch": kept,
+        "kept_epoch": details["kept_epoch"],
+        "kept_round": kept,
         "validation": accuracies[kept],
         "validation_auroc": aurocs[kept],
         "post_trained": details.get("post_trained"),

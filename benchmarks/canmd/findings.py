@@ -38,8 +38,9 @@ def in_series(rows: list[Row], series: Series) -> list[Row]:
     for row in select(rows, experiment="fine_tuned", size=asdict(series.size)):
         defaults, recipe = settings_of(row["method"]), series.settings_of(row["method"])
         fixed = recipe.keys() - {sweep.setting for sweep in SWEEPS}
-        if all(row["settings"][name] == recipe[name] for name in fixed):
-            found.append(row | {"settings": row["settings"] | {name: defaults[name] for name in fixed}})
+        if all(row["settings"].get(name) == recipe[name] for name in fixed):
+            own = {name: value for name, value in row["settings"].items() if name not in fixed}
+            found.append(row | {"settings": defaults | own})
     return found
 
 

@@ -37,16 +37,17 @@ Splits that we draw ourselves are not theirs, and [the corpora](#the-corpora) sa
 says how our methods differ from theirs.
 
 Each run adapts to the target's training split without its labels, and is tested on its test split. The label budget is
-its validation split. It corrects CANMD's pseudo-labels, chooses among the epochs, and sets the threshold; only the
+its validation split. It corrects CANMD's pseudo-labels, chooses among the rounds, and sets the threshold; only the
 default method, alone or as the teacher, also trains on it. Where a target has two counts of labels, the smaller
 leaves out repeats. Seeds count from 0, and ± is the standard deviation over them.
 
 BA is balanced accuracy. "Likelier class" takes the model's answer with no calibration, as the paper does. "Own
 threshold" is the saved detector's, set on the labels. Accuracy and F1, which is that of the reliable class, are at that
 threshold, which aims at BA and so trades them away on a rare class. "Threshold from the labels" is a control that the
-paper lacks: the unadapted model, calibrated on the same labels. "Epochs kept" are those that the labels chose, where 0
+paper lacks: the unadapted model, calibrated on the same labels. "Rounds kept" are those that the labels chose, where 0
 is the unadapted model. A gain in BA counts if it is past the bar, which is two standard errors of one BA on that test
-split. A gain at the own threshold is over the threshold from the labels.""",
+split. A gain at the own threshold is over the threshold from the labels. A round is an epoch, except where
+`--round-posts` is given.""",
         *(
             part
             for series in reversed(profile.series)
@@ -184,7 +185,8 @@ def _transfer(rows: list[Row], series: Series, sources: tuple[str, ...], titles:
         )
         if not (found or paper):
             continue
-        pair, kept = f"{titles[source]} → {titles[target]}", ", ".join(map(str, values(found, "kept_epoch")))
+        pair = f"{titles[source]} → {titles[target]}"
+        kept = ", ".join(map(str, values(found, "kept_round") or values(found, "kept_epoch")))
         labels = "".join(f"{count:,}" for count in values(found, "labels")[:1])
         likelier = _beside(found, "likelier_class", paper[0] if paper else None)
         own = [figure(found, "balanced_accuracy"), *_triple(found, paper)[1:], figure(found, "auroc")]
@@ -194,7 +196,7 @@ def _transfer(rows: list[Row], series: Series, sources: tuple[str, ...], titles:
         if values(found, "recalibrated"):
             lines.append([pair, "threshold from the labels", *[""] * 4, figure(found, "recalibrated"), *[""] * 4])
     measures = ["BA, likelier class", "BA, own threshold", "accuracy", "F1", "AUROC"]
-    return table(["", "method", "labels", "runs", "epochs kept", *measures, "last epoch's AUROC on the labels"], lines)
+    return table(["", "method", "labels", "runs", "rounds kept", *measures, "last round's AUROC on the labels"], lines)
 
 
 def _default(rows: list[Row], titles: dict[str, str]) -> str:

@@ -155,6 +155,16 @@ class Experiments:
         kept = detector.card.details.get("kept_epoch")
         return self._flagged_by(detector, ["tweets19"]) | {"unadapted": None if kept is None else float(kept == 0)}
 
+    def ranking(self) -> Row:
+        """As a desk would: the test posts are in the target, unlabelled, and as many are read as the labels suggest."""
+        labels, test = (self.context.corpus(f"tweets19:{split}") for split in ("validation", "test"))
+        labels = replace(labels, sampled=np.ones(len(labels), dtype=bool))
+        task = Task(labels.texts + test.texts, [self._training()], labels)
+        detector = self.context.fit("adapt", "fast", task, encoder=self.profile.frozen_encoder)
+        margins = every_margin(detector, test.texts)
+        flags = margins > np.quantile(margins, 1 - labels.labels.mean())
+        return _scored("matched", test, flags) | self._flagged_by(detector, ["tweets19"])
+
     def _settings(self, **more: Any) -> TrainingSettings:
         profile = self.profile
         return TrainingSettings(

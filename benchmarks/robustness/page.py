@@ -132,6 +132,18 @@ adaptation, of the default length, as with `--from`. Its seeds share one model o
                 ),
             ),
         ),
+        "## Ranking Tweets-19 as a target",
+        """The default method has Constraint as its source and the 60 labels, and the 200 test posts are in its target,
+without their labels. Matching the prevalence, and leaving out a blend with roberta-base, were chosen on the mpox
+files.""",
+        _table(
+            {"macro F1": "tweets19_macro_f1", "macro F1, prevalence matched": "matched_macro_f1"}
+            | {
+                "fake precision, matched": "matched_misinfo_precision",
+                "fake recall, matched": "matched_misinfo_recall",
+            },
+            [(f"fast, {profile.frozen_encoder}", select(rows, experiment="ranking"))],
+        ),
         "## Most frequent words",
         table(("corpus", "class", "words, without English stop words"), _frequent_words(context)),
     )

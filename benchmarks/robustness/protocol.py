@@ -37,6 +37,7 @@ def cells(context: Context) -> list[Cell]:
         add(run.default_cleansing, frozen, trusted=trusted, flipped=flipped)
     for drop in SOURCE_DROPS:
         add(run.adapting, frozen, method="fast", drop=drop, loss=None)
+    add(run.ranking, frozen)
 
     for seed in range(max(SEEDS, *(one.seeds for one in profile.retraining))):
         add(run.untrained, tuned, seed=seed)

@@ -102,6 +102,7 @@ def test_the_papers_robustness_grid_runs(bench, tmp_path, monkeypatch):
     assert {row["cell"]["experiment"] for row in rows} == experiments | {
         "default_cleansing",
         "memorising",
+        "ranking",
         "finding_flips_frozen",
         "finding_flips_by_vote",
     }

@@ -37,8 +37,8 @@ _PROBED_POSTS, _LEAST_TO_JUDGE, _LEAST_MARGIN_RANGE = 200, 20, 1e-3
 margins that is more than rounding. Set by eye."""
 
 
-def detector_of(fit: Fit, method: Method, settings: MethodSettings, task: Task) -> Detector:
-    return detector_and_margins(fit, method, settings, task, sample_of(task.target, MOST_SCORED, settings.seed))[0]
+def detector_of(fit: Fit, method: Method, settings: MethodSettings, task: Task, scored: int = MOST_SCORED) -> Detector:
+    return detector_and_margins(fit, method, settings, task, sample_of(task.target, scored, settings.seed))[0]
 
 
 def detector_and_margins(
