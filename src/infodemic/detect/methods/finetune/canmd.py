@@ -34,7 +34,7 @@ class CanmdSettings(AdaptationSettings):
     # On the labelled posts of three targets, a τ of 0.7 or 0.8 does best, and 0.8 is quicker. No λ does better than 0.
     confidence_threshold: float = Field(0.8, ge=0.5, lt=1, description="τ: the least confidence of a pseudo-label.")
     contrastive_weight: float = Field(0.0, ge=0, description="λ: the weight of the contrastive loss. 0 turns it off.")
-    # Not tuned. On the targets' labels, self-training gains with each new labelling more than with each step.
+    # Not tuned: it is the size of the targets on which τ and λ were chosen.
     round_posts: int = Field(
         2000,
         ge=0,
