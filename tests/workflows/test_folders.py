@@ -143,7 +143,8 @@ def test_a_partly_labelled_file_may_be_the_folders_only_one(encoder, tmp_path):
 
 def test_a_copy_of_the_posts_for_labelling_does_not_count_them_twice(folder, encoder, caplog):
     pl.DataFrame({"text": POSTS[:40], "is_misinfo": [0, 1] * 4 + [None] * 32}).write_csv(sheet := folder / "sheet.csv")
-    assert len(infodemic.triage(folder, labels=sheet, encoder=encoder).queue) == 400 and "alone" not in caplog.text
+    assert len(infodemic.triage(folder, labels=sheet, encoder=encoder).queue) == 400
+    assert "is taken for labels alone" not in caplog.text
 
 
 def sheet_of(folder, posts, **columns):
