@@ -67,7 +67,11 @@ def _words_in(text: str) -> Counter[str]:
 
 
 def _words(memes: Path) -> Row:
-    posts, truth = _read(memes), {name: _words_in(text) for name, text in _transcripts(memes).items()}
+    truth = {name: _words_in(text) for name, text in _transcripts(memes).items()}
+    with TemporaryDirectory() as temporary:  # a folder that also has a table is refused
+        for name in truth:
+            Path(temporary, name).write_bytes((memes / name).read_bytes())
+        posts = _read(Path(temporary))
     read = dict(zip(posts.ids, map(_words_in, posts.texts), strict=True))
     words, start = sum(own.total() for own in truth.values()), time.process_time()
     for name in list(truth)[:_TIMED]:
